@@ -1,0 +1,27 @@
+"""Every expected failure. Each message names the cause and says what to do."""
+
+
+class SemanticsError(Exception):
+    """A failure whose message is meant for the caller."""
+
+
+class InputError(SemanticsError):
+    """The call's arguments or files cannot be used."""
+
+
+class ModelError(SemanticsError):
+    """The model cannot be fetched, read or started."""
+
+
+class BadTextError(SemanticsError):
+    """One text fails in the encoder every time. `position` counts in the list that was sent."""
+
+    def __init__(self, position: int, cause: str) -> None:
+        super().__init__(cause)
+        self.position = position
+
+
+def first_line(error: BaseException) -> str:
+    """A foreign exception in a form short enough for an answer."""
+    lines = str(error).strip().splitlines()
+    return f"{type(error).__name__}: {lines[0][:200]}" if lines else type(error).__name__

@@ -1,0 +1,142 @@
+"""What is known of a model without loading it: its backend, window, prefixes and fingerprint."""
+
+import hashlib
+import importlib.util
+import json
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from . import download
+from .cores import int8_is_faster
+from .errors import ModelError
+from .weights import map_weights
+
+DEFAULT_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
+MULTILINGUAL_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+
+# Raise a backend's number whenever its vectors change, so that no stored vector or graph is reused.
+_BACKEND_VERSIONS = {"onnx": 1, "torch": 1, "hash": 1}
+_POOLING_FLAGS = {"pooling_mode_mean_tokens": "mean", "pooling_mode_cls_token": "cls"}
+
+
+@dataclass(frozen=True)
+class Model:
+    name: str
+    encoder: str
+    precision: str
+    window: int
+    """The most tokens that the model reads, special tokens included."""
+    folder: str = ""
+    digest: str = ""
+    pooling: str = "mean"
+    lower_case: bool = False
+    query_prefix: str = ""
+    passage_prefix: str = ""
+    text_prefix: str = ""
+    """For texts that are compared with their own kind."""
+
+    @property
+    def fingerprint(self) -> str:
+        identity = f"{self.encoder} {_BACKEND_VERSIONS[self.encoder]} {self.precision} {self.digest}"
+        return hashlib.sha256(identity.encode()).hexdigest()[:32]
+
+
+HASH_MODEL = Model(name="hash", encoder="hash", precision="float32", window=256)
+
+
+def describe(name: str, encoder: str, precision: str, *, fetch: bool = True) -> Model | None:
+    """Settle `auto` choices and read the model's settings. None if it is not on disk and `fetch` is off."""
+    if encoder == "hash":
+        return HASH_MODEL
+    located = download.locate(name, fetch=fetch)
+    if located is None:
+        return None
+    folder, digest = located
+    config, sentence = read_json(folder, "config.json"), read_json(folder, "sentence_bert_config.json")
+    pooling = _pooling(folder)
+    encoder = _choose_encoder(name, encoder, _onnx_obstacle(folder, config, pooling))
+    if encoder == "torch" and precision == "int8":
+        raise ModelError(f"{name} runs on torch, which has no int8. Set MCP_SEMANTICS_PRECISION to auto or float32.")
+    if precision == "auto":
+        precision = "int8" if encoder == "onnx" and int8_is_faster() else "float32"
+    positions = config.get("max_position_embeddings", 512)
+    tokenizer_limit = read_json(folder, "tokenizer_config.json").get("model_max_length", 512)
+    query, passage, text = _prefixes(name, folder)
+    return Model(
+        name=name,
+        encoder=encoder,
+        precision=precision,
+        window=int(min(sentence.get("max_seq_length") or tokenizer_limit, positions)),
+        folder=str(folder),
+        digest=digest,
+        pooling=pooling or "other",
+        lower_case=bool(sentence.get("do_lower_case")),
+        query_prefix=query,
+        passage_prefix=passage,
+        text_prefix=text,
+    )
+
+
+def read_json(folder: Path, name: str) -> Any:
+    path = folder / name
+    return json.loads(path.read_bytes()) if path.exists() else {}
+
+
+def _pooling(folder: Path) -> str | None:
+    """`mean` or `cls` if the model is a transformer, that pooling and at most a normalisation."""
+    modules = {module["type"].rpartition(".")[2]: module["path"] for module in read_json(folder, "modules.json")}
+    if not modules:
+        return "mean"
+    if set(modules) - {"Normalize"} != {"Transformer", "Pooling"} or modules["Transformer"]:
+        return None
+    path = folder / modules["Pooling"] / "config.json"
+    if not path.exists():
+        raise download.DamagedModelError(path, "is missing")
+    config = json.loads(path.read_bytes())
+    modes = [config["pooling_mode"]] if "pooling_mode" in config else []
+    modes += [_POOLING_FLAGS.get(key, key) for key, on in config.items() if key.startswith("pooling_mode_") and on]
+    return modes[0] if modes in (["mean"], ["cls"]) and config.get("include_prompt", True) else None
+
+
+def _onnx_obstacle(folder: Path, config: dict[str, Any], pooling: str | None) -> str | None:
+    if config.get("model_type") != "bert":
+        return f"its architecture is {config.get('model_type', 'not stated')}, not bert"
+    if config.get("hidden_act") != "gelu" or config.get("position_embedding_type", "absolute") != "absolute":
+        return "it is not a standard BERT"
+    if pooling is None:
+        return "its pooling is not a plain mean or first token"
+    if not (folder / "model.safetensors").exists() or not (folder / "tokenizer.json").exists():
+        return "it lacks model.safetensors or tokenizer.json"
+    if "embeddings.LayerNorm.weight" not in map_weights(folder):
+        return "its weights are not float32 or float16 under BERT's names"
+    return None
+
+
+def _choose_encoder(name: str, wanted: str, obstacle: str | None) -> str:
+    if wanted == "onnx" and obstacle:
+        raise ModelError(f"The onnx encoder cannot run {name}: {obstacle}. Set MCP_SEMANTICS_ENCODER to auto or torch.")
+    if wanted != "torch" and not obstacle:
+        return "onnx"
+    if importlib.util.find_spec("sentence_transformers") is None:
+        raise ModelError(
+            f"The torch encoder is not installed, and {name} is to run on it. Install the extra in the server's "
+            'environment: pip install "mcp-local-semantics[torch]" (in a clone: pip install ".[torch]").'
+        )
+    return "torch"
+
+
+def _prefixes(name: str, folder: Path) -> tuple[str, str, str]:
+    config = read_json(folder, "config_sentence_transformers.json")
+    prompts: dict[str, str] = {key: prompt for key, prompt in (config.get("prompts") or {}).items() if prompt}
+    # The E5 family was trained with these prefixes but does not declare them. A copy may be renamed; its card is not.
+    card = folder / "README.md"
+    titles = [Path(name).name, *folder.parts[-3:-2]]
+    if card.exists():
+        titles += re.findall(r"^# (.*)", card.read_text("utf-8", "replace"), re.MULTILINE)[:1]
+    if not prompts and any(re.search(r"\be5-(small|base|large)(?!.*instruct)", title, re.I) for title in titles):
+        return "query: ", "passage: ", "query: "
+    default = prompts.get(config.get("default_prompt_name") or "", "")
+    passage = next((prompts[key] for key in ("document", "passage", "corpus") if key in prompts), default)
+    return prompts.get("query", default), passage, default

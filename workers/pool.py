@@ -1,0 +1,135 @@
+"""Keep one worker on each core while there is work, and replace any that fails."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Protocol
+
+import anyio
+import anyio.to_thread
+
+from .cores import choose_cpus
+from .errors import ModelError
+from .model import Model
+from .process import Worker, WorkerFault, spawn
+
+_START_TRIES_WHEN_KILLED = 10
+_REST_SECONDS = 5.0
+
+
+class Work(Protocol):
+    """What the pool asks of the batcher. All but the wait are synchronous, so no decision straddles an await."""
+
+    def has_work(self) -> bool: ...
+    async def wait_for_work(self) -> None: ...
+    def take(self, idle_workers: int) -> list[str]: ...
+    def finish(self, batch: list[str], vectors: list[bytes]) -> None: ...
+    def retry(self, batch: list[str], fault: WorkerFault) -> None: ...
+    def abort(self, error: ModelError) -> None: ...
+
+
+@dataclass
+class _Slot:
+    cpu: int
+    worker: Worker | None = None
+    ready: bool = False
+    busy: bool = False
+
+
+class Pool:
+    def __init__(self, model: Model, size: int, cache_dir: Path, idle_seconds: float) -> None:
+        self._model = model
+        self._size = size
+        self._cache_dir = cache_dir
+        self._idle_seconds = idle_seconds
+        self._slots: list[_Slot] = []
+        self._last_batch = 0.0
+
+    def describe(self) -> list[dict[str, Any]]:
+        """A worker that is still loading shows the core that it was given."""
+        return [
+            {"pid": slot.worker.pid, "cores": slot.worker.cores if slot.ready else [slot.cpu]}
+            for slot in self._slots
+            if slot.worker
+        ]
+
+    async def run(self, work: Work) -> None:
+        """Start every worker at the first miss; start again after all have left for lack of work."""
+        while True:
+            await work.wait_for_work()
+            self._slots = [_Slot(cpu) for cpu in await anyio.to_thread.run_sync(choose_cpus, self._size)]
+            self._last_batch = anyio.current_time()
+            async with anyio.create_task_group() as group:
+                for slot in self._slots:
+                    group.start_soon(self._keep, slot, work, group.cancel_scope)
+
+    async def _keep(self, slot: _Slot, work: Work, everyone: anyio.CancelScope) -> None:
+        kills = 0
+        while True:
+            try:
+                await self._run_worker(slot, work, everyone)
+                kills = 0
+                continue
+            except WorkerFault as fault:
+                kills += 1
+                if fault.outside and kills < _START_TRIES_WHEN_KILLED:
+                    continue
+                error = ModelError(
+                    f"The encoder could not start: {fault}. Run `local-semantics download` to check the model and "
+                    "the installation, then call again."
+                )
+            except ModelError as explained:
+                error = explained
+            if not any(other.worker for other in self._slots):
+                # Nothing starts again until a new call asks for it.
+                work.abort(error)
+                everyone.cancel()
+            await anyio.sleep(_REST_SECONDS)
+            await work.wait_for_work()
+
+    async def _run_worker(self, slot: _Slot, work: Work, everyone: anyio.CancelScope) -> None:
+        """Returns when the worker is lost. Raises only if it could not start."""
+        async with spawn() as worker:
+            slot.worker = worker
+            try:
+                await worker.load(self._model, slot.cpu, self._cache_dir)
+                slot.ready = True
+                while await self._await_work(worker, work, everyone) and await self._run_batch(slot, worker, work):
+                    pass
+            finally:
+                slot.worker, slot.ready, slot.busy = None, False, False
+
+    async def _await_work(self, worker: Worker, work: Work, everyone: anyio.CancelScope) -> bool:
+        """False if the worker died while it waited."""
+        alive = True
+
+        async def watch(scope: anyio.CancelScope) -> None:
+            nonlocal alive
+            await worker.exited()
+            alive = False
+            scope.cancel()
+
+        while alive and not work.has_work():
+            async with anyio.create_task_group() as group:
+                group.start_soon(watch, group.cancel_scope)
+                with anyio.move_on_after(max(self._last_batch + self._idle_seconds - anyio.current_time(), 0.05)):
+                    await work.wait_for_work()
+                group.cancel_scope.cancel()
+            quiet = anyio.current_time() - self._last_batch >= self._idle_seconds
+            if quiet and not work.has_work() and not any(slot.busy for slot in self._slots):
+                everyone.cancel()
+                await anyio.sleep_forever()
+        return alive
+
+    async def _run_batch(self, slot: _Slot, worker: Worker, work: Work) -> bool:
+        """The one place where a batch is handed to a worker. False if that cost the worker."""
+        batch = work.take(sum(other.ready and not other.busy for other in self._slots))
+        slot.busy = True
+        try:
+            work.finish(batch, await worker.encode(batch))
+        except WorkerFault as fault:
+            work.retry(batch, fault)
+            return fault.survived
+        finally:
+            slot.busy = False
+            self._last_batch = anyio.current_time()
+        return True

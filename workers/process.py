@@ -1,0 +1,139 @@
+"""One worker process, seen from the pool."""
+
+import os
+import signal
+import subprocess
+import sys
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import anyio
+from anyio.abc import Process
+from anyio.streams.buffered import BufferedByteReceiveStream
+
+from . import frames
+from .cores import ONE_MATH_THREAD
+from .errors import ModelError, first_line
+from .model import Model
+
+STALL_SECONDS = 10.0
+"""A worker that uses no CPU for this long is frozen. One that is merely slow is left to work."""
+BATCH_SECONDS = 120.0
+START_SECONDS = 600.0
+
+_ENVIRONMENT = ONE_MATH_THREAD | {
+    "TOKENIZERS_PARALLELISM": "false",
+    "HF_HUB_OFFLINE": "1",
+    "HF_HUB_DISABLE_PROGRESS_BARS": "1",
+}
+_OUTSIDE_SIGNALS = {-getattr(signal, name) for name in ("SIGKILL", "SIGTERM", "SIGHUP") if hasattr(signal, name)}
+STREAM_FAULTS = (anyio.IncompleteRead, anyio.BrokenResourceError, anyio.ClosedResourceError, OSError, ValueError)
+
+
+class WorkerFault(Exception):
+    """A batch or a start went wrong. `outside` means that it looks like somebody else's kill or freeze."""
+
+    def __init__(self, cause: str, *, outside: bool = False, survived: bool = False) -> None:
+        super().__init__(cause)
+        self.outside = outside
+        self.survived = survived
+
+
+def package_path() -> dict[str, str]:
+    """PYTHONPATH for a child that starts in another folder."""
+    entries = [os.path.abspath(entry) for entry in os.environ.get("PYTHONPATH", "").split(os.pathsep) if entry]
+    return {"PYTHONPATH": os.pathsep.join(entries)} if entries else {}
+
+
+@asynccontextmanager
+async def spawn() -> AsyncIterator["Worker"]:
+    """A fresh interpreter, killed on the way out. -P keeps the working folder off its import path."""
+    command = [sys.executable, "-P", "-m", __package__ or ""]
+    try:
+        with anyio.CancelScope(shield=True):
+            process = await anyio.open_process(
+                command, stderr=None if sys.stderr else subprocess.DEVNULL, env=os.environ | _ENVIRONMENT
+            )
+    except OSError as error:
+        raise WorkerFault(first_line(error)) from error
+    try:
+        yield Worker(process)
+    finally:
+        with anyio.CancelScope(shield=True):
+            with suppress(ProcessLookupError):
+                process.kill()
+            await process.aclose()
+
+
+class Worker:
+    def __init__(self, process: Process) -> None:
+        assert process.stdin and process.stdout
+        self.pid = process.pid
+        self.cores: list[int] = []
+        self._process = process
+        self._requests = process.stdin
+        self._replies = BufferedByteReceiveStream(process.stdout)
+        self._vector_bytes = 0
+
+    async def load(self, model: Model, cpu: int, cache_dir: Path) -> None:
+        setup = {"model": asdict(model), "cpu": cpu, "cache_dir": str(cache_dir)}
+        head, _ = await self._exchange(setup, START_SECONDS)
+        if "error" in head:
+            raise ModelError(head["error"]) if head["explained"] else WorkerFault(head["error"])
+        self.cores, self._vector_bytes = head["cores"], 4 * head["dimensions"]
+
+    async def encode(self, texts: list[str]) -> list[bytes]:
+        head, body = await self._exchange({"texts": texts}, BATCH_SECONDS)
+        if "error" in head:
+            raise WorkerFault(head["error"], survived=True)
+        size = self._vector_bytes
+        if len(body) != size * len(texts):
+            raise WorkerFault("the reply has the wrong size")
+        return [body[start : start + size] for start in range(0, len(body), size)]
+
+    async def exited(self) -> None:
+        await self._process.wait()
+
+    async def _exchange(self, request: dict[str, Any], limit: float) -> frames.Frame:
+        reply = None
+        with anyio.move_on_after(limit) as overall:
+            async with anyio.create_task_group() as group:
+                group.start_soon(self._cancel_when_frozen, group.cancel_scope)
+                with suppress(*STREAM_FAULTS):
+                    await self._requests.send(frames.pack(request))
+                    reply = await frames.receive(self._replies)
+                group.cancel_scope.cancel()
+        if reply is not None:
+            return reply
+        if overall.cancelled_caught:
+            raise WorkerFault(f"no reply in {limit:.0f} s")
+        with anyio.move_on_after(1):
+            await self._process.wait()
+        code = self._process.returncode
+        if code is None:
+            raise WorkerFault("the worker stopped answering", outside=True)
+        how = f"was ended by signal {-code}" if code < 0 else f"exited with code {code}"
+        raise WorkerFault(f"the worker {how}", outside=code in _OUTSIDE_SIGNALS)
+
+    async def _cancel_when_frozen(self, scope: anyio.CancelScope) -> None:
+        used, still = None, 0
+        # Ticks are counted, not read off the clock, so that a laptop's sleep is no stall.
+        while still < 10:
+            await anyio.sleep(STALL_SECONDS / 10)
+            before, used = used, self._cpu_seconds()
+            still = still + 1 if used is not None and used == before else 0
+        scope.cancel()
+
+    def _cpu_seconds(self) -> float | None:
+        import psutil
+
+        try:
+            process = psutil.Process(self.pid)
+            # On Windows a virtual environment's python.exe is a launcher, and its child does the work.
+            family = [process, *process.children()] if sys.platform == "win32" else [process]
+            return sum(sum(member.cpu_times()[:2]) for member in family)
+        except psutil.Error:
+            return None

@@ -1,0 +1,95 @@
+"""Count a text's tokens as its model will, so that nothing is sent that the model would cut."""
+
+import re
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from .download import DamagedModelError
+from .encoders.hashed import HASH_WORD
+from .memo import WordMemo
+from .model import Model
+
+if TYPE_CHECKING:
+    from tokenizers import Tokenizer
+
+_SPECIAL_TOKENS = 2
+# Python splits words at these, but a tokenizer may delete them and so join the words.
+_DOUBTFUL_SPACE = re.compile("[\x0b\x0c\x1c-\x1f\x85]")
+_SPLITS_AT_SPACE = re.compile("BertPreTokenizer|Whitespace")
+_MAX_CHARS_PER_TOKEN = 40
+
+
+def load_tokenizer(model: Model) -> "Tokenizer":
+    """The model's tokenizer without the padding and cutting that its file asks for."""
+    from tokenizers import Tokenizer
+
+    path = Path(model.folder, "tokenizer.json")
+    try:
+        tokenizer = Tokenizer.from_file(str(path))
+    except Exception as error:
+        raise DamagedModelError(path, "is not a tokenizer") from error
+    tokenizer.no_padding()
+    tokenizer.no_truncation()
+    return tokenizer
+
+
+class Tokens:
+    """Loads the tokenizer only when a text is long enough to be in doubt."""
+
+    def __init__(self, model: Model) -> None:
+        self._model = model
+        prefix = max(model.query_prefix, model.passage_prefix, model.text_prefix, key=len)
+        self._prefix_bytes = len(prefix.encode())
+        self._prefix = prefix
+
+    @cached_property
+    def room(self) -> int:
+        """How many tokens a text may have, beside any prefix and the special tokens."""
+        return self._model.window - _SPECIAL_TOKENS - (self.count(self._prefix) + 1 if self._prefix else 0)
+
+    def surely_fits(self, text: str) -> bool:
+        """Needs no tokenizer: an ASCII character is at most one token, and one more may mark the first word."""
+        return len(text) + self._prefix_bytes + _SPECIAL_TOKENS < self._model.window and text.isascii()
+
+    def fits(self, text: str) -> bool:
+        return self.surely_fits(text) or self.count_up_to(text, self.room) <= self.room
+
+    def count_up_to(self, text: str, limit: int) -> int:
+        """The count, or just more than `limit` for a text so long that tokenising it would be waste."""
+        return limit + 1 if len(text) > limit * _MAX_CHARS_PER_TOKEN else self.count(text)
+
+    def count(self, text: str) -> int:
+        if self._word_counts is None or _DOUBTFUL_SPACE.search(text):
+            return self._count_directly(text)
+        return sum(map(self._word_counts.__getitem__, text.split()))
+
+    def words_in_vocabulary(self, first: str, last: str) -> int | None:
+        """How many of the vocabulary's entries are written in the characters from `first` to `last`, if known."""
+        if self._tokenizer is None or "ByteLevel" in repr(self._tokenizer.pre_tokenizer):
+            return None
+        return sum(first <= character <= last for character in self._final_characters)
+
+    @cached_property
+    def _final_characters(self) -> str:
+        return "".join(entry[-1:] for entry in self._tokenizer.get_vocab()) if self._tokenizer else ""
+
+    @cached_property
+    def _tokenizer(self) -> "Tokenizer | None":
+        usable = self._model.encoder == "onnx" or Path(self._model.folder, "tokenizer.json").exists()
+        return load_tokenizer(self._model) if self._model.folder and usable else None
+
+    @cached_property
+    def _word_counts(self) -> "WordMemo[int] | None":
+        """Where no token spans a space, counts add up by word, and each word is tokenised once."""
+        if self._tokenizer is None or _SPLITS_AT_SPACE.search(repr(self._tokenizer.pre_tokenizer)):
+            return WordMemo(self._count_directly)
+        return None
+
+    def _count_directly(self, text: str) -> int:
+        if self._tokenizer is not None:
+            text = text.lower() if self._model.lower_case else text
+            return len(self._tokenizer.encode(text, add_special_tokens=False))
+        if self._model.encoder == "hash":
+            return len(HASH_WORD.findall(text))
+        return len(text.encode()) + 1
