@@ -2,10 +2,8 @@
 
 import json
 import struct
-from typing import TYPE_CHECKING, Any, BinaryIO
-
-if TYPE_CHECKING:
-    from anyio.streams.buffered import BufferedByteReceiveStream
+from collections.abc import Awaitable, Callable
+from typing import Any, BinaryIO
 
 Frame = tuple[dict[str, Any], bytes]
 
@@ -24,20 +22,23 @@ def read(pipe: BinaryIO) -> Frame | None:
     if len(lengths) < _LENGTHS.size:
         return None
     head_size, body_size = _LENGTHS.unpack(lengths)
-    data = pipe.read(head_size + body_size)
-    return _unpack(data, head_size) if len(data) == head_size + body_size else None
+    head, body = pipe.read(head_size), pipe.read(body_size)
+    return (_parse(head), body) if len(head) + len(body) == head_size + body_size else None
 
 
-async def receive(stream: "BufferedByteReceiveStream") -> Frame:
+async def receive(read_exactly: Callable[[int], Awaitable[bytes]]) -> Frame:
     """The next frame. Raises ValueError on bytes that are not one."""
-    head_size, body_size = _LENGTHS.unpack(await stream.receive_exactly(_LENGTHS.size))
+    head_size, body_size = _LENGTHS.unpack(await read_exactly(_LENGTHS.size))
     if max(head_size, body_size) > _MAX_PART:
         raise ValueError("frame too large")
-    return _unpack(await stream.receive_exactly(head_size + body_size), head_size)
+    return _parse(await read_exactly(head_size)), await read_exactly(body_size) if body_size else b""
 
 
-def _unpack(data: bytes, head_size: int) -> Frame:
-    head = json.loads(data[:head_size])
+def _parse(encoded: bytes) -> dict[str, Any]:
+    try:
+        head = json.loads(encoded)
+    except RecursionError as error:
+        raise ValueError("frame head is nested too deeply") from error
     if not isinstance(head, dict):
         raise ValueError("frame head is not an object")
-    return head, data[head_size:]
+    return head

@@ -104,7 +104,7 @@ class Worker:
                 group.start_soon(self._cancel_when_frozen, group.cancel_scope)
                 with suppress(*STREAM_FAULTS):
                     await self._requests.send(frames.pack(request))
-                    reply = await frames.receive(self._replies)
+                    reply = await frames.receive(self._replies.receive_exactly)
                 group.cancel_scope.cancel()
         if reply is not None:
             return reply

@@ -1,0 +1,126 @@
+"""The cache behind the LRU. Any fault in it costs time only, and its writes never hold up an answer."""
+
+import hashlib
+import itertools
+import sqlite3
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import anyio
+import anyio.to_thread
+
+from ..workers.errors import first_line
+from .batcher import Signal
+from .store import FILE_NAME, FORMAT_VERSION, Store
+
+_MAX_BACKLOG = 20_000
+_FAULTS = (sqlite3.Error, OSError, UnicodeDecodeError)
+# Writes are gathered for this long, since a commit costs far more than a row.
+_GATHER_SECONDS = 0.05
+
+
+class DiskCache:
+    def __init__(self, folder: Path, fingerprint: str, max_bytes: int) -> None:
+        self._path = folder / FILE_NAME
+        self._salt = fingerprint.encode()
+        self._max_bytes = max_bytes
+        self._reader = Store(self._path, busy_seconds=0.2)
+        self._writer = Store(self._path, busy_seconds=2.0)
+        self._reading = anyio.CapacityLimiter(1)
+        self._writing = anyio.CapacityLimiter(1)
+        self._unwritten: dict[str, bytes] = {}
+        self._used: set[str] = set()
+        self._added = Signal()
+        self._hits = 0
+        self._problem: str | None = None
+
+    async def get(self, texts: list[str]) -> dict[str, bytes]:
+        found = {text: self._unwritten[text] for text in texts if text in self._unwritten}
+        found |= await anyio.to_thread.run_sync(self._read, texts, limiter=self._reading)
+        self._hits += len(found)
+        return found
+
+    def put(self, texts: list[str], vectors: list[bytes]) -> None:
+        if len(self._unwritten) < _MAX_BACKLOG:
+            self._unwritten.update(zip(texts, vectors, strict=True))
+            self._added.notify()
+
+    def mark_used(self, texts: Iterable[str]) -> None:
+        """Noted with the next write, which is the first time that it can matter."""
+        if len(self._used) >= _MAX_BACKLOG:
+            self._added.notify()
+        if len(self._used) < 2 * _MAX_BACKLOG:
+            self._used.update(texts)
+
+    async def run(self) -> None:
+        try:
+            while True:
+                while not self._unwritten and len(self._used) < _MAX_BACKLOG:
+                    await self._added.wait()
+                await anyio.sleep(_GATHER_SECONDS)
+                await self._flush()
+        finally:
+            with anyio.CancelScope(shield=True):
+                await self._flush()
+                await anyio.to_thread.run_sync(self._reader.close, limiter=self._reading)
+                await anyio.to_thread.run_sync(self._writer.close, limiter=self._writing)
+
+    def describe(self) -> dict[str, Any]:
+        problem = {"problem": self._problem} if self._problem else {}
+        sizes = {"bytes": stored_bytes(self._path.parent), "max_bytes": self._max_bytes}
+        return {"format": FORMAT_VERSION, **sizes, "hits": self._hits, **problem}
+
+    async def _flush(self) -> None:
+        vectors, used = dict(self._unwritten), self._used
+        if vectors or used:
+            self._used = set()
+            await anyio.to_thread.run_sync(self._write, vectors, used, limiter=self._writing)
+            for text in vectors:
+                del self._unwritten[text]
+
+    def _key(self, text: str) -> bytes:
+        return hashlib.blake2b(text.encode(), digest_size=16, key=self._salt).digest()
+
+    def _read(self, texts: list[str]) -> dict[str, bytes]:
+        keys = {self._key(text): text for text in texts}
+        try:
+            return {keys[key]: vector for key, vector in self._reader.read(list(keys)).items() if key in keys}
+        except _FAULTS as error:
+            self._problem = first_line(error)
+            return {}
+
+    def _write(self, vectors: dict[str, bytes], used: set[str]) -> None:
+        rows, used_keys = iter(vectors.items()), [self._key(text) for text in used]
+        # Short transactions keep the log within the bound, and the lock free for other processes.
+        per_commit = max(16, min(1000, self._max_bytes >> 15))
+        try:
+            while (part := {self._key(text): row for text, row in itertools.islice(rows, per_commit)}) or used_keys:
+                try:
+                    self._writer.write(part, used_keys, self._max_bytes)
+                except sqlite3.Error:
+                    # A damaged file has just been removed, or another process was creating it.
+                    self._writer.write(part, used_keys, self._max_bytes)
+                used_keys = []
+            self._problem = None
+        except _FAULTS as error:
+            self._problem = first_line(error)
+
+
+def stored_bytes(folder: Path) -> int:
+    try:
+        return sum(path.stat().st_size for path in folder.glob(FILE_NAME + "*"))
+    except OSError:
+        return 0
+
+
+def clear(folder: Path) -> None:
+    """Raises OSError if the file can be neither emptied nor removed."""
+    store = Store(folder / FILE_NAME, busy_seconds=10.0)
+    try:
+        store.clear()
+    except _FAULTS:
+        for path in folder.glob(FILE_NAME + "*"):
+            path.unlink(missing_ok=True)
+    finally:
+        store.close()

@@ -1,0 +1,120 @@
+"""The engine's interface, and the engine that runs in this process: LRU, then disk, then the batcher and its pool."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Protocol
+
+import anyio
+import anyio.lowlevel
+
+from ..workers.model import Model
+from ..workers.pool import Pool
+from .batcher import Batcher, Deliver
+from .disk import DiskCache
+from .lru import VectorCache
+
+# Long lists are looked up in slices, so that other callers get a turn in between.
+_SLICE = 2048
+
+
+class Engine(Protocol):
+    async def embed(self, texts: list[str], deliver: Deliver, *, background: bool = False) -> None:
+        """Deliver every text's float32 vector: first all that are cached, then the rest as they are encoded."""
+        ...
+
+    async def status(self) -> dict[str, Any]: ...
+
+
+@dataclass(frozen=True)
+class EngineConfig:
+    model: Model
+    workers: int
+    cache_bytes: int
+    disk_bytes: int
+    idle_seconds: float
+    cache_dir: str
+
+
+class LocalEngine:
+    def __init__(self, config: EngineConfig) -> None:
+        self._config = config
+        self._cache = VectorCache(config.cache_bytes)
+        folder = Path(config.cache_dir)
+        self._disk = DiskCache(folder, config.model.fingerprint, config.disk_bytes) if config.disk_bytes else None
+        self._batcher = Batcher(self._cache.get, self._remember)
+        self._pool = Pool(config.model, config.workers, folder, config.idle_seconds)
+        self._hits = 0
+        self._misses = 0
+
+    async def run(self) -> None:
+        async with anyio.create_task_group() as group:
+            group.start_soon(self._pool.run, self._batcher)
+            if self._disk:
+                group.start_soon(self._disk.run)
+
+    async def embed(self, texts: list[str], deliver: Deliver, *, background: bool = False) -> None:
+        misses: dict[str, list[int]] = {}
+        for start in range(0, len(texts), _SLICE):
+            if start:
+                await anyio.lowlevel.checkpoint()
+            part = texts[start : start + _SLICE]
+            positions: list[int] = []
+            vectors: list[bytes] = []
+            for position, (text, vector) in enumerate(zip(part, await self._look_up(part), strict=True), start):
+                if vector is None:
+                    misses.setdefault(text, []).append(position)
+                else:
+                    positions.append(position)
+                    vectors.append(vector)
+            if positions:
+                await deliver(positions, b"".join(vectors))
+        if misses:
+            await self._batcher.encode(misses, deliver, background=background)
+
+    async def status(self) -> dict[str, Any]:
+        config, batcher, workers = self._config, self._batcher, self._pool.describe()
+        return {
+            "encoder": config.model.encoder,
+            "model": config.model.name,
+            "precision": config.model.precision,
+            "window": config.model.window,
+            "pid": os.getpid(),
+            "workers": workers,
+            "max_workers": config.workers,
+            "pinned": all(worker["cores"] for worker in workers),
+            "idle_seconds": config.idle_seconds,
+            "cache": {
+                "entries": len(self._cache),
+                "bytes": self._cache.bytes,
+                "max_bytes": config.cache_bytes,
+                "hits": self._hits,
+                "misses": self._misses,
+            },
+            "disk": self._disk.describe() if self._disk else None,
+            "queued": batcher.queued,
+            "encoded": batcher.encoded,
+            "batches": batcher.batch_sizes.total(),
+            "batch_sizes": {str(size): count for size, count in sorted(batcher.batch_sizes.items())},
+        }
+
+    async def _look_up(self, texts: list[str]) -> list[bytes | None]:
+        vectors = list(map(self._cache.get, texts))
+        absent = [text for text, vector in zip(texts, vectors, strict=True) if vector is None]
+        self._hits += len(texts) - len(absent)
+        self._misses += len(absent)
+        if self._disk is None:
+            return vectors
+        self._disk.mark_used(texts)
+        if not absent:
+            return vectors
+        stored = await self._disk.get(absent)
+        for text, vector in stored.items():
+            self._cache.put(text, vector)
+        return [vector or stored.get(text) for text, vector in zip(texts, vectors, strict=True)]
+
+    def _remember(self, texts: list[str], vectors: list[bytes]) -> None:
+        for text, vector in zip(texts, vectors, strict=True):
+            self._cache.put(text, vector)
+        if self._disk:
+            self._disk.put(texts, vectors)

@@ -1,0 +1,1 @@
+"""One engine process for all of a user's servers."""
