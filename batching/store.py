@@ -64,8 +64,8 @@ class Store:
             db.executemany("UPDATE entries SET used = ? WHERE key = ?", ((now, key) for key in used))
             for key, vector in vectors.items():
                 db.execute(
-                    "INSERT INTO entries (key, used) VALUES (?, ?) ON CONFLICT (key) DO UPDATE SET used = excluded.used",
-                    (key, now),
+                    "INSERT INTO entries VALUES (NULL, ?, ?) ON CONFLICT (key) DO UPDATE SET used = ?",
+                    (key, now, now),
                 )
                 db.execute(
                     "INSERT OR REPLACE INTO vectors SELECT id, ?, ? FROM entries WHERE key = ?",

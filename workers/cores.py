@@ -1,5 +1,6 @@
 """Which cores this process may use, and what they are good at."""
 
+import importlib
 import math
 import os
 import sys
@@ -7,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 MAX_DEFAULT_WORKERS = 8
-ONE_MATH_THREAD = dict.fromkeys(
+ONE_MATH_THREAD: dict[str, str] = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS", "RAYON_NUM_THREADS"), "1"
 )
 
@@ -78,9 +79,7 @@ def int8_is_faster() -> bool:
 
     AVX-512 without VNNI (Skylake) gains too little to pay for the precision.
     """
-    from numpy._core import _multiarray_umath
-
-    has = getattr(_multiarray_umath, "__cpu_features__", {}).get
+    has = getattr(importlib.import_module("numpy._core._multiarray_umath"), "__cpu_features__", {}).get
     return bool(has("AVX512VNNI") or has("ASIMDDP") or (has("AVX2") and not has("AVX512F")))
 
 

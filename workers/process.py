@@ -2,7 +2,6 @@
 
 import os
 import signal
-import subprocess
 import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
@@ -53,10 +52,7 @@ async def spawn() -> AsyncIterator["Worker"]:
     """A fresh interpreter, killed on the way out. -P keeps the working folder off its import path."""
     command = [sys.executable, "-P", "-m", __package__ or ""]
     try:
-        with anyio.CancelScope(shield=True):
-            process = await anyio.open_process(
-                command, stderr=None if sys.stderr else subprocess.DEVNULL, env=os.environ | _ENVIRONMENT
-            )
+        process = await anyio.open_process(command, stderr=None, env=os.environ | _ENVIRONMENT)
     except OSError as error:
         raise WorkerFault(first_line(error)) from error
     try:

@@ -1,6 +1,7 @@
 """Count a text's tokens as its model will, so that nothing is sent that the model would cut."""
 
 import re
+from collections import Counter
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -9,6 +10,7 @@ from .download import DamagedModelError
 from .encoders.hashed import HASH_WORD
 from .memo import WordMemo
 from .model import Model
+from .scripts import count_scripts
 
 if TYPE_CHECKING:
     from tokenizers import Tokenizer
@@ -18,6 +20,7 @@ _SPECIAL_TOKENS = 2
 _DOUBTFUL_SPACE = re.compile("[\x0b\x0c\x1c-\x1f\x85]")
 _SPLITS_AT_SPACE = re.compile("BertPreTokenizer|Whitespace")
 _MAX_CHARS_PER_TOKEN = 40
+_ENTRIES_TO_READ = 1000
 
 
 def load_tokenizer(model: Model) -> "Tokenizer":
@@ -53,26 +56,30 @@ class Tokens:
         return len(text) + self._prefix_bytes + _SPECIAL_TOKENS < self._model.window and text.isascii()
 
     def fits(self, text: str) -> bool:
-        return self.surely_fits(text) or self.count_up_to(text, self.room) <= self.room
+        return self.surely_fits(text) or self.count_span(text, 0, len(text), self.room) <= self.room
 
-    def count_up_to(self, text: str, limit: int) -> int:
-        """The count, or just more than `limit` for a text so long that tokenising it would be waste."""
-        return limit + 1 if len(text) > limit * _MAX_CHARS_PER_TOKEN else self.count(text)
+    def count_span(self, text: str, start: int, end: int, limit: int) -> int:
+        """The count, or just more than `limit` for a span so long that tokenising it would be waste."""
+        return limit + 1 if end - start > limit * _MAX_CHARS_PER_TOKEN else self.count(text[start:end])
 
     def count(self, text: str) -> int:
         if self._word_counts is None or _DOUBTFUL_SPACE.search(text):
             return self._count_directly(text)
         return sum(map(self._word_counts.__getitem__, text.split()))
 
-    def words_in_vocabulary(self, first: str, last: str) -> int | None:
-        """How many of the vocabulary's entries are written in the characters from `first` to `last`, if known."""
-        if self._tokenizer is None or "ByteLevel" in repr(self._tokenizer.pre_tokenizer):
+    def unreadable_script(self, text: str) -> str | None:
+        """The script that most of the text is in, if the vocabulary has little more than its letters."""
+        scripts = count_scripts(text)
+        script = max(scripts, key=scripts.__getitem__, default="Latin")
+        if script == "Latin" or self._entries_by_script is None:
             return None
-        return sum(first <= character <= last for character in self._final_characters)
+        return script if self._entries_by_script[script] < _ENTRIES_TO_READ else None
 
     @cached_property
-    def _final_characters(self) -> str:
-        return "".join(entry[-1:] for entry in self._tokenizer.get_vocab()) if self._tokenizer else ""
+    def _entries_by_script(self) -> Counter[str] | None:
+        if self._tokenizer is None or "ByteLevel" in repr(self._tokenizer.pre_tokenizer):
+            return None
+        return count_scripts("".join(entry[-1:] for entry in self._tokenizer.get_vocab()))
 
     @cached_property
     def _tokenizer(self) -> "Tokenizer | None":

@@ -17,7 +17,11 @@ _PROJECTIONS = ("query", "key", "value")
 
 
 def build_graph(
-    weights: dict[str, np.ndarray], config: dict[str, Any], *, peaks: list[np.ndarray] | None = None, probe: bool = False
+    weights: dict[str, np.ndarray],
+    config: dict[str, Any],
+    *,
+    peaks: list[np.ndarray] | None = None,
+    probe: bool = False,
 ) -> bytes:
     """The serialised graph: float32, or int8 when given `peaks`.
 

@@ -1,0 +1,1 @@
+"""The async front end: MCP, the command line, and the four tools behind both."""

@@ -1,0 +1,95 @@
+"""The commands that look after the engine and what it stores: status, download, stop and clear."""
+
+import argparse
+import shutil
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import anyio
+
+from ...batching import disk
+from ...batching.shared import address
+from ...batching.shared.client import find_engine
+from ...workers.errors import SemanticsError
+from ...workers.model import describe
+from ..runtime import open_runtime
+from ..settings import Settings
+from ..tools import results
+from ..tools.fit import text_form
+from ..wording import counted
+from .terminal import escaped_json, printable
+
+
+def run(settings: Settings, options: argparse.Namespace) -> int:
+    match options.command:
+        case "status":
+            status = anyio.run(_status, settings)
+            print(escaped_json(text_form(status)) if options.format == "json" else _readable(status, settings))
+        case "download":
+            print(anyio.run(_download, settings))
+        case "stop":
+            print(anyio.run(partial(_stop, settings, every=options.all)))
+        case _:
+            disk.clear(settings.cache_dir)
+            shutil.rmtree(settings.cache_dir / results.FOLDER, ignore_errors=True)
+            print(f"Emptied the disk cache in {printable(str(settings.cache_dir))}.")
+    return 0
+
+
+async def _status(settings: Settings) -> dict[str, Any]:
+    async with open_runtime(replace(settings, share=True)) as runtime:
+        return await runtime.status()
+
+
+def _readable(status: dict[str, Any], settings: Settings) -> str:
+    cache, others = status["cache"], len(address.socket_paths(str(settings.cache_dir))) - status["running"]
+    workers = [f"pid {worker['pid']} on core {worker['cores'] or 'any'}" for worker in status["workers"]]
+    lines = {
+        "engine": f"running, pid {status['pid']}, {counted(status['clients'], 'client')}"
+        if status["running"]
+        else "not running",
+        "model": f"{status['model']} ({status['encoder']}, {status['precision']})",
+        "workers": f"{len(workers)} of {status['max_workers']}" + (": " + ", ".join(workers) if workers else ""),
+        "memory": f"{counted(cache['entries'], 'vector')}, {cache['bytes'] / 2**20:.1f} MB; "
+        f"{cache['hits']:,} hits, {cache['misses']:,} misses",
+        "disk": f"{disk.stored_bytes(settings.cache_dir) / 2**20:.1f} MB in {settings.cache_dir}",
+        "encoded": f"{counted(status['encoded'], 'text')} in {status['batches']:,} batches",
+        "others": f"{counted(others, 'socket')} of other models or releases, or stale" if others > 0 else "",
+        "note": status.get("note") or (status["disk"] or {}).get("problem", ""),
+    }
+    return "\n".join(f"{name:8} {printable(value)}" for name, value in lines.items() if value)
+
+
+async def _download(settings: Settings) -> str:
+    async def discard(positions: list[int], vectors: bytes) -> None:
+        pass
+
+    async with open_runtime(replace(settings, share=False, disk_mb=0, workers=1)) as runtime:
+        backend = await runtime.backend()
+        await backend.engine.embed(["ready"], discard)
+    model = backend.model
+    return printable(f"{model.name} is ready ({model.encoder}, {model.precision}). {model.folder}")
+
+
+async def _stop(settings: Settings, *, every: bool) -> str:
+    paths = address.socket_paths(str(settings.cache_dir))
+    model = None if every else describe(settings.model, settings.encoder, settings.precision, fetch=False)
+    own = address.socket_path(str(settings.cache_dir), model.fingerprint) if model else None
+    stopped = sum([await _stop_one(path) for path in paths if every or path == own])
+    others = not every and any(path != own for path in paths)
+    message = f"Stopped {counted(stopped, 'engine')}." if stopped else "No engine is running with these settings."
+    return message + " `local-semantics stop --all` ends those of other models and releases." * others
+
+
+async def _stop_one(path: Path) -> bool:
+    connection = None
+    async with anyio.create_task_group() as group:
+        if connection := await find_engine(path, group):
+            await connection.stop_engine()
+    if connection and connection.froze:
+        raise SemanticsError(
+            "The engine does not answer. End its process (mcp_local_semantics.batching.shared) by hand."
+        )
+    return connection is not None

@@ -1,0 +1,50 @@
+"""The entry point: parse, dispatch, and turn every ending into an exit code."""
+
+import os
+import sys
+from contextlib import suppress
+from typing import NoReturn
+
+from ...workers.cores import ONE_MATH_THREAD
+from ...workers.errors import SemanticsError
+from .terminal import printable
+
+_INTERRUPTED = 130
+_PIPE_CLOSED = 141
+
+
+def main(argv: list[str] | None = None) -> NoReturn:
+    # Before NumPy loads. The cores belong to the workers, and one thread sums in one order on any machine.
+    os.environ.update(ONE_MATH_THREAD, TOKENIZERS_PARALLELISM="false")
+    try:
+        code = _run(sys.argv[1:] if argv is None else argv)
+        sys.stdout.flush()
+    except SemanticsError as error:
+        print(f"local-semantics: {printable(str(error))}", file=sys.stderr)
+        code = 2
+    except KeyboardInterrupt:
+        code = _INTERRUPTED
+    except BrokenPipeError:
+        code = _PIPE_CLOSED
+    except OSError as error:
+        print(f"local-semantics: {printable(str(error))}", file=sys.stderr)
+        code = 1
+    with suppress(OSError, AttributeError):
+        sys.stderr.flush()
+    # All is saved by now. A normal exit would wait for a thread that is still downloading or reading.
+    os._exit(code)
+
+
+def _run(argv: list[str]) -> int:
+    from ..settings import Settings
+    from . import engine, jobs
+    from .parser import JOBS, build_parser
+
+    options = build_parser().parse_args(argv)
+    settings = Settings.from_environment()
+    if options.command == "serve":
+        from ..serve import serve
+
+        serve(settings)
+        return 0
+    return (jobs.run if options.command in JOBS else engine.run)(settings, options)

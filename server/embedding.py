@@ -1,0 +1,87 @@
+"""A corpus's own vectors. Holding them here means that eviction from the LRU cannot hurt a call or a job."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from ..batching.engine import Engine
+from ..workers.errors import BadTextError, InputError
+from .semantics.vectors import item_means
+from .sources.corpus import Corpus
+
+
+class Embedding:
+    def __init__(self, corpus: Corpus, prefix: str, argument: str) -> None:
+        self.corpus = corpus
+        self.prefix = prefix
+        self.argument = argument
+        """Where the texts came from, for messages."""
+        self.vectors = np.zeros((len(corpus.texts), 0), np.float32)
+        """A row for each of the corpus's distinct windows, valid where `has` is set."""
+        self.has = np.zeros(len(corpus.texts), bool)
+
+    @property
+    def is_complete(self) -> bool:
+        return bool(self.has.all())
+
+    def store(self, rows: np.ndarray, vectors: np.ndarray) -> None:
+        if not self.vectors.size:
+            self.vectors = np.zeros((len(self.has), vectors.shape[1]), np.float32)
+        self.vectors[rows] = vectors
+        self.has[rows] = True
+
+    def adopt(self, older: "Embedding") -> None:
+        """Take over the vectors of every window that an edit left alone."""
+        known = {older.corpus.texts[row]: row for row in np.flatnonzero(older.has).tolist()}
+        sources = np.array([known.get(text, -1) for text in self.corpus.texts])
+        if len(rows := np.flatnonzero(sources >= 0)):
+            self.store(rows, older.vectors[sources[rows]])
+
+    def items(self) -> tuple[np.ndarray, np.ndarray]:
+        """The items that are wholly embedded, and a vector for each."""
+        corpus = self.corpus
+        done = np.logical_and.reduceat(self.has[corpus.rows], corpus.starts[:-1])
+        weights = corpus.window_weights() if corpus.long_items else np.empty(0)
+        means = item_means(self.vectors, corpus.rows, corpus.starts, weights)
+        return np.flatnonzero(done), means if done.all() else means[done]
+
+    def blame(self, row: int, cause: str) -> InputError:
+        corpus = self.corpus
+        index = int(np.searchsorted(corpus.starts, np.argmax(corpus.rows == row), "right")) - 1
+        item = corpus.items[index]
+        place = f" ({item.file.shown}:{item.line})" if item.file else ""
+        return InputError(
+            f"The encoder fails on the text at index {index} of `{self.argument}`{place}: {cause}. "
+            "Remove or change that text and call again."
+        )
+
+
+Wanted = tuple[Embedding, np.ndarray]
+"""Rows of an embedding, in the order in which they should be encoded."""
+
+
+def missing(embedding: Embedding) -> Wanted:
+    return embedding, np.flatnonzero(~embedding.has)
+
+
+async def fill(
+    engine: Engine, wanted: Sequence[Wanted], arrived: Callable[[int, int], None], *, background: bool = False
+) -> None:
+    """Embed all that is wanted in one request. `arrived` hears how many texts and characters each delivery had."""
+    texts = [embedding.prefix + embedding.corpus.texts[row] for embedding, rows in wanted for row in rows.tolist()]
+    starts = np.cumsum([0, *(len(rows) for _, rows in wanted)])
+
+    async def deliver(positions: list[int], data: bytes) -> None:
+        places, vectors = np.array(positions), np.frombuffer(data, "<f4").reshape(len(positions), -1)
+        for (embedding, rows), start in zip(wanted, starts, strict=False):
+            own = (places >= start) & (places < start + len(rows))
+            if own.any():
+                embedding.store(rows[places[own] - start], vectors[own])
+        arrived(len(positions), sum(len(texts[position]) for position in positions))
+
+    try:
+        await engine.embed(texts, deliver, background=background)
+    except BadTextError as error:
+        part = int(np.searchsorted(starts, error.position, "right")) - 1
+        embedding, rows = wanted[part]
+        raise embedding.blame(int(rows[error.position - starts[part]]), str(error)) from error

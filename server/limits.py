@@ -1,0 +1,26 @@
+"""The public limits. Past one, a call is refused with a message that gives it."""
+
+from ..workers.errors import InputError
+
+INLINE_TEXTS = 10_000
+INLINE_BYTES = 8 << 20
+LABELS = 1_000
+ITEMS = 200_000
+FILE_BYTES = 256 << 20
+WINDOWS = 600_000
+ANSWER_CHARS = 80_000
+CALL_SECONDS = 45.0
+
+_NARROW = "Name fewer files, or narrow them with a glob such as docs/**/*.md."
+
+
+def too_many_items(what: str = "items") -> InputError:
+    return InputError(f"`paths` holds more than {ITEMS:,} {what}, the limit for one call. {_NARROW}")
+
+
+def too_many_bytes() -> InputError:
+    return InputError(f"`paths` holds more than {FILE_BYTES >> 20} MB of text, the limit for one call. {_NARROW}")
+
+
+def too_many_windows() -> InputError:
+    return InputError(f"`paths` needs more than {WINDOWS:,} vectors, the limit for one call. {_NARROW}")

@@ -1,0 +1,146 @@
+"""The numbers, dates and negations in which two texts differ. Embeddings barely notice any of them."""
+
+import re
+import unicodedata
+from collections import Counter
+from typing import NamedTuple
+
+from ..wording import listed
+
+_MONTHS = "January February March April May June July August September October November December".split()
+_DAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday".split()
+_DATES = (
+    {name.lower(): name for name in (*_MONTHS, *_DAYS)}
+    | {name[:3].lower(): name for name in (*_MONTHS, *_DAYS)}
+    | {"sept": "September", "tues": "Tuesday", "thurs": "Thursday", "tonight": "today"}
+    | {word: word for word in ("today", "tomorrow", "yesterday")}
+)
+_ALSO_PLAIN_WORDS = {"may", "march", "mar", "sat", "sun", "wed", "mon", "dec", "sep"}
+
+_CARDINALS = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen"
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
+_ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth"
+_NUMBERS = (
+    {word: n for n, word in enumerate(f"{_CARDINALS} seventeen eighteen nineteen".split())}
+    | {word: 10 * n for n, word in enumerate(_TENS.split(), 2)}
+    | {word: n for n, word in enumerate(_ORDINALS.split(), 1)}
+    | {"once": 1, "twice": 2, "dozen": 12}
+)
+_SCALES = {"hundred": 100, "thousand": 1000, "million": 10**6, "billion": 10**9}
+# "a new one" and "wait a second" state no number. These count only against another number.
+_VAGUE = {"one", "once", "twice", "first", "second"}
+
+_NEGATIONS = re.compile(
+    r"not|no|never|none|nothing|nobody|nowhere|neither|without|cannot|unable|non|\w+n't"
+    r"|(?:do|does|did|is|are|was|were|has|have|had|ca|wo|could|should|would)nt"
+    r"|nicht|nie|ohne|kein\w{0,2}|jamais|pas|nunca|não|не|нет|без|никогда"
+)
+_UNSPACED_NEGATIONS = re.compile("[不没未无無]|ない|ません")
+_NEGATIVE_PREFIXES = ("un", "in", "im", "il", "ir", "dis", "non", "de")
+
+_ISO_DATE = re.compile(r"\b(\d{4})-(0[1-9]|1[0-2])-(\d\d)(?:T|\b)")
+_TOKEN = re.compile(r"(?:(?<![\w)-])-)?(?:\d{1,3}(?:,\d{3})+(?!\d)(?:\.\d+)?|\d+(?:[.,:/]\d+)*)|[^\W\d_]+(?:'t\b)?")
+
+
+class Facts(NamedTuple):
+    numbers: list[str]
+    vague_numbers: list[str]
+    dates: list[str]
+    negations: list[str]
+    words: frozenset[str]
+
+
+def differences(a: str, b: str) -> list[str]:
+    """Such as `number: 3 vs 4`. Empty if the texts agree in all three, however each is written."""
+    if a == b:
+        return []
+    first, second = _facts(a), _facts(b)
+    found = [*_numbers_differ(first, second), *_describe("date", first.dates, second.dates)]
+    negated = [*first.negations, *_opposites(first, second)], [*second.negations, *_opposites(second, first)]
+    # "isn't" and "never" are one negation each, whichever is used.
+    return [*found, *(_describe("negation", *negated) if len(negated[0]) != len(negated[1]) else [])]
+
+
+def _numbers_differ(first: Facts, second: Facts) -> list[str]:
+    if set(first.numbers) == set(second.numbers):
+        # Dates may be written in either order; "from 3 to 5" may not.
+        orders = [list(dict.fromkeys(facts.numbers)) for facts in (first, second)]
+        if orders[0] != orders[1] and first.words == second.words and not first.dates:
+            return [f"number order: {listed(orders[0])} vs {listed(orders[1])}"]
+        if not (first.vague_numbers and second.vague_numbers):
+            return []
+    return _describe("number", first.numbers + first.vague_numbers, second.numbers + second.vague_numbers)
+
+
+def _describe(kind: str, first: list[str], second: list[str]) -> list[str]:
+    if kind != "negation":
+        first, second = list(dict.fromkeys(first)), list(dict.fromkeys(second))
+    only = [list((Counter(own) - Counter(other)).elements()) for own, other in ((first, second), (second, first))]
+    return [f"{kind}: {listed(only[0]) or '(none)'} vs {listed(only[1]) or '(none)'}"] if any(only) else []
+
+
+def _opposites(own: Facts, other: Facts) -> list[str]:
+    """Words such as "invalid" or "disabled", where the other text has "valid" or "enabled"."""
+    theirs = other.words - own.words
+    return [
+        word
+        for word in sorted(own.words - other.words)
+        for prefix in _NEGATIVE_PREFIXES
+        if word.startswith(prefix)
+        and len(rest := word[len(prefix) :]) > 3
+        and word != "unable"
+        and (rest in theirs or (prefix == "dis" and "en" + rest in theirs))
+    ]
+
+
+def _facts(text: str) -> Facts:
+    text = unicodedata.normalize("NFKC", text).replace("’", "'").replace("−", "-")
+    text = _ISO_DATE.sub(lambda date: f"{date[3]} {_MONTHS[int(date[2]) - 1]} {date[1]} ", text)
+    tokens: list[str] = _TOKEN.findall(text)
+    words = [token.lower() for token in tokens]
+    dates = [_DATES[word] for n, word in enumerate(words) if word in _DATES and _is_date(tokens, n)]
+    negations = [word for word in words if _NEGATIONS.fullmatch(word)] + _UNSPACED_NEGATIONS.findall(text)
+    return Facts(*_numbers(words), dates, negations, frozenset(word for word in words if not word[-1].isdigit()))
+
+
+def _is_date(tokens: list[str], n: int) -> bool:
+    if tokens[n].lower() not in _ALSO_PLAIN_WORDS:
+        return True
+    after_preposition = n > 0 and tokens[n - 1].lower() in ("in", "of", "by", "until", "since", "for", "last", "next")
+    beside_number = any(token[-1].isdigit() for token in tokens[max(n - 1, 0) : n + 2])
+    return after_preposition or (tokens[n].istitle() and n > 0) or (beside_number and tokens[n] != "may")
+
+
+def _numbers(words: list[str]) -> tuple[list[str], list[str]]:
+    """Numbers in one spelling, and those that may be mere words."""
+    numbers: list[str] = []
+    vague: list[str] = []
+    run: list[str] = []
+    for word, following in zip(words, [*words[1:], ""], strict=False):
+        if word[-1].isdigit() or word in _NUMBERS or word in _SCALES:
+            run.append(word)
+            if not _continues(word, following):
+                (vague if len(run) == 1 and word in _VAGUE else numbers).append(_value(run))
+                run = []
+    return numbers, vague
+
+
+def _continues(word: str, following: str) -> bool:
+    if following in _SCALES:
+        return True
+    return following in _NUMBERS and (word in _SCALES or (_NUMBERS.get(word, 0) >= 20 and _NUMBERS[following] < 10))
+
+
+def _value(run: list[str]) -> str:
+    digits = re.sub(r",(?=\d{3}(?!\d))", "", run[0]).removesuffix(":00")
+    if run[0][-1].isdigit() and not re.fullmatch(r"-?\d{1,12}(?:\.(?:\d\d?|\d*[1-9]))?", digits):
+        return digits
+    total, part = 0.0, float(digits) if run[0][-1].isdigit() else 0.0
+    for word in run:
+        if word == "hundred":
+            part = (part or 1) * 100
+        elif word in _SCALES:
+            total, part = total + (part or 1) * _SCALES[word], 0
+        else:
+            part += _NUMBERS.get(word, 0)
+    return f"{total + part:.15g}"

@@ -1,0 +1,80 @@
+"""Text to search terms: stems, whole identifiers and their parts, and pairs of characters in unspaced scripts."""
+
+import re
+import threading
+import unicodedata
+from array import array
+
+import Stemmer
+
+from ...workers.memo import WordMemo
+
+UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+# \w leaves out the vowel signs of Indic scripts.
+_RUN = re.compile(f"([{UNSPACED}]+)|((?:[^\\W{UNSPACED}]|[\u0900-\u0963\u0966-\u0dff])+)")
+_PART_BREAK = re.compile(r"_+|(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_ACCENT = re.compile("[\u0300-\u036f]")
+_STEMMERS = (("а", "я", "russian"), ("α", "ω", "greek"), ("ء", "ي", "arabic"), ("a", "z", "english"))
+_MAX_STEMMED = 64
+
+STOP_WORDS = frozenset(
+    """a about all also am an and any are as at be been being but by can could d did didn do does doesn don for from had
+    has hasn have haven he her him his how i if in into is isn it its just ll m me my of on or our re s she should so
+    some t than that the their them then there these they this those to us ve was wasn we were what when where which
+    who why will with would you your""".split()
+)
+
+_local = threading.local()
+
+
+def words(text: str) -> list[str]:
+    """Lower-case words as they were written, for showing. Unspaced text gives its pairs of characters."""
+    found: list[str] = []
+    for unspaced, word in _RUN.findall(unicodedata.normalize("NFKC", text)):
+        found += (_pairs(unspaced) or [unspaced]) if unspaced else [word.lower()]
+    return found
+
+
+def terms(text: str) -> list[str]:
+    found: list[str] = []
+    for unspaced, word in _RUN.findall(unicodedata.normalize("NFKC", text)):
+        if unspaced:
+            found += [*unspaced, *_pairs(unspaced)]
+        else:
+            parts = [part for part in _PART_BREAK.split(word) if part]
+            # Joined, parse_http_date and parseHttpDate are one term.
+            found += map(stem, [*parts, "".join(parts)] if len(parts) > 1 else parts)
+    return found
+
+
+def term_ids(text: str) -> bytes:
+    """The text's terms as int64 hashes, which hold within this process."""
+    return b"".join(map(_ids_by_word.__getitem__, text.split()))
+
+
+def query_ids(query: str) -> list[int]:
+    """Distinct terms. "How" and "I" are rare in code, yet say nothing, so such words count only when alone."""
+    every = terms(query)
+    return [hash(term) for term in dict.fromkeys([term for term in every if term not in _STOP_TERMS] or every)]
+
+
+def stem(word: str) -> str:
+    word = word.casefold().replace("ё", "е")
+    if not word.isascii() and word[0] < "\u0250":
+        word = _ACCENT.sub("", unicodedata.normalize("NFD", word))
+    language = next((name for first, last, name in _STEMMERS if first <= word[:1] <= last), None)
+    if language is None or len(word) > _MAX_STEMMED:
+        return word
+    # A stemmer keeps state, so each thread has its own.
+    stemmers = vars(_local)
+    if language not in stemmers:
+        stemmers[language] = Stemmer.Stemmer(language, 0)
+    return stemmers[language].stemWord(word)
+
+
+def _pairs(run: str) -> list[str]:
+    return [run[start : start + 2] for start in range(len(run) - 1)]
+
+
+_STOP_TERMS = frozenset(map(stem, STOP_WORDS))
+_ids_by_word = WordMemo(lambda word: array("q", map(hash, terms(word))).tobytes())

@@ -1,0 +1,51 @@
+"""Array steps that every tool shares."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+Checkpoint = Callable[[], None]
+"""Called between steps of long work. It raises to stop it."""
+
+
+def unit(rows: np.ndarray) -> np.ndarray:
+    return rows / np.maximum(np.linalg.norm(rows, axis=-1, keepdims=True), np.float32(1e-12))
+
+
+def rounded(scores: np.ndarray) -> np.ndarray:
+    """Scores in ten-thousandths. Ranking uses these, so that scores which read the same are a tie."""
+    return np.rint(scores * np.float32(10_000))
+
+
+def shown(ten_thousandths: float | np.floating) -> float:
+    return int(ten_thousandths) / 10_000
+
+
+def top(scores: np.ndarray, k: int) -> np.ndarray:
+    """The places of the `k` highest, best first. Ties go to the lower place."""
+    if k < len(scores):
+        least = np.partition(scores, -k)[-k]
+        better = np.flatnonzero(scores > least)
+        places = np.concatenate([better, np.flatnonzero(scores == least)[: k - len(better)]])
+    else:
+        places = np.arange(len(scores))
+    return places[np.argsort(-scores[places], kind="stable")]
+
+
+def sums_by(groups: np.ndarray, rows: np.ndarray, count: int, weights: np.ndarray | None = None) -> np.ndarray:
+    """The sum of the rows in each of `count` groups."""
+    sums = np.zeros((count, rows.shape[1]), np.float32)
+    order = np.argsort(groups, kind="stable")
+    present, starts = np.unique(groups[order], return_index=True)
+    for group, members in zip(present, np.split(order, starts[1:]), strict=False):
+        sums[group] = rows[members].sum(axis=0) if weights is None else weights[members] @ rows[members]
+    return sums
+
+
+def item_means(vectors: np.ndarray, rows: np.ndarray, starts: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """One vector for each item: its only window's, or the weighted mean of its windows."""
+    means = vectors[rows[starts[:-1]]]
+    for item in np.flatnonzero(np.diff(starts) > 1):
+        windows = slice(starts[item], starts[item + 1])
+        means[item] = unit(weights[windows] @ vectors[rows[windows]])
+    return means

@@ -1,0 +1,1 @@
+"""From inline texts or paths to a corpus of items and windows."""

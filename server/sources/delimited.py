@@ -1,0 +1,184 @@
+"""CSV and TSV as people save them: any separator, a title above the header, empty rows, a broken line."""
+
+import csv
+import itertools
+import re
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from .. import limits
+from .table import Row, Table, fold
+
+csv.field_size_limit(limits.FILE_BYTES)
+
+_SEPARATORS = "\t;,|"
+_NO_SEPARATOR = "\x1f"
+_SAMPLE_CHARS = 1 << 20
+_SAMPLE_RECORDS = 60
+_MAX_TITLE_RECORDS = 12
+_DECLARED = re.compile(r'"?sep=(.)"?\n', re.IGNORECASE)
+_NAME = re.compile(r"[^\W\d][\w.-]{0,30}")
+_SHORT_TITLE = re.compile(r"(?:[^\W\d]|#)[^.!?]{0,40}\??")
+
+
+class _Record(NamedTuple):
+    cells: list[str]
+    line: int
+    end_line: int
+    broken: bool = False
+
+    @property
+    def reach(self) -> int:
+        """The width without trailing empty cells."""
+        return next((n + 1 for n in reversed(range(len(self.cells))) if self.cells[n].strip()), 0)
+
+
+def read_delimited(text: str, field: str | None) -> Table:
+    separators = _SEPARATORS
+    if declared := _DECLARED.match(text):
+        separators, text = declared[1], text[declared.end() - 1 :]
+    separator, sample, place = _find_layout(text[:_SAMPLE_CHARS], separators, field)
+    if not sample:
+        return Table(lambda: iter(()))
+    heading = sample[place]
+    header = _unique_names(heading.cells[: max(min(record.reach, len(heading.cells)) for record in sample[place:])])
+
+    def rows() -> Iterator[Row]:
+        for record in _records(text, separator):
+            if record.line > heading.end_line:
+                broken = record.broken or record.reach > len(heading.cells)
+                cells, last = record.cells, len(header) - 1
+                if broken:
+                    # What it has beyond the header stays in its last cell, for when the table is written back.
+                    cells = [*cells[:last], separator.join(cells[last:])]
+                yield Row(dict(zip(header, map(str.strip, cells), strict=False)), record.line, record.end_line, broken)
+
+    note = ""
+    if place:
+        note = f"the header is line {heading.line}; what is above it was taken for a title"
+    elif not field and not _looks_like_header(heading):
+        note = f"line {heading.line} was taken for the header; if it is data, use split=lines"
+    return Table(rows, header, note)
+
+
+def _find_layout(text: str, separators: str, field: str | None) -> tuple[str, list[_Record], int]:
+    """The separator, the first records, and which of them is the header."""
+    samples = {separator: _sample(text, separator) for separator in separators}
+    separator = max(separators, key=lambda separator: _regularity(samples[separator]))
+    sample, column = samples[separator], _sample(text, _NO_SEPARATOR)
+    if _regularity(sample) > (0, 0):
+        if (place := _place_naming(sample, field)) is not None and len(sample[place].cells) > 1:
+            return separator, sample, place
+        place = _likeliest_header(sample)
+        # Otherwise it is one column, whose sentences happen to hold the separator.
+        is_column = len(sample[0].cells) == 1 and not _looks_like_header(sample[place])
+        if len(sample[place].cells) > 1 and not is_column and not _names_column(column, field, sample[place]):
+            return separator, sample, place
+    place = _place_naming(column, field)
+    return _NO_SEPARATOR, column, _likeliest_header(column) if place is None else place
+
+
+def _names_column(column: list[_Record], field: str | None, rival: _Record) -> bool:
+    place = _place_naming(column, field)
+    return place is not None and column[place].line < rival.line
+
+
+def _sample(text: str, separator: str) -> list[_Record]:
+    return list(itertools.islice(_records(text, separator), _SAMPLE_RECORDS))
+
+
+def _regularity(sample: list[_Record]) -> tuple[int, int]:
+    """How many records share a width above one, and how header-like the first of them is."""
+    widths = Counter(len(record.cells) for record in sample if len(record.cells) > 1 and not record.broken)
+    if not widths:
+        return 0, 0
+    width, count = widths.most_common(1)[0]
+    return count, round(100 * _name_share(next(record for record in sample if len(record.cells) == width)))
+
+
+def _place_naming(sample: list[_Record], field: str | None) -> int | None:
+    """The widest of the first records that has `field` in it, unless a good header comes before it."""
+    wanted = {fold(part) for part in (field, *field.split(","))} if field else set[str]()
+    records = sample[:_MAX_TITLE_RECORDS]
+    places = [n for n, record in enumerate(records) if wanted & {fold(cell[:200]) for cell in record.cells if cell}]
+    return next((n for n in places if records[n].reach > 1), next(iter(places), None))
+
+
+def _likeliest_header(sample: list[_Record]) -> int:
+    if not sample:
+        return 0
+    reaches = Counter(record.reach for record in sample)
+    usual = max(reaches, key=lambda reach: (reaches[reach], reach))
+    wide = [n for n, record in enumerate(sample[:_MAX_TITLE_RECORDS]) if record.reach >= usual] or [0]
+    # Rows may be wider than their header, if they are broken; a title is not a row of names.
+    if sample[0].reach > 1 and _name_share(sample[0]) == 1 and _name_share(sample[wide[0]]) < 1:
+        return 0
+    first = wide[0]
+    # A title can be as wide as the table. Then a gap sets it off from a row that is more like names than either side.
+    for n in wide[1:4]:
+        beside = [sample[first], *sample[n + 1 : n + 2]]
+        if sample[n].line > sample[n - 1].end_line + 1 and all(_name_share(sample[n]) > _name_share(r) for r in beside):
+            return n
+    return first
+
+
+def _name_share(record: _Record) -> float:
+    filled = [cell.strip() for cell in record.cells if cell.strip()]
+    return sum(bool(_NAME.fullmatch(cell)) for cell in filled) / len(filled)
+
+
+def _looks_like_header(record: _Record) -> bool:
+    filled = [cell for cell in record.cells if cell.strip()]
+    # A space after the separator is how prose uses commas.
+    prose = any(cell.startswith(" ") for cell in filled[1:]) and _name_share(record) < 1
+    return not prose and all(_SHORT_TITLE.fullmatch(cell.strip()) and len(cell.split()) < 5 for cell in filled)
+
+
+def _unique_names(cells: list[str]) -> tuple[str, ...]:
+    names = [cell.strip() or f"column {n}" for n, cell in enumerate(cells, 1)]
+    repeats, seen = Counter(names), Counter[str]()
+    unique: list[str] = []
+    for name in names:
+        seen[name] += 1
+        unique.append(f"{name} ({seen[name]})" if repeats[name] > 1 else name)
+    return tuple(unique)
+
+
+class _Lines:
+    """The text's lines, with a position that can be put back."""
+
+    def __init__(self, text: str) -> None:
+        self.offset = self.number = 0
+        self._text = text
+
+    def __iter__(self) -> "_Lines":
+        return self
+
+    def __next__(self) -> str:
+        start = self.offset
+        if start >= len(self._text):
+            raise StopIteration
+        self.offset = self._text.find("\n", start) + 1 or len(self._text)
+        self.number += 1
+        return self._text[start : self.offset]
+
+
+def _records(text: str, separator: str) -> Iterator[_Record]:
+    """Records that are not empty. An unclosed quote costs its own line, and not the rest of the file."""
+    lines = _Lines(text)
+    reader = csv.reader(lines, delimiter=separator, strict=True, skipinitialspace=True)
+    while lines.offset < len(text):
+        offset, number, broken = lines.offset, lines.number, False
+        try:
+            cells = next(reader)
+            if lines.number == number + 1 and '"' not in text[offset : lines.offset]:
+                cells = text[offset : lines.offset].rstrip("\n").split(separator)
+        except csv.Error:
+            lines.offset, lines.number = offset, number
+            line = next(lines).rstrip("\n")
+            # Balanced quotes are part of the text, as in: "Hello" she said
+            cells = [cell.strip() for cell in line.split(separator)]
+            broken = any(cell.count('"') % 2 for cell in cells)
+        if any(map(str.strip, cells)):
+            yield _Record(cells, number + 1, lines.number, broken)

@@ -1,0 +1,65 @@
+"""Globs, matched during a walk so that it enters only the folders that can hold a match."""
+
+import fnmatch
+import re
+from pathlib import PurePath
+
+from ...workers.errors import InputError
+
+_WILDCARD = re.compile(r"[*?[]")
+_BRACES = re.compile(r"\{([^{}]*,[^{}]*)\}")
+_MAX_ALTERNATIVES = 64
+
+
+def is_glob(named: str) -> bool:
+    return bool(_WILDCARD.search(named) or _BRACES.search(named))
+
+
+def split_glob(pattern: str) -> tuple[str, tuple[str, ...]]:
+    """The folder that a pattern starts in, and its parts from there on."""
+    parts = PurePath(pattern).parts
+    fixed = next((n for n, part in enumerate(parts) if _WILDCARD.search(part)), len(parts) - 1)
+    return str(PurePath(*parts[:fixed])), parts[fixed:]
+
+
+def expand_braces(pattern: str) -> list[str]:
+    done, pending = list[str](), [pattern]
+    while pending:
+        current = pending.pop()
+        if braces := _BRACES.search(current):
+            choices = reversed(braces[1].split(","))
+            pending += [current[: braces.start()] + choice + current[braces.end() :] for choice in choices]
+        else:
+            done.append(current)
+        if len(done) + len(pending) > _MAX_ALTERNATIVES:
+            raise InputError(f"A glob may have at most {_MAX_ALTERNATIVES} alternatives in braces. Use a wildcard.")
+    return done
+
+
+class Glob:
+    """Matches a path one name at a time. A state is how many parts are used up; a matched folder is taken whole."""
+
+    def __init__(self, parts: tuple[str, ...]) -> None:
+        self._parts = (*parts, "**")
+        self._end = len(parts)
+        self.start = self._with_skips({0})
+        # `logs/*.log` asks for those files even if they are ignored. A folder, `*` or `**` does not.
+        self.honours_ignore = not parts or "**" in parts or parts[-1] == "*"
+
+    def step(self, states: frozenset[int], name: str) -> frozenset[int]:
+        if not self._end:
+            return states
+        parts = self._parts
+        return self._with_skips({n + (parts[n] != "**") for n in states if fnmatch.fnmatch(name, parts[n])})
+
+    def accepts(self, states: frozenset[int]) -> bool:
+        return self._end in states
+
+    def names_hidden(self, name: str) -> bool:
+        return any(part.startswith(".") and fnmatch.fnmatch(name, part) for part in self._parts)
+
+    def _with_skips(self, states: set[int]) -> frozenset[int]:
+        for n in range(self._end):
+            if n in states and self._parts[n] == "**":
+                states.add(n + 1)
+        return frozenset(states)

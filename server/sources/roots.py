@@ -1,0 +1,57 @@
+"""The folders that tools may read."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from ...workers.errors import InputError
+from ..wording import excerpt, listed
+
+_HOW_TO_ALLOW = f"add its folder to MCP_SEMANTICS_ROOTS (separated by '{os.pathsep}') in the server's settings"
+
+
+@dataclass(frozen=True)
+class Roots:
+    folders: tuple[str, ...]
+    """Real paths. Relative paths start at these."""
+    confined: bool = True
+    """False for the command line, which reads whatever its user names."""
+
+    @classmethod
+    def choose(cls, configured: tuple[Path, ...], offered: list[str]) -> "Roots":
+        """The setting, else the client's roots, else the host's project folder, else the working folder."""
+        project = os.environ.get("CLAUDE_PROJECT_DIR", "")
+        folders = configured or offered or ([project] if os.path.isdir(project) else _working_folder())
+        return cls(tuple(dict.fromkeys(os.path.realpath(folder) for folder in folders)))
+
+    def root_of(self, real: str) -> str | None:
+        """The root that holds a path whose links are resolved."""
+        found = next((root for root in self.folders if is_inside(real, root)), None)
+        return found or (None if self.confined else self.folders[0])
+
+    def candidates(self, named: str) -> list[str]:
+        """What a named path may mean: one real path for each root, or one if it is absolute. All are allowed."""
+        if not self.folders:
+            raise InputError(f"This server has no folder that it may read. To read a path, {_HOW_TO_ALLOW}.")
+        reals = dict.fromkeys(os.path.realpath(os.path.join(root, os.path.expanduser(named))) for root in self.folders)
+        allowed = [real for real in reals if self.root_of(real)]
+        if not allowed:
+            raise InputError(
+                f"{excerpt(named, 200)} leads outside the folders that this server may read "
+                f"({listed(self.folders)}). To allow it, {_HOW_TO_ALLOW}."
+            )
+        return allowed
+
+
+def is_inside(path: str, folder: str) -> bool:
+    path, folder = os.path.normcase(path), os.path.normcase(folder)
+    return path == folder or path.startswith(folder.rstrip(os.sep) + os.sep)
+
+
+def _working_folder() -> list[str]:
+    try:
+        folder = os.getcwd()
+    except OSError:
+        return []
+    # Some hosts start their servers in /, which nobody chose.
+    return [] if os.path.dirname(folder) == folder else [folder]

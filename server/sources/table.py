@@ -1,0 +1,89 @@
+"""What the table readers produce, and choosing the field that holds the text."""
+
+import itertools
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from ...workers.errors import InputError
+from ..wording import excerpt, listed
+
+_SAMPLE_ROWS = 1000
+_LETTER = re.compile(r"[^\W\d_]")
+_PHRASE = re.compile(r"[^\W\d_]\S{0,40}\s+\S{0,40}[^\W\d_]|[\u0e00-\u0e7f\u3040-\u9fff]{5}")
+
+
+class Row(NamedTuple):
+    cells: dict[str, str]
+    line: int
+    end_line: int
+    broken: bool = False
+
+
+@dataclass(frozen=True)
+class Table:
+    rows: Callable[[], Iterator[Row]]
+    """Reads from the start each time. Empty rows are left out."""
+    header: tuple[str, ...] = ()
+    """Empty where each row names its own fields."""
+    note: str = ""
+
+    def fields(self, most_rows: int | None = None) -> list[str]:
+        named = (name for row in itertools.islice(self.rows(), most_rows) for name in row.cells)
+        return list(self.header or dict.fromkeys(named))
+
+
+class FieldError(InputError):
+    """A table's text cannot be found."""
+
+
+def fold(name: str) -> str:
+    """A field's name apart from letter case and spacing."""
+    return re.sub(r"[\s_-]+", " ", name.casefold()).strip()
+
+
+def named_fields(table: Table, wanted: str, file: str, argument: str = "field") -> list[str]:
+    """The field that `wanted` names, or else those that it lists with commas."""
+    for most_rows in (_SAMPLE_ROWS, None):
+        fields = table.fields(most_rows)
+        for parts in ([wanted], [part for part in wanted.split(",") if part.strip()]):
+            found = [_matches(fields, part.strip()) for part in parts]
+            if found and all(found):
+                if clash := next((names for names in found if len(names) > 1), None):
+                    raise FieldError(
+                        f"`{argument}` {wanted!r} could mean {listed(clash)} in {file}. "
+                        f"Give one of its fields exactly: {listed(fields, 40)}."
+                    )
+                return [names[0] for names in found]
+    raise FieldError(
+        f"{file} has no field {excerpt(wanted, 80)!r}. Set `{argument}` to one of: {listed(table.fields(), 40)}."
+    )
+
+
+def text_field(table: Table, file: str, besides: str = "", argument: str = "field") -> str:
+    """The only field that could be meant: the only one, the only one with phrases, or the only one with letters."""
+    fields = table.fields(_SAMPLE_ROWS)
+    rows = [row.cells for row in itertools.islice(table.rows(), _SAMPLE_ROWS) if not row.broken]
+    candidates = others = [name for name in fields if name not in _matches(fields, besides)]
+    for pattern in (_PHRASE, _LETTER) if len(others) > 1 else ():
+        if candidates := [name for name in others if _mostly(pattern, [row.get(name, "") for row in rows])]:
+            break
+    if len(candidates) != 1:
+        raise FieldError(
+            f"It is unclear which field of {file} holds the text. "
+            f"Set `{argument}` to one of these, or to several with commas: {listed(fields, 40)}."
+        )
+    return candidates[0]
+
+
+def _matches(fields: list[str], wanted: str) -> list[str]:
+    if wanted in fields:
+        return [wanted]
+    # A repeated column is "name (1)" and "name (2)".
+    return [name for name in fields if fold(wanted) in (fold(name), fold(re.sub(r" \(\d+\)$", "", name)))]
+
+
+def _mostly(pattern: re.Pattern[str], cells: list[str]) -> bool:
+    filled = [cell for cell in cells if cell]
+    return 2 * sum(bool(pattern.search(cell[:200])) for cell in filled) >= len(filled) > 0

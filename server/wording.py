@@ -1,0 +1,24 @@
+"""Small pieces of the sentences in notes and errors, and of the text that leaves the process."""
+
+import re
+from collections.abc import Sequence
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+def well_formed(text: str) -> str:
+    """Lone surrogates become U+FFFD: they cannot be tokenised or sent."""
+    return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def excerpt(text: str, limit: int) -> str:
+    return text if len(text) <= limit else text[: limit - 1].rstrip() + "…"
+
+
+def listed(names: Sequence[object], most: int = 5) -> str:
+    shown = ", ".join(excerpt(str(name), 120) for name in names[:most])
+    return shown if len(names) <= most else f"{shown} and {len(names) - most:,} more"
