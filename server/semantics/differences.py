@@ -39,6 +39,8 @@ _UNSPACED_NEGATIONS = re.compile("[不没未无無]|ない|ません")
 _NEGATIVE_PREFIXES = ("un", "in", "im", "il", "ir", "dis", "non", "de")
 
 _ISO_DATE = re.compile(r"\b(\d{4})-(0[1-9]|1[0-2])-(\d\d)(?:T|\b)")
+# The last zero of a price (but not of version 1.10), and the "and" in "a hundred and five".
+_NO_PART_OF_A_NUMBER = re.compile(r"([$€£¥] ?[\d,]{1,20}\.\d)0\b|(hundred|thousand) and\b")
 _TOKEN = re.compile(r"(?:(?<![\w)-])-)?(?:\d{1,3}(?:,\d{3})+(?!\d)(?:\.\d+)?|\d+(?:[.,:/]\d+)*)|[^\W\d_]+(?:'t\b)?")
 
 
@@ -96,6 +98,7 @@ def _opposites(own: Facts, other: Facts) -> list[str]:
 def _facts(text: str) -> Facts:
     text = unicodedata.normalize("NFKC", text).replace("’", "'").replace("−", "-")
     text = _ISO_DATE.sub(lambda date: f"{date[3]} {_MONTHS[int(date[2]) - 1]} {date[1]} ", text)
+    text = _NO_PART_OF_A_NUMBER.sub(r"\1\2", text)
     tokens: list[str] = _TOKEN.findall(text)
     words = [token.lower() for token in tokens]
     dates = [_DATES[word] for n, word in enumerate(words) if word in _DATES and _is_date(tokens, n)]
@@ -133,7 +136,7 @@ def _continues(word: str, following: str) -> bool:
 
 def _value(run: list[str]) -> str:
     digits = re.sub(r",(?=\d{3}(?!\d))", "", run[0]).removesuffix(":00")
-    if run[0][-1].isdigit() and not re.fullmatch(r"-?\d{1,12}(?:\.(?:\d\d?|\d*[1-9]))?", digits):
+    if run[0][-1].isdigit() and not re.fullmatch(r"-?\d{1,12}(?:\.(?:0+|\d*[1-9]))?", digits):
         return digits
     total, part = 0.0, float(digits) if run[0][-1].isdigit() else 0.0
     for word in run:

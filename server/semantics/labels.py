@@ -77,8 +77,9 @@ def is_enough_to_adapt(texts: int, labels: int) -> bool:
 
 def is_lopsided(best: np.ndarray, labels: int) -> bool:
     """Where a few labels hold most texts, the others would settle inside their crowds and take a part."""
-    sizes = np.sort(np.bincount(best, minlength=labels)).astype(float)
-    return bool(sizes[-1] > 2.5 * sizes[-2] or sizes.sum() ** 2 / (sizes**2).sum() < 0.4 * labels)
+    shares = np.bincount(best, minlength=labels) / len(best)
+    labels_in_real_use = 1 / (shares**2).sum()
+    return bool(shares.max() > 1 / labels + 0.15 or labels_in_real_use < 0.65 * labels)
 
 
 def adapt(texts: np.ndarray, anchors: np.ndarray, taught: np.ndarray, checkpoint: Checkpoint) -> np.ndarray:

@@ -30,7 +30,9 @@ class Walk:
         self._seen: set[str] = set()
         self._entries = 0
         for named in paths:
+            start = len(self.files)
             self._add(named)
+            self.files[start:] = sorted(self.files[start:], key=lambda file: file.shown.split("/"))
         self.is_one_file = len(self.files) == 1 and self.files[0].named and len(set(paths)) == 1
 
     def found_the_same(self, other: "Walk") -> bool:
@@ -47,7 +49,7 @@ class Walk:
             raise InputError("`paths` holds a blank or invalid path. Give files, folders or globs; '.' is the root.")
         if not self._roots.confined and (content := read_stream(named)) is not None:
             stamp = (len(content), 0, 1, 0)
-            self._keep(File(named, named, self._roots.folders[0], stamp, named=True, content=content), self.files)
+            self._keep(File(named, named, self._roots.folders[0], stamp, named=True, content=content))
         elif existing := self._existing(named):
             self._add_named(named, existing[0])
             if len(existing) > 1:
@@ -71,7 +73,7 @@ class Walk:
             self._walk(real, (), named)
         elif stat.S_ISREG(found.st_mode):
             root, shown = self._show(real, named)
-            self._keep(File(real, shown, root, stamp_of(found), named=True), self.files)
+            self._keep(File(real, shown, root, stamp_of(found), named=True))
         else:
             self.problems.append(f"{named} is a pipe or a device, not a file. Save its text to a file first.")
 
@@ -107,11 +109,9 @@ class Walk:
                     pending.append((real, name + "/", after, (), True))
             if len(matches) + len(self.files) > limits.ITEMS:
                 raise limits.too_many_items("files")
-        kept: list[File] = []
         # A file that is also reached through a link keeps its own name.
         for _, file in sorted(matches, key=lambda match: match[0]):
-            self._keep(file, kept)
-        self.files += sorted(kept, key=lambda file: file.shown.split("/"))
+            self._keep(file)
         return len(matches)
 
     def _list(self, folder: str, shown: str) -> list[os.DirEntry[str]]:
@@ -153,10 +153,10 @@ class Walk:
         self.skipped[reason] += 1
         return None
 
-    def _keep(self, file: File, files: list[File]) -> None:
+    def _keep(self, file: File) -> None:
         if file.real not in self._seen:
             self._seen.add(file.real)
-            files.append(file)
+            self.files.append(file)
 
     def _show(self, real: str, named: str) -> tuple[str, str]:
         root = self._roots.root_of(real) or ""

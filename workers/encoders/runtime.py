@@ -29,7 +29,7 @@ class OnnxEncoder:
         # The table stays outside the graph: it is most of the model, and a batch touches few of its rows.
         self._words = self._weights["embeddings.word_embeddings.weight"]
         path = cache_dir / "graphs" / f"{model.fingerprint}.graph"
-        self.session = _open_session(_read_graph(path) or _store_graph(path, self._build()), profile=profile)
+        self.session = open_session(_read_graph(path) or _store_graph(path, self._build()), profile=profile)
 
     def encode(self, texts: list[str]) -> np.ndarray:
         texts = [text.strip().lower() if self._model.lower_case else text.strip() for text in texts]
@@ -61,7 +61,7 @@ class OnnxEncoder:
         config = read_json(Path(self._model.folder), "config.json")
         if self._model.precision == "float32":
             return build_graph(self._weights, config)
-        probe = _open_session(build_graph(self._weights, config, probe=True))
+        probe = open_session(build_graph(self._weights, config, probe=True))
         peaks = probe.run(None, self._pack(self._calibration_sequences())[0])
         return build_graph(self._weights, config, peaks=[np.asarray(peak) for peak in peaks])
 
@@ -76,7 +76,7 @@ class OnnxEncoder:
         ]
 
 
-def _open_session(graph: bytes, *, profile: bool = False) -> onnxruntime.InferenceSession:
+def open_session(graph: bytes, *, profile: bool = False) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
     # With more threads than one, ONNX Runtime ignores the affinity mask.
     options.intra_op_num_threads = options.inter_op_num_threads = 1

@@ -1,0 +1,171 @@
+"""What the benchmarks share: real servers over stdio, real text, and reporting."""
+
+import json
+import os
+import platform
+import random
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Iterator, Sequence
+from contextlib import asynccontextmanager, contextmanager, suppress
+from pathlib import Path
+from pydoc_data.topics import topics
+from typing import Any
+
+import anyio
+import psutil
+from mcp import Client, StdioServerParameters
+
+from mcp_local_semantics.workers.cores import allowed_cpus
+
+OUT = Path(__file__).parent / "out"
+OURS = ("-m", "mcp_local_semantics.server")
+_WORDS = " ".join(topics.values()).split()
+
+
+class Texts:
+    """Real prose that is on every machine. No text is handed out twice, so each is cold."""
+
+    def __init__(self, seed: int = 0) -> None:
+        self._random = random.Random(seed)
+        self._seen: set[str] = set()
+
+    def short(self, count: int) -> list[str]:
+        """About 18 tokens each."""
+        return self.take(count, 7, 14)
+
+    def long(self, count: int) -> list[str]:
+        """About 200 tokens each, and within the window."""
+        return self.take(count, 120, 140, most_chars=950)
+
+    def take(self, count: int, least_words: int, most_words: int, most_chars: int = 200) -> list[str]:
+        texts: list[str] = []
+        while len(texts) < count:
+            start = self._random.randrange(len(_WORDS) - most_words)
+            text = " ".join(_WORDS[start : start + self._random.randint(least_words, most_words)])
+            # Rules and tables of punctuation are not prose, and have many more tokens than words.
+            is_prose = sum(not (letter.isalnum() or letter == " ") for letter in text) < 4 + len(text) // 12
+            if text not in self._seen and len(text) <= most_chars and is_prose:
+                self._seen.add(text)
+                texts.append(text)
+        return texts
+
+
+def environment(cache: Path, **settings: object) -> dict[str, str]:
+    own = {f"MCP_SEMANTICS_{name.upper()}": str(value) for name, value in settings.items()}
+    return os.environ | {"MCP_SEMANTICS_CACHE_DIR": str(cache), "ORT_DISABLE_TELEMETRY": "1"} | own
+
+
+def command(cache: Path, *arguments: str, **settings: object) -> None:
+    line = [sys.executable, "-c", "from mcp_local_semantics.server.cli.main import main; main()", *arguments]
+    subprocess.run(line, env=environment(cache, **settings), check=True, stdout=subprocess.DEVNULL)
+
+
+@contextmanager
+def cache_folder(kept: Path | None = None, **settings: object) -> Iterator[Path]:
+    """A cache folder with the model downloaded and its graph built. Its engines end with it."""
+    with tempfile.TemporaryDirectory(prefix="bench-") as temporary:
+        folder = kept or Path(temporary)
+        command(folder, "download", **settings)
+        try:
+            yield folder
+        finally:
+            command(folder, "stop", "--all")
+
+
+@asynccontextmanager
+async def server(cache: Path, program: Sequence[str] = OURS, **settings: object) -> AsyncIterator[Client]:
+    parameters = StdioServerParameters(command=sys.executable, args=list(program), env=environment(cache, **settings))
+    async with Client(parameters) as client:
+        await client.list_tools()
+        yield client
+
+
+async def call(client: Client, tool: str, **arguments: Any) -> dict[str, Any]:
+    result = await client.call_tool(tool, arguments)
+    if result.is_error:
+        raise RuntimeError(result.content)
+    return result.structured_content
+
+
+async def complete(client: Client, tool: str, **arguments: Any) -> dict[str, Any]:
+    """Call until the answer is complete, as an agent is told to."""
+    with anyio.fail_after(3600):
+        while not (answer := await call(client, tool, **arguments))["complete"]:
+            await anyio.sleep(5)
+    return answer
+
+
+def every_entry(answer: dict[str, Any], main: str = "result") -> list[Any]:
+    return read_jsonl(Path(answer["full_result"])) if "full_result" in answer else answer[main]
+
+
+async def status(client: Client) -> dict[str, Any]:
+    return json.loads((await client.read_resource("semantics://status", cache_mode="bypass")).contents[0].text)
+
+
+async def timed(work: Awaitable[object]) -> float:
+    started = time.perf_counter()
+    await work
+    return time.perf_counter() - started
+
+
+async def together(works: Iterable[Callable[[], Awaitable[object]]]) -> None:
+    async with anyio.create_task_group() as group:
+        for work in works:
+            group.start_soon(work)
+
+
+def own_servers() -> list[int]:
+    """The servers that this process started."""
+    return [child.pid for child in psutil.Process().children() if OURS[-1] in child.cmdline()]
+
+
+def engine_pids(engine: dict[str, Any]) -> list[int]:
+    return [pid for pid in (engine["pid"], *(worker["pid"] for worker in engine["workers"])) if pid]
+
+
+def megabytes(pids: Iterable[int], kind: str = "rss") -> float:
+    """`rss` counts a shared page in every process; `pss` (Linux) divides it between them."""
+    total = 0
+    for pid in set(pids):
+        with suppress(psutil.Error):
+            memory = psutil.Process(pid).memory_info() if kind == "rss" else psutil.Process(pid).memory_full_info()
+            total += getattr(memory, kind, memory.rss)
+    return total / 2**20
+
+
+def read_jsonl(path: Path) -> list[Any]:
+    with path.open(encoding="utf-8") as file:
+        return [json.loads(line) for line in file]
+
+
+def write_jsonl(path: Path, rows: Iterable[Any]) -> str:
+    path.write_text("".join(json.dumps(row) + "\n" for row in rows), encoding="utf-8")
+    return str(path)
+
+
+def cpu_name() -> str:
+    name = platform.processor() or platform.machine()
+    with suppress(OSError, KeyError):
+        lines = Path("/proc/cpuinfo").read_text().splitlines()
+        facts = {key.strip(): value.strip() for key, _, value in (line.partition(":") for line in lines)}
+        vnni = "with" if "vnni" in facts["flags"] else "without"
+        name = f"{facts['model name']} (family {facts['cpu family']}, model {facts['model']}), {vnni} VNNI"
+    return f"{name}, {len(allowed_cpus())} cores"
+
+
+def report(name: str, rows: list[dict[str, Any]]) -> None:
+    """A Markdown table on standard output, and the same as JSON in bench/out."""
+
+    def cell(value: Any) -> str:
+        return (f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.4g}") if isinstance(value, float) else str(value)
+
+    columns = list(dict.fromkeys(column for row in rows for column in row))
+    print(f"\n{name}: {cpu_name()}\n\n| {' | '.join(columns)} |\n|{'---|' * len(columns)}")
+    for row in rows:
+        print(f"| {' | '.join(cell(row.get(column, '')) for column in columns)} |", flush=True)
+    OUT.mkdir(exist_ok=True)
+    (OUT / f"{name}.json").write_text(json.dumps({"cpu": cpu_name(), "rows": rows}, indent=1))

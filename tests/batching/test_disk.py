@@ -1,0 +1,125 @@
+import random
+import sqlite3
+import subprocess
+import sys
+import zlib
+from contextlib import asynccontextmanager, closing
+from hashlib import blake2b
+
+import anyio
+import pytest
+
+from mcp_local_semantics.batching import disk
+from mcp_local_semantics.batching.store import FILE_NAME
+from rig import eventually, numbered
+
+
+def vector(text):
+    return random.Random(text).randbytes(1536)
+
+
+@asynccontextmanager
+async def opened(folder, fingerprint="model", max_bytes=1 << 30):
+    cache = disk.DiskCache(folder, fingerprint, max_bytes)
+    async with anyio.create_task_group() as group:
+        group.start_soon(cache.run)
+        await anyio.lowlevel.checkpoint()
+        yield cache
+        group.cancel_scope.cancel()
+
+
+async def store(folder, texts, **options):
+    async with opened(folder, **options) as cache:
+        cache.put(texts, list(map(vector, texts)))
+
+
+async def stored(folder, texts, **options):
+    async with opened(folder, **options) as cache:
+        found = await cache.get(texts)
+    assert found == {text: vector(text) for text in found}
+    return set(found)
+
+
+async def test_vectors_come_back_for_their_own_fingerprint_and_no_text_is_kept(tmp_path):
+    await store(tmp_path, ["a secret sentence"])
+    assert await stored(tmp_path, ["a secret sentence", "another"]) == {"a secret sentence"}
+    assert await stored(tmp_path, ["a secret sentence"], fingerprint="other") == set()
+    assert b"secret" not in (tmp_path / FILE_NAME).read_bytes()
+    assert sys.platform == "win32" or (tmp_path / FILE_NAME).stat().st_mode & 0o777 == 0o600
+
+
+async def test_format_1_opens(tmp_path):
+    key, data = blake2b(b"text", digest_size=16, key=b"model").digest(), vector("text")
+    with closing(sqlite3.connect(tmp_path / "vectors-v1.sqlite")) as db, db:
+        db.execute("CREATE TABLE entries (id INTEGER PRIMARY KEY, key BLOB NOT NULL UNIQUE, used INTEGER NOT NULL)")
+        db.execute("CREATE TABLE vectors (id INTEGER PRIMARY KEY, checksum INTEGER NOT NULL, vector BLOB NOT NULL)")
+        db.execute("PRAGMA user_version = 1")
+        db.execute("INSERT INTO entries VALUES (1, ?, 0)", (key,))
+        db.execute("INSERT INTO vectors VALUES (1, ?, ?)", (zlib.crc32(key + data), data))
+    assert await stored(tmp_path, ["text"]) == {"text"}
+
+
+async def test_the_least_recently_used_go_first_and_the_bound_holds(tmp_path):
+    used, unused, new = numbered(100, "used"), numbered(300, "unused"), numbered(300, "new")
+    await store(tmp_path, used + unused, max_bytes=1 << 20)
+    async with opened(tmp_path, max_bytes=1 << 20) as cache:
+        cache.mark_used(used)
+        cache.put(new, list(map(vector, new)))
+    kept = await stored(tmp_path, used + unused + new)
+    assert kept >= {*used, *new}
+    assert len(kept) < 650
+    assert disk.stored_bytes(tmp_path) <= 1 << 20
+
+
+DAMAGE = {
+    "overwritten": lambda data: b"not a database" * 100,
+    "cut short": lambda data: data[: len(data) // 2],
+    "emptied": lambda data: b"",
+    "bits flipped": lambda data: bytes(byte ^ (n % 997 == 0 and n > 100) for n, byte in enumerate(data)),
+    "pages zeroed": lambda data: data[:20_000] + bytes(100_000) + data[120_000:],
+}
+
+
+@pytest.mark.parametrize("damage", DAMAGE.values(), ids=DAMAGE)
+async def test_damage_gives_misses_never_wrong_vectors_and_heals(tmp_path, damage):
+    texts, path = numbered(100), tmp_path / FILE_NAME
+    await store(tmp_path, texts)
+    path.write_bytes(damage(path.read_bytes()))
+    assert await stored(tmp_path, texts) != set(texts)
+    await store(tmp_path, texts)
+    assert await stored(tmp_path, texts) == set(texts)
+
+
+async def test_a_locked_file_holds_up_no_reader_and_clear_empties_it(tmp_path):
+    await store(tmp_path, ["a"])
+    with closing(sqlite3.connect(tmp_path / FILE_NAME)) as other:
+        other.execute("BEGIN IMMEDIATE")
+        assert await stored(tmp_path, ["a"]) == {"a"}
+    disk.clear(tmp_path)
+    assert await stored(tmp_path, ["a"]) == set()
+
+
+WRITER = """
+import itertools, pathlib, random, sys
+from mcp_local_semantics.batching.disk import DiskCache
+cache = DiskCache(pathlib.Path(sys.argv[1]), "model", 1 << 30)
+for start in itertools.count(0, 50):
+    texts = [f"{sys.argv[2]}{n}" for n in range(start, start + 50)]
+    cache._write({text: random.Random(text).randbytes(1536) for text in texts}, set())
+"""
+
+
+@pytest.mark.slow
+async def test_several_writers_killed_at_once_leave_a_sound_file(tmp_path):
+    writers = [subprocess.Popen([sys.executable, "-c", WRITER, tmp_path, tag]) for tag in "abc"]
+
+    async def all_have_written():
+        return len(await stored(tmp_path, ["a200", "b200", "c200"])) == 3
+
+    try:
+        await eventually(all_have_written)
+    finally:
+        for writer in writers:
+            writer.kill()
+            writer.wait()
+    assert len(await stored(tmp_path, [f"{tag}{n}" for tag in "abc" for n in range(5000)])) >= 150

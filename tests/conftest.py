@@ -1,0 +1,33 @@
+import os
+from contextlib import suppress
+
+import psutil
+import pytest
+from hypothesis import settings
+
+import rig
+
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=60)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def anyio_backend():
+    return "asyncio"
+
+
+@pytest.fixture(scope="session")
+async def caller(tmp_path_factory, anyio_backend):
+    """One in-memory server with real worker processes, for the tests that leave it unharmed."""
+    async with rig.in_memory(tmp_path_factory.mktemp("server"), workers=1) as caller:
+        yield caller
+
+
+@pytest.fixture
+def folder(tmp_path):
+    """Whatever a failed test leaves running is ended with it."""
+    yield tmp_path
+    for process in rig.processes_of(tmp_path):
+        with suppress(psutil.NoSuchProcess):
+            process.kill()

@@ -1,0 +1,116 @@
+import csv
+import io
+import json
+import os
+import signal
+import subprocess
+import sys
+from contextlib import suppress
+
+import pytest
+
+from rig import COMMAND, command, environment, eventually, numbered, over_stdio, processes_of, sabotaged
+
+pytestmark = pytest.mark.slow
+posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and terminals")
+
+TABLE = "Export\nid;body;label\n1;=apple pie \x1b[31m\x9b;old\n-2;;old\n3;@drill bit;old\n4;apple tart;old\n"
+JOBS = {
+    "semantic_search": (["search", "apple", "t.csv", "-k", "2"], {"query": "apple", "k": 2}),
+    "compare_texts": (["compare", "t.csv", "--duplicates-above", "0.3"], {"duplicates_above": 0.3}),
+    "cluster_texts": (["cluster", "--groups", "2", "t.csv"], {"groups": 2}),
+    "classify_texts": (["classify", "--label", "apple", "--label", "drill", "t.csv"], {"labels": ["apple", "drill"]}),
+}
+
+
+@pytest.fixture(autouse=True)
+def table(folder):
+    (folder / "root").mkdir()
+    (folder / "root" / "t.csv").write_text(TABLE, encoding="utf-8")
+
+
+@pytest.mark.parametrize("tool", JOBS)
+async def test_every_format_gives_the_tools_answer_and_keeps_text_harmless(folder, tool):
+    line, arguments = JOBS[tool]
+    printed = {
+        form: command(folder, *line, "--field", "body", "--format", form).stdout
+        for form in ("text", "json", "jsonl", "csv")
+    }
+    async with over_stdio(folder) as caller:
+        answer = await caller.call(tool, paths=["t.csv"], field="body", **arguments)
+    assert json.loads(printed["json"]) == answer
+    assert list(map(json.loads, printed["jsonl"].splitlines())) == answer.get("duplicates", answer.get("result"))
+    assert "t.csv:3" in printed["text"]
+    assert not any(control in output for output in printed.values() for control in "\x1b\x9b")
+    cells = [cell for row in csv.reader(io.StringIO(printed["csv"])) for cell in row]
+    assert any(cell.startswith("'=apple") for cell in cells)
+    assert not any(cell.startswith(("=", "@")) for cell in cells)
+
+
+def test_classify_writes_the_whole_table_back(folder):
+    outcome = command(folder, *JOBS["classify_texts"][0], "--field", "body", "--format", "csv")
+    rows = list(csv.DictReader(io.StringIO(outcome.stdout)))
+    assert list(rows[0]) == ["id", "body", "label", "predicted_label", "score", "runner_up", "margin"]
+    expected = [("1", "old", "apple"), ("-2", "old", ""), ("3", "old", "drill"), ("4", "old", "apple")]
+    assert [(row["id"], row["label"], row["predicted_label"]) for row in rows] == expected
+    assert "skipped 1 row" in outcome.stderr
+
+
+def test_standard_input_and_files_outside_any_root_are_read_in_full(folder):
+    outside = folder / "outside.txt"
+    outside.write_text("\n".join(numbered(2000)))
+    labels = ["--label", "a", "--label", "b", "--format", "jsonl"]
+    assert len(command(folder, "classify", str(outside), *labels).stdout.splitlines()) == 2000
+    assert len(command(folder, "classify", "-", *labels, stdin="one\ntwo\n").stdout.splitlines()) == 2
+    assert command(folder, "search", "drill", "-", "--field", "body", stdin=TABLE).stdout.startswith("-:5 ")
+
+
+@pytest.mark.parametrize(
+    "line", ["", "search q absent.txt", "search q t.csv -k 0", "cluster t.csv --nonsense", "classify t.csv"]
+)
+def test_an_error_is_one_line_and_a_non_zero_exit(folder, line):
+    outcome = command(folder, *line.split())
+    assert (outcome.returncode, outcome.stdout, outcome.stderr.count("\n")) == (2, "", 1)
+
+
+@pytest.mark.parametrize("line", ["--help", "classify --help"])
+def test_help_has_examples(folder, line):
+    assert "local-semantics classify --label" in command(folder, *line.split()).stdout
+
+
+@posix
+def test_a_closed_pipe_is_quiet(folder):
+    (folder / "many.txt").write_text("\n".join(numbered(5000)))
+    line, pipe = [COMMAND, "cluster", "--groups", "2", folder / "many.txt"], subprocess.PIPE
+    with subprocess.Popen(line, stdout=pipe, stderr=pipe, env=environment(folder)) as process:
+        process.stdout.readline()
+        process.stdout.close()
+        assert (process.stderr.read(), process.wait()) == (b"", 141)
+
+
+@posix
+async def test_a_terminal_shows_progress_and_ctrl_c_is_clean(folder):
+    import pty
+    import termios
+
+    (folder / "held.txt").write_text("!hold\nother")
+    screen, terminal = pty.openpty()
+    termios.tcsetwinsize(terminal, (24, 80))
+    os.set_blocking(screen, False)
+    shown = bytearray()
+
+    def has_bar():
+        with suppress(BlockingIOError):
+            shown.extend(os.read(screen, 65536))
+        return b"embedding" in shown
+
+    line, env = [COMMAND, "compare", folder / "held.txt"], environment(folder, **sabotaged(folder))
+    with subprocess.Popen(line, stderr=terminal, env=env, start_new_session=True) as process:
+        await eventually(lambda: has_bar() and (folder / "holding").exists())
+        os.killpg(process.pid, signal.SIGINT)
+        assert process.wait(30) == 130
+    has_bar()
+    os.close(screen)
+    os.close(terminal)
+    assert b"Traceback" not in shown
+    await eventually(lambda: not processes_of(folder))

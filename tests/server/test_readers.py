@@ -1,0 +1,175 @@
+import csv
+import io
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from mcp_local_semantics.server.sources.document import Recipe, read_document
+from mcp_local_semantics.server.sources.files import File
+from mcp_local_semantics.server.sources.passages import Splitter
+from mcp_local_semantics.workers.model import HASH_MODEL
+from mcp_local_semantics.workers.tokens import Tokens
+
+SPLITTER = Splitter(Tokens(HASH_MODEL))
+TEXTS = ["Café crème, s’il vous plaît", "It costs £5; too much", 'She said "no" twice']
+CLEAN = 'id,text\n1,"Café crème, s’il vous plaît"\n2,It costs £5; too much\n3,"She said ""no"" twice"\n'
+
+
+def read(name, content, field=None, split="auto"):
+    data = content if isinstance(content, bytes) else content.encode()
+    file = File(name, name, "", (len(data), 0, 0, 0), named=True, content=data)
+    return read_document(file, Recipe(field, split, "passages" if split == "auto" else split), SPLITTER)
+
+
+def rows(document):
+    assert document.field_error is None
+    return [(item.text, item.row, item.line) for item in document.items]
+
+
+def table(records, separator, **options):
+    out = io.StringIO()
+    csv.writer(out, delimiter=separator, **options).writerows(records)
+    return out.getvalue()
+
+
+RECORDS = [["id", "text"], *enumerate(TEXTS, 1)]
+SAVED_AS = {
+    "clean": (CLEAN, 2),
+    **{name: (CLEAN.encode(name), 2) for name in ("utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")},
+    "CRLF": (CLEAN.replace("\n", "\r\n"), 2),
+    "CR": (CLEAN.replace("\n", "\r"), 2),
+    "semicolons": (table(RECORDS, ";"), 2),
+    "tabs": (table(RECORDS, "\t"), 2),
+    "all quoted": (table(RECORDS, ";", quoting=csv.QUOTE_ALL), 2),
+    "declared separator": ("sep=;\n" + table(RECORDS, ";"), 3),
+    "letter case": (CLEAN.replace("id,text", "ID, Text "), 2),
+    "empty rows": (CLEAN.replace("text\n", "text\n\n,\n"), 4),
+    "empty columns": (table([["", *record, "", ""] for record in RECORDS], ","), 2),
+    "title": ("Ticket export\n" + CLEAN, 3),
+    "padded title": ("Ticket export,\n,\n" + CLEAN, 4),
+    "title with a comma": ("Tickets, exported in March\n\n" + CLEAN, 4),
+    "title that is the field's name": ("Text\n" + CLEAN, 3),
+    "one column, unquoted": ("text\n" + "\n".join(TEXTS), 2),
+    "one column with a title": ("Ticket export\n\ntext\n" + "\n".join(TEXTS), 4),
+}
+
+
+@pytest.mark.parametrize("field", ["text", None])
+@pytest.mark.parametrize(("content", "first_line"), SAVED_AS.values(), ids=SAVED_AS)
+def test_a_table_as_people_save_it(content, first_line, field):
+    assert rows(read("t.CSV", content, field)) == [(text, n + 1, first_line + n) for n, text in enumerate(TEXTS)]
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("Die Größe der Tür ändern", "cp1252"),
+        ("Моя карта не пришла, верните деньги", "cp1251"),
+        ("カードが届きません。返金してください", "shift_jis"),
+        ("我的卡还没有到，请退款给我", "gbk"),
+        ("Zażółć gęślą jaźń, proszę o zwrot pieniędzy", "cp1250"),
+    ],
+)
+def test_a_legacy_encoding_is_guessed_and_named(text, encoding):
+    document = read("t.txt", text.encode(encoding))
+    assert document.items[0].text == text
+    assert "(a guess)" in document.notes[0]
+
+
+def test_one_bad_byte_does_not_turn_utf_8_into_something_else():
+    assert read("t.txt", "Größe ändern ".encode() + b"\xff").items[0].text == "Größe ändern \ufffd"
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("t.csv", 'id,text\n1,one\n2,"never closed\n3,three\n'),
+        ("t.csv", "id,text\n1,one\n2,an unquoted, comma\n3,three\n"),
+        ("t.jsonl", '\n{"text": "one"}\n{"text": \n{"text": "three"}\n'),
+        ("t.json", '[\n {"text": "one"},\n {"text": oops},\n {"text": "three"}\n]'),
+    ],
+)
+def test_a_broken_line_is_named_and_costs_only_itself(name, content):
+    document = read(name, content, "text")
+    assert rows(document) == [("one", 1, 2), ("three", 3, 4)]
+    assert document.notes == ["skipped 1 broken row, at line 3"]
+
+
+def test_fields():
+    content = 'id,title,body,"a,b"\n1,A title,The body,both\n2,Only title,,\n'
+    assert rows(read("t.csv", content, "title, BODY")) == [("A title\nThe body", 1, 2), ("Only title", 2, 3)]
+    assert rows(read("t.csv", content, "a,b")) == [("both", 1, 2)]
+    assert read("t.csv", content, "body").notes == ["skipped 1 row with nothing in body"]
+    for field in (None, "absent", "title,absent"):
+        assert "id, title, body, a,b" in str(read("t.csv", content, field).field_error)
+    assert "could mean Text, TEXT" in str(read("t.csv", "Text,TEXT\na,b\n", "text").field_error)
+    assert "could mean text (1), text (2)" in str(read("t.csv", "text,text\na,b\n", "text").field_error)
+
+
+def test_json_shapes():
+    assert rows(read("t.json", '["one",\n"two"]')) == [("one", 1, 1), ("two", 2, 2)]
+    assert rows(read("t.json", '{"n": 1,\n"rows": [{"a": {"b": "deep"}}]}', "a.b")) == [("deep", 1, 2)]
+    assert rows(read("t.json", '{"text": "one"}\n{"text": "\\ud800"}')) == [("one", 1, 1), ("\ufffd", 2, 2)]
+    assert rows(read("package.json", '{"name": "plain text"}')) == [('{"name": "plain text"}', None, 1)]
+
+
+cells = st.text('ab é,;\t"\n字\u2028', min_size=1).map(str.strip).filter(bool)
+
+
+@given(st.lists(cells, min_size=1, max_size=8), st.sampled_from([",", ";", "\t", "jsonl", "json"]))
+def test_whatever_a_writer_wrote_is_read_back_with_true_lines(texts, form):
+    records = [{"id": str(n), "text": text} for n, text in enumerate(texts)]
+    if form == "jsonl":
+        name, content = "t.jsonl", "\n".join(json.dumps(record, ensure_ascii=False) for record in records)
+        expected = [(n + 1, n + 1) for n in range(len(texts))]
+    elif form == "json":
+        name, content = "t.json", json.dumps(records, indent=1)
+        expected = [(2 + 4 * n, 5 + 4 * n) for n in range(len(texts))]
+    else:
+        name, content = "t.csv", table([["id", "text"], *enumerate(texts)], form)
+        ends = [2 + n + "".join(texts[: n + 1]).count("\n") for n in range(len(texts))]
+        expected = [(end - text.count("\n"), end) for end, text in zip(ends, texts, strict=True)]
+    items = read(name, content, "text").items
+    assert [item.text for item in items] == texts
+    assert [(item.line, item.end_line) for item in items] == expected
+
+
+@given(
+    st.binary(max_size=200) | st.text('a,;"\n[]{}: 1', max_size=60).map(str.encode),
+    st.sampled_from(["t.csv", "t.json", "t.jsonl", "t.txt"]),
+    st.sampled_from([None, "a"]),
+)
+def test_no_bytes_break_a_reader(data, name, field):
+    assert all(item.text.strip() and 1 <= item.line <= item.end_line for item in read(name, data, field).items)
+
+
+pieces = st.sampled_from(
+    ["word ", "end. ", "\n", "\n\n", "# Title\n", "def f():\n", "```\n", "字", "。", "x" * 300, "\t"]
+)
+
+
+@given(st.lists(st.tuples(pieces, st.integers(1, 40)), max_size=15), st.sampled_from(["prose", "code"]))
+def test_passages_fit_and_lose_nothing(parts, kind):
+    text, splitter = "".join(piece * count for piece, count in parts), Splitter(Tokens(HASH_MODEL), size=12)
+    passages = [text[start:end] for start, end in splitter.passages(text, kind)]
+    assert "".join("".join(passages).split()) == "".join(text.split())
+    assert all(passage == passage.strip() != "" and splitter.tokens.count(passage) <= 12 for passage in passages)
+
+
+def test_passages_follow_headings_and_definitions():
+    guide = (
+        "# Setup\n\nInstall the package first.\n\nThen run this:\n\n```\n# no heading\n\nrun\n```\n## Use\nCall it.\n"
+    )
+    assert [(item.line, item.end_line) for item in read("a.md", guide).items] == [(1, 3), (5, 11), (12, 13)]
+    code = "import os\n\n# Why\n@cache\ndef a():\n    x = 1\n\n    return x\nclass B:\n    def c(self): pass\n\nZ = 1\n"
+    assert [(item.line, item.end_line) for item in read("a.py", code).items] == [(1, 1), (3, 8), (9, 10), (12, 12)]
+
+
+def test_a_line_added_to_a_long_log_leaves_later_passages_alone():
+    log = "".join(f"request {n} was served from the cache\n" for n in range(3000))
+    before, after = (
+        {item.text for item in read("a.log", text).items} for text in (log, "a new first line of the log\n" + log)
+    )
+    assert len(after - before) < 10 < len(before) / 10
