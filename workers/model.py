@@ -39,7 +39,7 @@ class Model:
 
     @property
     def fingerprint(self) -> str:
-        identity = f"{self.encoder} {_BACKEND_VERSIONS[self.encoder]} {self.precision} {self.digest}"
+        identity = f"{self.encoder} {_BACKEND_VERSIONS.get(self.encoder)} {self.precision} {self.digest}"
         return hashlib.sha256(identity.encode()).hexdigest()[:32]
 
 

@@ -115,7 +115,7 @@ def read_document(file: File, recipe: Recipe, splitter: Splitter) -> Document:
 
 
 def with_windows(item: Item, splitter: Splitter, kind: str = "prose") -> Item:
-    if _least_spans(item.text, splitter) > limits.WINDOWS:
+    if _least_spans(item.text, splitter, kind) > limits.WINDOWS:
         raise limits.too_many_windows()
     windows = splitter.windows(item.text, kind)
     return item if windows is None else item._replace(windows=windows)
@@ -160,7 +160,7 @@ def _split_rows(rows: Iterable[Item], split: str, splitter: Splitter) -> Iterato
 def _split_text(whole: Item, split: str, kind: str, splitter: Splitter) -> Iterator[Item]:
     text = whole.text
     if split == "passages":
-        if _least_spans(text, splitter) > limits.ITEMS:
+        if _least_spans(text, splitter, kind) > limits.ITEMS:
             raise limits.too_many_items("passages")
         spans = splitter.passages(text, kind)
     else:
@@ -182,10 +182,10 @@ def _lines(text: str) -> Iterator[Span]:
         start = end
 
 
-def _least_spans(text: str, splitter: Splitter) -> int:
+def _least_spans(text: str, splitter: Splitter, kind: str) -> int:
     """A cautious floor from even samples, so that a huge text is refused before it is split."""
     if len(text) < _LARGE_TEXT:
         return 0
     samples = [text[start : start + 2000] for start in range(0, len(text), len(text) // 100)]
-    spans = sum(len(splitter.windows(sample) or "1") - 1 for sample in samples)
+    spans = sum(len(splitter.windows(sample, kind) or "1") - 1 for sample in samples)
     return spans * len(text) // sum(map(len, samples))

@@ -8,8 +8,10 @@ from ...workers.tokens import Tokens
 
 Span = tuple[int, int]
 
-PASSAGE_TOKENS = 128
+PASSAGE_TOKENS = 64
 """Chosen with bench/passages.py. A fuller window drowns a relevant sentence in its neighbours."""
+# Code and logs spend many of their tokens on punctuation and on pieces of names.
+_SIZE_FACTORS = {"prose": 1, "code": 2}
 
 _PARAGRAPH = re.compile(r"\n[ \t]*\n")
 _LINE = re.compile(r"\n")
@@ -46,11 +48,7 @@ _ANCHOR_AFTER = 64
 class Splitter:
     def __init__(self, tokens: Tokens, size: int = PASSAGE_TOKENS) -> None:
         self.tokens = tokens
-        self._wanted_size = size
-
-    @property
-    def size(self) -> int:
-        return min(self._wanted_size, self.tokens.room)
+        self._size = size
 
     def windows(self, text: str, kind: str = "prose") -> list[Span] | None:
         """The windows of an item that is too long to embed whole, or None if it fits."""
@@ -62,24 +60,24 @@ class Splitter:
             yield from self._pack(text, section, kind)
 
     def _pack(self, text: str, span: Span, kind: str) -> Iterator[Span]:
-        size = self.size
+        size = min(self._size * _SIZE_FACTORS[kind], self.tokens.room)
         start = end = used = pieces = 0
         for number, (piece_start, piece_end, count) in enumerate(self._pieces(text, span, _CUTS[kind], size)):
             # In a long run such as a log, some cuts depend on the text alone, so an edit moves no later passage.
             anchor = number > _ANCHOR_AFTER and _is_anchor(text, piece_start, piece_end)
             if pieces and (anchor or used + count > size):
-                yield from self._checked(text, (start, end), pieces)
+                yield from self._checked(text, (start, end), pieces, size)
                 used = pieces = 0
             start, end, used, pieces = start if pieces else piece_start, piece_end, used + count, pieces + 1
         if pieces:
-            yield from self._checked(text, (start, end), pieces)
+            yield from self._checked(text, (start, end), pieces, size)
 
-    def _checked(self, text: str, span: Span, pieces: int) -> Iterator[Span]:
+    def _checked(self, text: str, span: Span, pieces: int, size: int) -> Iterator[Span]:
         """Token counts need not add up where pieces meet."""
         if pieces == 1 or self.tokens.fits(text[span[0] : span[1]]):
             yield span
         else:
-            yield from ((start, end) for start, end, _ in self._pieces(text, span, (), self.size))
+            yield from ((start, end) for start, end, _ in self._pieces(text, span, (), size))
 
     def _pieces(
         self, text: str, span: Span, cuts: tuple[re.Pattern[str], ...], size: int

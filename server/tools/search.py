@@ -29,7 +29,7 @@ is first answered from its best keyword matches, with complete=false. Local and 
 
 PATIENCE_SECONDS = 15.0
 _CANDIDATES = 100
-_CANDIDATE_WINDOWS = 400
+_CANDIDATE_CHARS = 160_000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -81,7 +81,7 @@ async def search(call: Call, arguments: SearchArguments) -> Draft:
 
     documents = entry.embedding(model.passage_prefix, "paths" if arguments.paths else "documents")
     keywords = None
-    if match != "meaning" or (arguments.paths and size > _CANDIDATE_WINDOWS and not documents.is_complete):
+    if match != "meaning" or (arguments.paths and size > _CANDIDATES and not documents.is_complete):
         keywords = await call.compute(lambda: corpus.keywords.scores(terms), size)
 
     query = Embedding((await call.inline([arguments.query], "query")).corpus, model.query_prefix, "query")
@@ -108,7 +108,8 @@ async def _embed(call: Call, query: Embedding, documents: Embedding, keywords: n
         await call.embed([missing(query), (documents, rows)], reserve=1.5)
         return
     likely = np.concatenate([documents.corpus.rows_of(index) for index in top(keywords, _CANDIDATES)])
-    likely = np.array(list(dict.fromkeys(likely[:_CANDIDATE_WINDOWS].tolist())))
+    likely = np.array(list(dict.fromkeys(likely[:_CANDIDATE_CHARS].tolist())))
+    likely = likely[np.cumsum([len(documents.corpus.texts[row]) for row in likely]) <= _CANDIDATE_CHARS]
     ordered = np.concatenate([likely[~documents.has[likely]], rows[~np.isin(rows, likely)]])
     pace = _Pace(call.progress)
 

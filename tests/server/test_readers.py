@@ -153,9 +153,10 @@ pieces = st.sampled_from(
 @given(st.lists(st.tuples(pieces, st.integers(1, 40)), max_size=15), st.sampled_from(["prose", "code"]))
 def test_passages_fit_and_lose_nothing(parts, kind):
     text, splitter = "".join(piece * count for piece, count in parts), Splitter(Tokens(HASH_MODEL), size=12)
+    size = {"prose": 12, "code": 24}[kind]
     passages = [text[start:end] for start, end in splitter.passages(text, kind)]
     assert "".join("".join(passages).split()) == "".join(text.split())
-    assert all(passage == passage.strip() != "" and splitter.tokens.count(passage) <= 12 for passage in passages)
+    assert all(passage == passage.strip() != "" and splitter.tokens.count(passage) <= size for passage in passages)
 
 
 def test_passages_follow_headings_and_definitions():
