@@ -72,6 +72,14 @@ class LocalEngine:
         if misses:
             await self._batcher.encode(misses, deliver, background=background)
 
+    def count_hits(self, texts: list[str], hits: int) -> None:
+        """For texts that a client had no need to ask for again."""
+        self._hits += hits
+        for text in texts:
+            self._cache.get(text)
+        if self._disk:
+            self._disk.mark_used(texts)
+
     async def status(self) -> dict[str, Any]:
         config, batcher, workers = self._config, self._batcher, self._pool.describe()
         return {

@@ -55,7 +55,9 @@ class Texts:
 
 def environment(cache: Path, **settings: object) -> dict[str, str]:
     own = {f"MCP_SEMANTICS_{name.upper()}": str(value) for name, value in settings.items()}
-    return os.environ | {"MCP_SEMANTICS_CACHE_DIR": str(cache), "ORT_DISABLE_TELEMETRY": "1"} | own
+    # An installed package has its bytecode. A checkout must be allowed to write it, or every start compiles.
+    outer = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
+    return outer | {"MCP_SEMANTICS_CACHE_DIR": str(cache), "ORT_DISABLE_TELEMETRY": "1"} | own
 
 
 def command(cache: Path, *arguments: str, **settings: object) -> None:

@@ -41,6 +41,12 @@ async def warm_search(client: Client, texts: list[str]) -> float:
     return median([await timed(search(client, texts)) for _ in range(200)])
 
 
+async def new_queries(client: Client, texts: list[str]) -> float:
+    await search(client, texts[:200])
+    await anyio.sleep(_SETTLE_SECONDS)
+    return median([await timed(search(client, texts[:200], query)) for query in texts[200:]])
+
+
 async def query_during_bulk(client: Client, texts: list[str]) -> float:
     """The query's wait, as a share of the large call's time."""
     waits: list[float] = []
@@ -70,6 +76,7 @@ async def main(rounds: int) -> None:
         "100 cold texts of about 200 tokens, s": (one_call, partial(texts.long, 100)),
         "search over 200, cold, s": (one_call, partial(texts.short, 200)),
         "search over 200, warm, s": (warm_search, partial(texts.short, 200)),
+        "search over 200, warm, with a new query, s": (new_queries, partial(texts.short, 250)),
         "a query's wait during 3,000 texts, share of that call": (query_during_bulk, partial(texts.short, 3001)),
     }
     figures: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))

@@ -47,7 +47,7 @@ def build_server(settings: Settings) -> Server[Runtime]:
         async with open_runtime(settings) as runtime:
             yield runtime
 
-    return Server(
+    server = Server(
         "local-semantics",
         version=VERSION,
         instructions=_INSTRUCTIONS,
@@ -58,6 +58,9 @@ def build_server(settings: Settings) -> Server[Runtime]:
         on_list_resource_templates=_list_resource_templates,
         on_read_resource=_read_resource,
     )
+    # The SDK's default is a tracing span around every request, which nothing here collects.
+    server.middleware.clear()
+    return server
 
 
 async def _list_tools(context: Context, params: types.PaginatedRequestParams | None) -> types.ListToolsResult:

@@ -79,9 +79,9 @@ class Call:
         key, splitter = (noun, *texts), self.backend.splitter
         if kept := self.backend.library.get(key):
             return kept
-        is_plain = all(map(splitter.tokens.surely_fits, texts))
-        read = partial(Corpus.inline, texts, splitter, noun)
-        return Entry(key, await self.compute(read, len(texts), heavy=not is_plain))
+        is_short = splitter.tokens.surely_fit(*texts)
+        read = partial(Corpus.inline, texts, None if is_short else splitter, noun)
+        return Entry(key, await self.compute(read, len(texts), heavy=not is_short))
 
     async def files(self, paths: list[str], recipe: Callable[[Walk], Recipe]) -> Entry:
         self.progress.stage = "reading the files"
@@ -116,10 +116,13 @@ class Call:
     async def note_script(self, corpus: Corpus, *others: str) -> None:
         """Say so if most of the text, or of `others`, is in a script that the model cannot read."""
         step = max(1, len(corpus.texts) // _SCRIPT_SAMPLE)
-        samples = [" ".join(text[:200] for text in texts) for texts in (corpus.texts[::step], others[:_SCRIPT_SAMPLE])]
+        samples = [
+            " ".join([text[:200] for text in texts]) for texts in (corpus.texts[::step], others[:_SCRIPT_SAMPLE])
+        ]
         model, tokens = self.backend.model, self.backend.splitter.tokens
         for sample in samples:
-            if sample.isascii() or model.name == MULTILINGUAL_MODEL:
+            is_nearly_ascii = len(sample.encode("ascii", "ignore")) >= 0.9 * len(sample)
+            if is_nearly_ascii or model.name == MULTILINGUAL_MODEL:
                 continue
             if script := await self.compute(partial(tokens.unreadable_script, sample), 0, heavy=True):
                 self.notes.append(

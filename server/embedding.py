@@ -1,5 +1,6 @@
 """A corpus's own vectors. Holding them here means that eviction from the LRU cannot hurt a call or a job."""
 
+import itertools
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -40,6 +41,8 @@ class Embedding:
     def items(self) -> tuple[np.ndarray, np.ndarray]:
         """The items that are wholly embedded, and a vector for each."""
         corpus = self.corpus
+        if len(corpus.texts) == len(corpus.items) and not corpus.long_items and self.is_complete:
+            return np.arange(len(corpus.items)), self.vectors
         done = np.logical_and.reduceat(self.has[corpus.rows], corpus.starts[:-1])
         weights = corpus.window_weights() if corpus.long_items else np.empty(0)
         means = item_means(self.vectors, corpus.rows, corpus.starts, weights)
@@ -69,15 +72,19 @@ async def fill(
 ) -> None:
     """Embed all that is wanted in one request. `arrived` hears how many texts and characters each delivery had."""
     texts = [embedding.prefix + embedding.corpus.texts[row] for embedding, rows in wanted for row in rows.tolist()]
-    starts = np.cumsum([0, *(len(rows) for _, rows in wanted)])
+    starts = [0, *itertools.accumulate(len(rows) for _, rows in wanted)]
 
     async def deliver(positions: list[int], data: bytes) -> None:
         places, vectors = np.array(positions), np.frombuffer(data, "<f4").reshape(len(positions), -1)
-        for (embedding, rows), start in zip(wanted, starts, strict=False):
-            own = (places >= start) & (places < start + len(rows))
-            if own.any():
-                embedding.store(rows[places[own] - start], vectors[own])
-        arrived(len(positions), sum(len(texts[position]) for position in positions))
+        # In order, each embedding's share is a slice, which needs no copy. Cached vectors arrive so.
+        if positions != sorted(positions):
+            order = np.argsort(places)
+            places, vectors = places[order], vectors[order]
+        cuts = np.searchsorted(places, starts).tolist()
+        for (embedding, rows), start, first, last in zip(wanted, starts, cuts, cuts[1:], strict=False):
+            if first < last:
+                embedding.store(rows[places[first:last] - start], vectors[first:last])
+        arrived(len(positions), sum(map(len, map(texts.__getitem__, positions))))
 
     try:
         await engine.embed(texts, deliver, background=background)

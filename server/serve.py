@@ -15,6 +15,10 @@ from .settings import Settings
 def serve(settings: Settings) -> None:
     # The SDK's import builds many objects that live for ever. The collector need not look at them, now or later.
     gc.disable()
+    # It also declares hundreds of message types for several protocols. Only the few in use need their validators.
+    from pydantic import BaseModel
+
+    BaseModel.model_config["defer_build"] = True
     from mcp.server.stdio import stdio_server
 
     from .app import build_server

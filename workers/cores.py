@@ -58,11 +58,12 @@ def assign(cores: list[list[int]], load: dict[int, float], workers: int) -> list
 
 def choose_cpus(workers: int) -> list[int]:
     """Blocks for a moment when there are spare cores, to see which are idle."""
+    cores = physical_cores(allowed_cpus())
+    if workers >= len(cores):
+        return assign(cores, {}, workers)
     import psutil
 
-    cores = physical_cores(allowed_cpus())
-    load = dict(enumerate(psutil.cpu_percent(0.05, percpu=True))) if workers < len(cores) else {}
-    return assign(cores, load, workers)
+    return assign(cores, dict(enumerate(psutil.cpu_percent(0.05, percpu=True))), workers)
 
 
 def pin(cpu: int) -> list[int]:

@@ -52,14 +52,13 @@ def weight_files(folder: Path) -> list[Path]:
 
 def digest(folder: Path) -> str:
     """A hash of everything that decides a vector. Reading it all also finds damage."""
-    weights = weight_files(folder)
-    if not weights:
+    if not weight_files(folder):
         raise ModelError(
             f"The model folder {folder} holds no weights ({' or '.join(WEIGHTS)}). "
             "Set MCP_SEMANTICS_MODEL to a sentence-transformers model, or run `local-semantics download`."
         )
     total = hashlib.sha256()
-    for path in [*weights, *sorted([*folder.glob("*.json"), *folder.glob("[0-9]*/*.json")])]:
+    for path in _deciding_files(folder):
         try:
             with path.open("rb") as file:
                 own = hashlib.file_digest(file, "sha256").hexdigest()
@@ -74,6 +73,16 @@ def digest(folder: Path) -> str:
             raise DamagedModelError(path, "does not match its checksum")
         total.update(own.encode())
     return total.hexdigest()
+
+
+def stamp(folder: Path) -> str:
+    """Changes whenever the digest may have, and costs no reading."""
+    found = [path.stat() for path in _deciding_files(folder) if path.exists()]
+    return " ".join(f"{file.st_size}:{file.st_mtime_ns}:{file.st_ctime_ns}" for file in found)
+
+
+def _deciding_files(folder: Path) -> list[Path]:
+    return [*weight_files(folder), *sorted([*folder.glob("*.json"), *folder.glob("[0-9]*/*.json")])]
 
 
 def _snapshot(name: str) -> Path | None:

@@ -11,7 +11,6 @@ from typing import Any
 from . import download
 from .cores import int8_is_faster
 from .errors import ModelError
-from .weights import map_weights
 
 DEFAULT_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 MULTILINGUAL_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
@@ -30,6 +29,7 @@ class Model:
     """The most tokens that the model reads, special tokens included."""
     folder: str = ""
     digest: str = ""
+    stamp: str = ""
     pooling: str = "mean"
     lower_case: bool = False
     query_prefix: str = ""
@@ -71,6 +71,7 @@ def describe(name: str, encoder: str, precision: str, *, fetch: bool = True) -> 
         window=int(min(sentence.get("max_seq_length") or tokenizer_limit, positions)),
         folder=str(folder),
         digest=digest,
+        stamp=download.stamp(folder),
         pooling=pooling or "other",
         lower_case=bool(sentence.get("do_lower_case")),
         query_prefix=query,
@@ -109,6 +110,9 @@ def _onnx_obstacle(folder: Path, config: dict[str, Any], pooling: str | None) ->
         return "its pooling is not a plain mean or first token"
     if not (folder / "model.safetensors").exists() or not (folder / "tokenizer.json").exists():
         return "it lacks model.safetensors or tokenizer.json"
+    # Imported here, since the engine's process needs this module but not NumPy.
+    from .weights import map_weights
+
     if "embeddings.LayerNorm.weight" not in map_weights(folder):
         return "its weights are not float32 or float16 under BERT's names"
     return None

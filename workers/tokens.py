@@ -1,6 +1,8 @@
 """Count a text's tokens as its model will, so that nothing is sent that the model would cut."""
 
+import itertools
 import re
+import unicodedata
 from collections import Counter
 from functools import cached_property
 from pathlib import Path
@@ -43,7 +45,8 @@ class Tokens:
     def __init__(self, model: Model) -> None:
         self._model = model
         prefix = max(model.query_prefix, model.passage_prefix, model.text_prefix, key=len)
-        self._prefix_bytes = len(prefix.encode())
+        # One more token may mark the start of the first word.
+        self._sure_bytes = model.window - len(prefix.encode()) - _SPECIAL_TOKENS - 1
         self._prefix = prefix
 
     @cached_property
@@ -51,12 +54,15 @@ class Tokens:
         """How many tokens a text may have, beside any prefix and the special tokens."""
         return self._model.window - _SPECIAL_TOKENS - (self.count(self._prefix) + 1 if self._prefix else 0)
 
-    def surely_fits(self, text: str) -> bool:
-        """Needs no tokenizer: an ASCII character is at most one token, and one more may mark the first word."""
-        return len(text) + self._prefix_bytes + _SPECIAL_TOKENS < self._model.window and text.isascii()
+    def surely_fit(self, *texts: str) -> bool:
+        """Needs no tokenizer: a byte of normalised text is at most one token."""
+        if max(map(len, texts)) > self._sure_bytes:
+            return False
+        wide = itertools.filterfalse(str.isascii, texts)
+        return all(len(unicodedata.normalize("NFKD", text).encode()) <= self._sure_bytes for text in wide)
 
     def fits(self, text: str) -> bool:
-        return self.surely_fits(text) or self.count_span(text, 0, len(text), self.room) <= self.room
+        return self.surely_fit(text) or self.count_span(text, 0, len(text), self.room) <= self.room
 
     def count_span(self, text: str, start: int, end: int, limit: int) -> int:
         """The count, or just more than `limit` for a span so long that tokenising it would be waste."""

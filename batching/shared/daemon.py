@@ -98,16 +98,18 @@ class Daemon:
         while True:
             head, _ = await link.receive()
             number = head["id"]
+            # Fails on anything but valid text, which must not reach the caches that all clients share.
+            "".join(head.get("texts", ())).encode()
             match head["op"]:
                 case "embed":
                     # Only asking for vectors makes a client: watching the status does not keep the engine alive.
                     self._clients.add(link)
-                    # Fails on anything but valid text, which must not reach the caches that all clients share.
-                    "".join(head["texts"]).encode()
                     parts.setdefault(number, []).extend(head["texts"])
                     if not head["more"]:
                         running[number] = anyio.CancelScope()
                         group.start_soon(self._embed, link, number, parts.pop(number), head["background"], running)
+                case "used":
+                    self._engine.count_hits(head["texts"], int(head["hits"]))
                 case "cancel":
                     parts.pop(number, None)
                     if number in running:
@@ -116,6 +118,7 @@ class Daemon:
                     status = await self._engine.status() | {"clients": len(self._clients)}
                     await link.send({"id": number, "status": status})
                 case "stop":
+                    link.close_only_at_exit()
                     self._stopping.set()
                 case unknown:
                     raise ValueError(unknown)

@@ -1,6 +1,7 @@
 """One end of a connection to the engine.
 
-Client to engine: `embed` (a long list comes in parts, all but the last with `more`), `cancel`, `status`, `stop`.
+Client to engine: `embed` (a long list comes in parts, all but the last with `more`), `cancel`, `status`, `stop`,
+and `used` for texts that the client answered from its own recent vectors.
 Engine to client: an empty beat, or for a request's `id` its `status`, an `error`, or `positions` with raw vectors,
 the last of them with `done`.
 """
@@ -39,6 +40,10 @@ class Link:
     async def receive(self) -> frames.Frame:
         await anyio.wait_readable(self._socket)
         return await frames.receive(self._read)
+
+    def close_only_at_exit(self) -> None:
+        """The other end then sees the hang-up when this process has saved everything and gone."""
+        self._socket.dup().detach()
 
     def close(self) -> None:
         if self._socket.fileno() >= 0:

@@ -11,7 +11,7 @@ import anyio
 
 from ...batching import disk
 from ...batching.shared import address
-from ...batching.shared.client import find_engine
+from ...batching.shared.connection import find_engine
 from ...workers.errors import SemanticsError
 from ...workers.model import describe
 from ..runtime import open_runtime

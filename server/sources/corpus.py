@@ -17,33 +17,33 @@ class Corpus:
         self.documents = documents
         self.notes = list(notes)
         self.items = [item for document in documents for item in document.items]
-        rows: dict[str, int] = {}
-        window_rows: list[int] = []
-        starts: list[int] = []
-        self.long_items = 0
-        for item in self.items:
-            starts.append(len(window_rows))
-            if item.windows is None:
-                window_rows.append(rows.setdefault(item.text, len(rows)))
-            else:
-                self.long_items += 1
-                window_rows += [rows.setdefault(item.text[start:end], len(rows)) for start, end in item.windows]
-        if len(rows) > limits.WINDOWS:
-            raise limits.too_many_windows()
-        self.texts = list(rows)
+        windows, counts = [item.text for item in self.items], np.ones(len(self.items) + 1, np.intp)
+        long_ones = [index for index, item in enumerate(self.items) if item.windows]
+        if long_ones:
+            counts[np.add(long_ones, 1)] = [len(self.items[index].windows or ()) for index in long_ones]
+            windows = [item.text[start:end] for item in self.items for start, end in item.windows or [(0, None)]]
+        self.long_items = len(long_ones)
+        self.texts = list(dict.fromkeys(windows))
         """Each distinct window once, so that repeated texts get exactly the same score."""
-        self.rows = np.array(window_rows, np.intp)
+        if len(self.texts) > limits.WINDOWS:
+            raise limits.too_many_windows()
+        self.rows = np.arange(len(windows))
         """For each window, its place in `texts`."""
-        self.starts = np.array([*starts, len(window_rows)], np.intp)
+        if len(self.texts) < len(windows):
+            places = {text: row for row, text in enumerate(self.texts)}
+            self.rows = np.array([places[text] for text in windows], np.intp)
+        self.starts = np.cumsum(counts) - 1
         """For each item, its first window; then the number of windows."""
 
     @classmethod
-    def inline(cls, texts: Sequence[str], splitter: Splitter, noun: str = "text") -> "Corpus":
-        fits = splitter.tokens.surely_fits
-        items = [Item(text) if fits(text) else with_windows(Item(text), splitter) for text in texts]
-        blank = [index for index, text in enumerate(texts) if not text or text.isspace()]
+    def inline(cls, texts: Sequence[str], splitter: Splitter | None, noun: str = "text") -> "Corpus":
+        """No splitter is needed for texts that are known to fit."""
+        items = [with_windows(Item(text), splitter) for text in texts] if splitter else list(map(Item, texts))
+        if all(map(str.strip, texts)):
+            return cls([Document(items)])
+        blank = [index for index, text in enumerate(texts) if not text.strip()]
         note = f"{counted(len(blank), f'blank {noun}')}, at index {listed(blank)}: a blank's score means nothing."
-        return cls([Document(items)], [note] if blank else [])
+        return cls([Document(items)], [note])
 
     @cached_property
     def keywords(self) -> Bm25:

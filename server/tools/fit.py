@@ -58,7 +58,7 @@ class _Fitting:
 
     def attempt(self, detail: Detail) -> dict[str, Any] | None:
         """The answer with the whole rest of the list, if that fits."""
-        if self._reach(detail) < self._draft.length:
+        if not self._draft.is_slight and self._reach(detail) < self._draft.length:
             return None
         answer = self.answer(detail, self._draft.length)
         return answer if _size(answer) <= self._max_size else None

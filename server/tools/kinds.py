@@ -32,7 +32,7 @@ def _unpacked(value: Any, opening: str) -> Any:
 def check_size(what: str, texts: list[str], advice: str) -> None:
     size = sum(map(len, texts))
     if 4 * size > limits.INLINE_BYTES >= size:
-        size = sum(len(text.encode()) for text in texts)
+        size = sum(len(text.encode("utf-8", "surrogatepass")) for text in texts)
     if size > limits.INLINE_BYTES:
         raise InputError(f"{what} is over the limit of {limits.INLINE_BYTES >> 20} MB of inline text. {advice}")
 
@@ -70,12 +70,11 @@ class Texts:
             raise _refusal(name, value, 'an array of strings, such as ["first", "second"]')
         if len(value) > self.most:
             raise InputError(f"`{name}` has {len(value):,} entries, over the limit of {self.most:,}. {self.advice}")
-        for index, text in enumerate(value):
-            if not isinstance(text, str):
-                raise _refusal(f"{name}[{index}]", text, "a string for every entry")
-        texts = list(map(well_formed, value))
-        check_size(f"`{name}`", texts, self.advice)
-        return texts
+        if set(map(type, value)) - {str}:
+            index = next(index for index, text in enumerate(value) if not isinstance(text, str))
+            raise _refusal(f"{name}[{index}]", value[index], "a string for every entry")
+        check_size(f"`{name}`", value, self.advice)
+        return [text if text.isascii() else well_formed(text) for text in value]
 
 
 @dataclass(frozen=True)

@@ -145,6 +145,19 @@ async def test_status_starts_nothing_stop_ends_it_and_a_restart_encodes_nothing(
         assert (await caller.status())["encoded"] == 501
 
 
+async def test_what_a_server_remembers_itself_still_counts_as_the_engines_hits(folder):
+    async with over_stdio(folder, share=1) as caller, over_stdio(folder, share=1) as observer:
+        first = await caller.search("word3", numbered(50), k=50)
+        assert await caller.search("word3", numbered(50), k=50) == first
+
+        async def counted():
+            return (await observer.status())["cache"]["hits"] == 51
+
+        await eventually(counted)
+        mixed = [*numbered(5, "new"), *numbered(50)[::-2]]
+        assert await caller.search("word5", mixed, k=50) == await observer.search("word5", mixed, k=50)
+
+
 async def test_disk_mb_0_stores_nothing(folder):
     async with over_stdio(folder, disk_mb=0) as caller:
         await caller.search("a", ["a"])

@@ -87,7 +87,7 @@ def test_a_damaged_graph_is_built_again_and_changed_weights_are_refused(tmp_path
     assert (load_encoder(model, tmp_path).encode(["text"]) == before).all()
     assert graph.read_bytes() == sound
     with pytest.raises(ModelError, match="changed after the start"):
-        load_encoder(replace(model, digest="other"), tmp_path)
+        load_encoder(replace(model, digest="other", stamp="other"), tmp_path)
 
 
 def test_fingerprints_tell_backends_precisions_and_weights_apart(tmp_path):

@@ -5,7 +5,7 @@ from typing import Protocol
 
 import numpy as np
 
-from ..download import digest
+from ..download import digest, stamp
 from ..errors import ModelError
 from ..model import Model
 
@@ -22,7 +22,7 @@ def load_encoder(model: Model, cache_dir: Path) -> Encoder:
 
         return HashEncoder()
     # Vectors are stored under the fingerprint, so they must come from the files that it was taken of.
-    if digest(Path(model.folder)) != model.digest:
+    if stamp(Path(model.folder)) != model.stamp and digest(Path(model.folder)) != model.digest:
         raise ModelError(f"The files of {model.name} changed after the start. Restore them, or restart the server.")
     if model.encoder == "torch":
         from .pytorch import TorchEncoder
