@@ -16,8 +16,8 @@ from .store import FILE_NAME, FORMAT_VERSION, Store
 
 _MAX_BACKLOG = 20_000
 _FAULTS = (sqlite3.Error, OSError, UnicodeDecodeError)
-# Writes are gathered for this long, since a commit costs far more than a row.
-_GATHER_SECONDS = 0.05
+# A commit costs far more than a row, so writes wait for a lull in the work, or for ten of these.
+_LULL_SECONDS = 0.1
 
 
 class DiskCache:
@@ -58,7 +58,11 @@ class DiskCache:
             while True:
                 while not self._unwritten and len(self._used) < _MAX_BACKLOG:
                     await self._added.wait()
-                await anyio.sleep(_GATHER_SECONDS)
+                for _ in range(10):
+                    before = len(self._unwritten)
+                    await anyio.sleep(_LULL_SECONDS)
+                    if len(self._unwritten) == before or before > _MAX_BACKLOG // 10:
+                        break
                 await self._flush()
         finally:
             with anyio.CancelScope(shield=True):
@@ -91,7 +95,7 @@ class DiskCache:
             return {}
 
     def _write(self, vectors: dict[str, bytes], used: set[str]) -> None:
-        rows, used_keys = iter(vectors.items()), [self._key(text) for text in used]
+        rows, used_keys = iter(vectors.items()), [self._key(text) for text in used if text not in vectors]
         # Short transactions keep the log within the bound, and the lock free for other processes.
         per_commit = max(16, min(1000, self._max_bytes >> 15))
         try:

@@ -62,15 +62,14 @@ class Store:
             db.execute("BEGIN IMMEDIATE")
             now = time.time_ns()
             db.executemany("UPDATE entries SET used = ? WHERE key = ?", ((now, key) for key in used))
-            for key, vector in vectors.items():
-                db.execute(
-                    "INSERT INTO entries VALUES (NULL, ?, ?) ON CONFLICT (key) DO UPDATE SET used = ?",
-                    (key, now, now),
-                )
-                db.execute(
-                    "INSERT OR REPLACE INTO vectors SELECT id, ?, ? FROM entries WHERE key = ?",
-                    (_checksum(key, vector), vector, key),
-                )
+            db.executemany(
+                "INSERT INTO entries VALUES (NULL, ?, ?) ON CONFLICT (key) DO UPDATE SET used = excluded.used",
+                [(key, now) for key in vectors],
+            )
+            db.executemany(
+                "INSERT OR REPLACE INTO vectors SELECT id, ?, ? FROM entries WHERE key = ?",
+                [(_checksum(key, vector), vector, key) for key, vector in vectors.items()],
+            )
             _evict(db, max_bytes - log_bytes)
             db.execute("COMMIT")
 

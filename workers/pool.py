@@ -61,6 +61,11 @@ class Pool:
             async with anyio.create_task_group() as group:
                 for slot in self._slots:
                     group.start_soon(self._keep, slot, work, group.cancel_scope)
+                while True:
+                    await anyio.sleep(1)
+                    for slot in self._slots:
+                        if slot.worker:
+                            slot.worker.check_pulse()
 
     async def _keep(self, slot: _Slot, work: Work, everyone: anyio.CancelScope) -> None:
         kills = 0

@@ -18,10 +18,10 @@ from .cores import ONE_MATH_THREAD
 from .errors import ModelError, first_line
 from .model import Model
 
-STALL_SECONDS = 10.0
+_STALL_SECONDS = 10
 """A worker that uses no CPU for this long is frozen. One that is merely slow is left to work."""
-BATCH_SECONDS = 120.0
-START_SECONDS = 600.0
+_BATCH_SECONDS = 120
+_START_SECONDS = 600
 
 _ENVIRONMENT = ONE_MATH_THREAD | {
     "TOKENIZERS_PARALLELISM": "false",
@@ -73,16 +73,19 @@ class Worker:
         self._requests = process.stdin
         self._replies = BufferedByteReceiveStream(process.stdout)
         self._vector_bytes = 0
+        self._waiting: anyio.CancelScope | None = None
+        self._used: float | None = None
+        self._checks = self._still = self._limit = 0
 
     async def load(self, model: Model, cpu: int, cache_dir: Path) -> None:
         setup = {"model": asdict(model), "cpu": cpu, "cache_dir": str(cache_dir)}
-        head, _ = await self._exchange(setup, START_SECONDS)
+        head, _ = await self._exchange(setup, _START_SECONDS)
         if "error" in head:
             raise ModelError(head["error"]) if head["explained"] else WorkerFault(head["error"])
         self.cores, self._vector_bytes = head["cores"], 4 * head["dimensions"]
 
     async def encode(self, texts: list[str]) -> list[bytes]:
-        head, body = await self._exchange({"texts": texts}, BATCH_SECONDS)
+        head, body = await self._exchange({"texts": texts}, _BATCH_SECONDS)
         if "error" in head:
             raise WorkerFault(head["error"], survived=True)
         size = self._vector_bytes
@@ -93,19 +96,27 @@ class Worker:
     async def exited(self) -> None:
         await self._process.wait()
 
-    async def _exchange(self, request: dict[str, Any], limit: float) -> frames.Frame:
-        reply = None
-        with anyio.move_on_after(limit) as overall:
-            async with anyio.create_task_group() as group:
-                group.start_soon(self._cancel_when_frozen, group.cancel_scope)
-                with suppress(*STREAM_FAULTS):
-                    await self._requests.send(frames.pack(request))
-                    reply = await frames.receive(self._replies.receive_exactly)
-                group.cancel_scope.cancel()
-        if reply is not None:
-            return reply
-        if overall.cancelled_caught:
-            raise WorkerFault(f"no reply in {limit:.0f} s")
+    def check_pulse(self) -> None:
+        """Call once a second. Checks are counted, not read off the clock, so that a laptop's sleep is no stall."""
+        if self._waiting is None:
+            return
+        self._checks += 1
+        # Most batches are over before a second check, and never need the reading.
+        before, self._used = self._used, self._cpu_seconds() if self._checks > 1 else None
+        self._still = self._still + 1 if before is not None and self._used == before else 0
+        if self._still >= _STALL_SECONDS or self._checks >= self._limit:
+            self._waiting.cancel()
+
+    async def _exchange(self, request: dict[str, Any], limit: int) -> frames.Frame:
+        self._used, self._checks, self._still, self._limit = None, 0, 0, limit
+        try:
+            with anyio.CancelScope() as self._waiting, suppress(*STREAM_FAULTS):
+                await self._requests.send(frames.pack(request))
+                return await frames.receive(self._replies.receive_exactly)
+        finally:
+            self._waiting = None
+        if self._checks >= limit:
+            raise WorkerFault(f"no reply in {limit} s")
         with anyio.move_on_after(1):
             await self._process.wait()
         code = self._process.returncode
@@ -113,15 +124,6 @@ class Worker:
             raise WorkerFault("the worker stopped answering", outside=True)
         how = f"was ended by signal {-code}" if code < 0 else f"exited with code {code}"
         raise WorkerFault(f"the worker {how}", outside=code in _OUTSIDE_SIGNALS)
-
-    async def _cancel_when_frozen(self, scope: anyio.CancelScope) -> None:
-        used, still = None, 0
-        # Ticks are counted, not read off the clock, so that a laptop's sleep is no stall.
-        while still < 10:
-            await anyio.sleep(STALL_SECONDS / 10)
-            before, used = used, self._cpu_seconds()
-            still = still + 1 if used is not None and used == before else 0
-        scope.cancel()
 
     def _cpu_seconds(self) -> float | None:
         import psutil

@@ -52,11 +52,8 @@ class Facts(NamedTuple):
     words: frozenset[str]
 
 
-def differences(a: str, b: str) -> list[str]:
+def differences(first: Facts, second: Facts) -> list[str]:
     """Such as `number: 3 vs 4`. Empty if the texts agree in all three, however each is written."""
-    if a == b:
-        return []
-    first, second = _facts(a), _facts(b)
     found = [*_numbers_differ(first, second), *_describe("date", first.dates, second.dates)]
     negated = [*first.negations, *_opposites(first, second)], [*second.negations, *_opposites(second, first)]
     # "isn't" and "never" are one negation each, whichever is used.
@@ -95,7 +92,7 @@ def _opposites(own: Facts, other: Facts) -> list[str]:
     ]
 
 
-def _facts(text: str) -> Facts:
+def facts_of(text: str) -> Facts:
     text = unicodedata.normalize("NFKC", text).replace("’", "'").replace("−", "-")
     text = _ISO_DATE.sub(lambda date: f"{date[3]} {_MONTHS[int(date[2]) - 1]} {date[1]} ", text)
     text = _NO_PART_OF_A_NUMBER.sub(r"\1\2", text)

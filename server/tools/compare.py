@@ -1,13 +1,13 @@
 """compare_texts."""
 
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 from ...workers.errors import InputError
 from ..call import Call, OutOfTimeError
 from ..semantics import pairs
-from ..semantics.differences import differences
+from ..semantics.differences import differences, facts_of
 from ..semantics.vectors import shown
 from ..sources.corpus import Corpus
 from .arguments import Arguments, argument
@@ -66,7 +66,9 @@ class Compared(Draft):
         self._closest, self._furthest = found.closest, found.furthest
         self._groups: list[list[int]] = [items.indices[group].tolist() for group in found.duplicates]
         self._odd = self._indices[pairs.odd_one_out(items.vectors)]
-        self._differs: dict[tuple[int, int], list[str]] = {}
+        self._facts = lru_cache(4096)(facts_of)
+        self._details: dict[int, dict[str, Any]] = {}
+        self._checkpoint = call.checkpoint
         self.main = "pairs" if arguments.duplicates_above is None else "duplicates"
         length = len(self._closest if self.main == "pairs" else self._groups)
         super().__init__(call, corpus, length, complete=items.complete)
@@ -108,10 +110,12 @@ class Compared(Draft):
 
     def _group_details(self, group: list[int]) -> dict[str, Any]:
         """`differs` is for the first member that differs from the group's first: one is enough to stop a merge."""
-        differing = next((other for other in group[1:] if self._differences(group[0], other)), None)
-        return {"size": len(group), "differs": [] if differing is None else self._differences(group[0], differing)}
+        if group[0] not in self._details:
+            differs = next(filter(None, (self._differences(group[0], other) for other in group[1:])), [])
+            self._details[group[0]] = {"size": len(group), "differs": differs}
+        return self._details[group[0]]
 
     def _differences(self, a: int, b: int) -> list[str]:
-        if (a, b) not in self._differs:
-            self._differs[a, b] = differences(self.corpus.items[a].text, self.corpus.items[b].text)
-        return self._differs[a, b]
+        self._checkpoint()
+        first, second = self.corpus.items[a].text, self.corpus.items[b].text
+        return [] if first == second else differences(self._facts(first), self._facts(second))

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from mcp_local_semantics.server.semantics import pairs
-from mcp_local_semantics.server.semantics.differences import differences
+from mcp_local_semantics.server.semantics.differences import differences, facts_of
 from mcp_local_semantics.server.semantics.labels import label_text
 from mcp_local_semantics.server.semantics.vectors import rounded, unit
 from rig import full_result
@@ -98,7 +98,7 @@ def test_blocks_give_what_the_whole_matrix_would(monkeypatch, k):
     ],
 )
 def test_differs(a, b, expected):
-    assert differences(a, b) == expected
+    assert differences(facts_of(a), facts_of(b)) == expected
 
 
 @pytest.mark.parametrize("per_topic", [8, 400])
