@@ -25,6 +25,8 @@ def serve(settings: Settings) -> None:
     from .stdio import Wire
 
     gc.freeze()
+    # Reading a corpus makes objects by the million, and none of them is garbage.
+    gc.set_threshold(20_000)
     gc.enable()
     # While a thread reads files, the loop gets the interpreter back this soon.
     sys.setswitchinterval(0.001)

@@ -2,8 +2,10 @@
 
 import itertools
 import re
+import string
 import unicodedata
 from collections import Counter
+from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -19,8 +21,9 @@ if TYPE_CHECKING:
 
 _SPECIAL_TOKENS = 2
 # Python splits words at these, but a tokenizer may delete them and so join the words.
-_DOUBTFUL_SPACE = re.compile("[\x0b\x0c\x1c-\x1f\x85]")
-_SPLITS_AT_SPACE = re.compile("BertPreTokenizer|Whitespace")
+_DOUBTFUL_SPACE = re.compile("[\v\f]")
+_PUNCTUATION = string.punctuation.encode()
+_PUNCTUATION_TO_SPACE = bytes.maketrans(_PUNCTUATION, b" " * len(_PUNCTUATION))
 _MAX_CHARS_PER_TOKEN = 40
 _ENTRIES_TO_READ = 1000
 
@@ -69,9 +72,7 @@ class Tokens:
         return limit + 1 if end - start > limit * _MAX_CHARS_PER_TOKEN else self.count(text[start:end])
 
     def count(self, text: str) -> int:
-        if self._word_counts is None or _DOUBTFUL_SPACE.search(text):
-            return self._count_directly(text)
-        return sum(map(self._word_counts.__getitem__, text.split()))
+        return self._counter(text)
 
     def unreadable_script(self, text: str) -> str | None:
         """The script that most of the text is in, if the vocabulary has little more than its letters."""
@@ -93,11 +94,36 @@ class Tokens:
         return load_tokenizer(self._model) if self._model.folder and usable else None
 
     @cached_property
-    def _word_counts(self) -> "WordMemo[int] | None":
-        """Where no token spans a space, counts add up by word, and each word is tokenised once."""
-        if self._tokenizer is None or _SPLITS_AT_SPACE.search(repr(self._tokenizer.pre_tokenizer)):
-            return WordMemo(self._count_directly)
-        return None
+    def _counter(self) -> Callable[[str], int]:
+        """Where no token spans a space, counts add up by word, and each word need be tokenised only once."""
+        splitting = repr(self._tokenizer.pre_tokenizer) if self._tokenizer else "Whitespace"
+        is_bert = splitting == "BertPreTokenizer()"
+        normalizer, vocabulary = (
+            (self._tokenizer.normalizer, self._tokenizer.model) if self._tokenizer else (None, None)
+        )
+
+        def count_word(word: bytes) -> int:
+            if is_bert and normalizer and vocabulary and word.isalnum() and not self._model.lower_case:
+                # Nothing splits a plain word, and most of the full pipeline's time goes to its bookkeeping.
+                return len(vocabulary.tokenize(normalizer.normalize_str(word.decode())))
+            return self._count_directly(word.decode())
+
+        counts = WordMemo(count_word)
+
+        def by_words(text: str) -> int:
+            if _DOUBTFUL_SPACE.search(text):
+                return self._count_directly(text)
+            return sum(map(counts.__getitem__, text.encode().split()))
+
+        def by_words_and_punctuation(text: str) -> int:
+            # Each punctuation mark is a token to BERT. Without them, even code has few distinct words.
+            data = text.encode()
+            marks = len(data) - len(data.translate(None, _PUNCTUATION))
+            return marks + sum(map(counts.__getitem__, data.translate(_PUNCTUATION_TO_SPACE, b"\v\f").split()))
+
+        if is_bert:
+            return by_words_and_punctuation
+        return by_words if "Whitespace" in splitting else self._count_directly
 
     def _count_directly(self, text: str) -> int:
         if self._tokenizer is not None:

@@ -1,6 +1,7 @@
 """Text to search terms: stems, whole identifiers and their parts, and pairs of characters in unspaced scripts."""
 
 import re
+import string
 import threading
 import unicodedata
 from array import array
@@ -16,6 +17,9 @@ _PART_BREAK = re.compile(r"_+|(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})
 _ACCENT = re.compile("[\u0300-\u036f]")
 _STEMMERS = (("а", "я", "russian"), ("α", "ω", "greek"), ("ء", "ي", "arabic"), ("a", "z", "english"))
 _MAX_STEMMED = 64
+# Without punctuation, even code has few distinct words to work out.
+_PUNCTUATION = string.punctuation.replace("_", "").encode()
+_PUNCTUATION_TO_SPACE = bytes.maketrans(_PUNCTUATION, b" " * len(_PUNCTUATION))
 
 STOP_WORDS = frozenset(
     """a about all also am an and any are as at be been being but by can could d did didn do does doesn don for from had
@@ -43,13 +47,13 @@ def terms(text: str) -> list[str]:
         else:
             parts = [part for part in _PART_BREAK.split(word) if part]
             # Joined, parse_http_date and parseHttpDate are one term.
-            found += map(stem, [*parts, "".join(parts)] if len(parts) > 1 else parts)
+            found += map(_stems.__getitem__, [*parts, "".join(parts)] if len(parts) > 1 else parts)
     return found
 
 
 def term_ids(text: str) -> bytes:
     """The text's terms as int64 hashes, which hold within this process."""
-    return b"".join(map(_ids_by_word.__getitem__, text.split()))
+    return b"".join(map(_ids_by_word.__getitem__, text.encode().translate(_PUNCTUATION_TO_SPACE).split()))
 
 
 def query_ids(query: str) -> list[int]:
@@ -72,9 +76,15 @@ def stem(word: str) -> str:
     return stemmers[language].stemWord(word)
 
 
+def _word_ids(word: bytes) -> bytes:
+    # Most rare words are numbers, which are their own term.
+    return array("q", map(hash, [word.decode()] if word.isdigit() else terms(word.decode()))).tobytes()
+
+
 def _pairs(run: str) -> list[str]:
     return [run[start : start + 2] for start in range(len(run) - 1)]
 
 
+_stems = WordMemo(stem)
 _STOP_TERMS = frozenset(map(stem, STOP_WORDS))
-_ids_by_word = WordMemo(lambda word: array("q", map(hash, terms(word))).tobytes())
+_ids_by_word = WordMemo(_word_ids)

@@ -1,5 +1,6 @@
 """All the items of one call, and the distinct strings that must be embedded for them."""
 
+import threading
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -16,6 +17,8 @@ class Corpus:
     def __init__(self, documents: Sequence[Document], notes: Sequence[str] = ()) -> None:
         self.documents = documents
         self.notes = list(notes)
+        self._keywords: Bm25 | None = None
+        self._indexing = threading.Lock()
         self.items = [item for document in documents for item in document.items]
         windows, counts = [item.text for item in self.items], np.ones(len(self.items) + 1, np.intp)
         long_ones = [index for index, item in enumerate(self.items) if item.windows]
@@ -45,9 +48,13 @@ class Corpus:
         note = f"{counted(len(blank), f'blank {noun}')}, at index {listed(blank)}: a blank's score means nothing."
         return cls([Document(items)], [note])
 
-    @cached_property
+    @property
     def keywords(self) -> Bm25:
-        return Bm25([terms for document in self.documents for terms in document.terms])
+        # Not a cached_property: in Python 3.11 all instances share its lock, and a large index would hold up the rest.
+        with self._indexing:
+            if self._keywords is None:
+                self._keywords = Bm25([terms for document in self.documents for terms in document.terms()])
+            return self._keywords
 
     @cached_property
     def cost(self) -> int:

@@ -50,11 +50,14 @@ class Document:
     notes: list[str] = field(default_factory=list[str])
     is_binary: bool = False
     is_table: bool = False
+    guessed_encoding: str | None = None
     field_error: FieldError | None = None
+    _terms: list[bytes] | None = None
 
-    @cached_property
     def terms(self) -> list[bytes]:
-        return [term_ids(item.text) for item in self.items]
+        if self._terms is None:
+            self._terms = [term_ids(item.text) for item in self.items]
+        return self._terms
 
     @cached_property
     def cost(self) -> int:
@@ -95,7 +98,7 @@ def read_document(file: File, recipe: Recipe, splitter: Splitter) -> Document:
     if decoded is None:
         return Document(is_binary=True)
     text, guess = decoded
-    document = Document(notes=[f"read as {guess} (a guess)"] if guess else [])
+    document = Document(guessed_encoding=guess)
     table = read_table(file, text, recipe)
     document.is_table = table is not None
     kind = "prose" if table or PurePosixPath(file.shown).suffix.lower() in _PROSE else "code"

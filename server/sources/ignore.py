@@ -10,7 +10,7 @@ from .files import Stamp, read_bytes, stamp_of
 
 _MAX_FILE_BYTES = 1 << 20
 
-Rules = tuple[tuple[int, WordMemo[bool | None]], ...]
+Rules = tuple[tuple[int, WordMemo[str, bool | None]], ...]
 """Innermost first: where paths below each .gitignore's folder begin, and that file's verdicts."""
 
 
@@ -47,7 +47,7 @@ def is_ignored(rules: Rules, path: str) -> bool:
 
 
 @lru_cache(maxsize=256)
-def _verdicts(path: str, _stamp: Stamp) -> WordMemo[bool | None]:
+def _verdicts(path: str, _stamp: Stamp) -> WordMemo[str, bool | None]:
     lines = read_bytes(path, _MAX_FILE_BYTES).decode("utf-8-sig", "replace").splitlines()
     spec = pathspec.GitIgnoreSpec.from_lines(filter(_is_pattern, lines))
     return WordMemo(lambda relative: spec.check_file(relative).include)

@@ -39,8 +39,10 @@ _CODE_SECTION = re.compile(
     r"|\n[ \t]*\n(?P<after>)(?=[^\s})\]])",
     re.MULTILINE,
 )
+_INDENTED = re.compile(r"\n[ \t]+\S")
 _TEXT = re.compile(r"\S")
 _TINY_CHARS = 16
+_LOOSE_CODE_CHARS = 200
 _ANCHOR_ODDS = 32
 _ANCHOR_AFTER = 64
 
@@ -101,23 +103,26 @@ def _sections(text: str, kind: str) -> Iterator[Span]:
     start = 0
     for found in (_CODE_SECTION if kind == "code" else _PROSE_SECTION).finditer(text):
         cut = max(found.start("start"), found.start("after"))
-        if cut > start and not _leads_in(text, _trim(text, start, cut), cut, kind):
+        if cut > start and not _leads_in(text, _trim(text, start, cut), found, kind):
             yield start, cut
             start = cut
     yield start, len(text)
 
 
-def _leads_in(text: str, span: Span, following: int, kind: str) -> bool:
+def _leads_in(text: str, span: Span, following: re.Match[str], kind: str) -> bool:
     """Whether a span means little without what follows: a heading, a line that ends in a colon, or a scrap."""
     start, end = span
     if start == end:
         return True
     if kind == "code":
-        return text[end - 1] in ":{" and text.find("\n", start, end) < 0
+        if following["start"] is not None:
+            return text[end - 1] in ":{" and text.find("\n", start, end) < 0
+        # A blank line at the margin ends a definition, but not a few loose lines such as a docstring's first.
+        return end - start < _LOOSE_CODE_CHARS and not _INDENTED.search(text, start, end)
     last = max(start, text.rfind("\n\n", start, end) + 2)
     if end - start < 400 and _IS_HEADING.fullmatch(text, last, end):
         return True
-    return (end - start < _TINY_CHARS or text[end - 1] == ":") and not _IS_HEADING.match(text, following)
+    return (end - start < _TINY_CHARS or text[end - 1] == ":") and not _IS_HEADING.match(text, following.end())
 
 
 def _is_anchor(text: str, start: int, end: int) -> bool:

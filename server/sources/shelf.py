@@ -39,24 +39,16 @@ class Shelf:
         _check_size(walk.files)
         wait_until_settled(walk.files)
         documents: list[Document] = []
-        remarks: dict[str, list[str]] = {}
         items = 0
         for file in walk.files:
             checkpoint()
             try:
-                document = self._document(file, recipe)
+                documents.append(self._document(file, recipe))
             except OSError as error:
-                document = Document(notes=[f"could not be read ({error.strerror})"])
-            if (items := items + len(document.items)) > limits.ITEMS:
+                documents.append(Document(notes=[f"could not be read ({error.strerror})"]))
+            if (items := items + len(documents[-1].items)) > limits.ITEMS:
                 raise limits.too_many_items()
-            documents.append(document)
-            named_binary = ["is binary, not text"] if document.is_binary and file.named else []
-            for remark in (*document.notes, *named_binary):
-                remarks.setdefault(remark, []).append(file.shown)
-        binary = sum(
-            document.is_binary and not file.named for file, document in zip(walk.files, documents, strict=True)
-        )
-        notes = [*_field_notes(documents, recipe, items), *_file_notes(remarks), *walk.notes(Counter(binary=binary))]
+        notes = [*_field_notes(documents, recipe, items), *_file_notes(walk, documents)]
         if not items:
             raise InputError(" ".join(["`paths` gave no text.", *notes, "Name files that hold text."]))
         return Corpus(documents, notes)
@@ -110,9 +102,23 @@ def _field_notes(documents: list[Document], recipe: Recipe, items: int) -> list[
     return []
 
 
-def _file_notes(remarks: dict[str, list[str]]) -> list[str]:
-    # What was lost matters more than what was guessed.
+def _file_notes(walk: Walk, documents: list[Document]) -> list[str]:
+    """One sentence for each thing that happened, with the files that it happened to."""
+    remarks: dict[str, list[str]] = {}
+    guesses: list[str] = []
+    skipped = Counter[str]()
+    for file, document in zip(walk.files, documents, strict=True):
+        for remark in (*document.notes, *["is binary, not text"] * (document.is_binary and file.named)):
+            remarks.setdefault(remark, []).append(file.shown)
+        if document.guessed_encoding:
+            guesses.append(f"{document.guessed_encoding} for {file.shown}")
+        skipped["binary"] += document.is_binary and not file.named
+        skipped["empty"] += not (document.items or document.notes or document.is_binary or document.field_error)
+    # What was lost matters more than what was chosen.
     ordered = sorted(remarks, key=lambda remark: not remark.startswith(("could not", "skipped", "is binary")))
     notes = [f"{listed(remarks[remark], 3)}: {remark}." for remark in ordered[:_MAX_FILE_NOTES]]
-    others = {name for remark in ordered[_MAX_FILE_NOTES:] for name in remarks[remark]}
-    return [*notes, *([f"More was skipped or guessed in {listed(sorted(others), 3)}."] if others else [])]
+    if others := {name for remark in ordered[_MAX_FILE_NOTES:] for name in remarks[remark]}:
+        notes.append(f"More was skipped or guessed in {listed(sorted(others), 3)}.")
+    if guesses:
+        notes.append(f"Guessed the encoding: {listed(guesses, 3)}.")
+    return [*notes, *walk.notes(skipped)]

@@ -82,6 +82,8 @@ async def search(call: Call, arguments: SearchArguments) -> Draft:
     documents = entry.embedding(model.passage_prefix, "paths" if arguments.paths else "documents")
     keywords = None
     if match != "meaning" or (arguments.paths and size > _CANDIDATES and not documents.is_complete):
+        # The first search of a corpus builds its index, which goes on like the reading if the call runs out of time.
+        call.progress.stage = "reading the files" if arguments.paths else "computing"
         keywords = await call.compute(lambda: corpus.keywords.scores(terms), size)
 
     query = Embedding((await call.inline([arguments.query], "query")).corpus, model.query_prefix, "query")

@@ -22,9 +22,12 @@ async def test_a_walk_honours_gitignore_and_counts_what_it_skips(caller):
     caller.write("repo/.gitignore", "*.log\r\n!keep.log\r\nbuild/\r\n!\r\n")
     caller.write("repo/src/.gitignore", "/gen.py\n")
     caller.write("repo/data.bin", b"\0\1\2\3" * 50)
+    caller.write("repo/empty.py", "")
+    caller.write("repo/a.md", "café".encode("cp1252"))
     places, note = await read(caller, "repo")
+    assert "Guessed the encoding: Windows-1252 for repo/a.md" in note
     assert places == ["repo/a.md:1", "repo/keep.log:1", "repo/src/d.py:1", "repo/src/deep/gen.py:1"]
-    assert "1 binary, 3 hidden, 4 ignored by .gitignore" in note
+    assert "1 binary, 1 empty, 3 hidden, 4 ignored by .gitignore" in note
     assert (await read(caller, "repo/src"))[0] == places[2:]
     assert (await read(caller, "repo/**/*.{py,md}"))[0] == [places[0], *places[2:]]
     assert (await read(caller, "repo/build", "repo/a.*", "repo/a.md"))[0] == [

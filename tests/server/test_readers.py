@@ -75,7 +75,7 @@ def test_a_table_as_people_save_it(content, first_line, field):
 def test_a_legacy_encoding_is_guessed_and_named(text, encoding):
     document = read("t.txt", text.encode(encoding))
     assert document.items[0].text == text
-    assert "(a guess)" in document.notes[0]
+    assert text.encode(encoding).decode(document.guessed_encoding) == text
 
 
 def test_one_bad_byte_does_not_turn_utf_8_into_something_else():

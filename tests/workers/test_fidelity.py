@@ -75,6 +75,8 @@ def test_no_window_is_cut_by_the_model_in_any_script(name):
     for text in [" ".join(WORDS[:3000]), *(run * count for run in runs for count in (30, 125, 700))]:
         for start, end in splitter.windows(text) or [(0, len(text))]:
             assert len(tokenizer.encode(model.passage_prefix + text[start:end].strip())) <= model.window
+    for text in [*ODD[:-2], " ".join(WORDS[:3000]), "a\x85b\xa0c\u200bd\0e _x_ «é»—ﬁ\vz"]:
+        assert splitter.tokens.count(text) == len(tokenizer.encode(text, add_special_tokens=False))
     assert splitter.windows("word " * (model.window - 6)) is None
 
 
