@@ -16,12 +16,13 @@ _CONTROLS = re.compile(rb"[\x00-\x07\x0e-\x1a\x1c-\x1f]")
 _NOT_WESTERN = re.compile(r"[\ufffdƒ†‡ˆ‰ŠšŽžŸ˜¤¦¨¬¯¸ÐðÞþ]|[A-Za-z][£¥¹³¼½¾¿±¶][A-Za-z]|[À-ÿ]{3}")
 
 
-def is_binary(data: bytes) -> bool:
+def is_binary(data: bytes, *, named: bool = False) -> bool:
+    """A NUL is enough, as for git. A file that the caller named may have a stray one, as exports and logs do."""
     start = data[:SNIFF_BYTES]
     if start.startswith(b"%PDF-"):
         return True
     controls = len(_CONTROLS.findall(start))
-    return (b"\0" in start or controls * 20 > len(start)) and _wide_encoding(start) is None
+    return ((b"\0" in start and not named) or controls * 20 > len(start)) and _wide_encoding(start) is None
 
 
 def decode(data: bytes) -> tuple[str, str | None]:
@@ -46,7 +47,7 @@ def _wide_encoding(start: bytes) -> str | None:
     for mark, encoding in _MARKS:
         if start.startswith(mark):
             return encoding
-    if b"\0" in start and b"\0\0\0" not in start:
+    if start.count(0) * 100 > len(start) and b"\0\0\0" not in start:
         import chardet
 
         guess = (chardet.detect(start)["encoding"] or "").lower()

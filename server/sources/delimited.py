@@ -111,6 +111,7 @@ def _likeliest_header(sample: list[_Record]) -> int:
     reaches = Counter(record.reach for record in sample)
     usual = max(reaches, key=lambda reach: (reaches[reach], reach))
     wide = [n for n, record in enumerate(sample[:_MAX_TITLE_RECORDS]) if record.reach >= usual] or [0]
+    wide = [n for n in wide if sample[n].reach > 1 or not sample[n].cells[0].startswith(("# ", "```"))] or wide
     # Rows may be wider than their header, if they are broken; a title is not a row of names.
     if sample[0].reach > 1 and _name_share(sample[0]) == 1 and _name_share(sample[wide[0]]) < 1:
         return 0

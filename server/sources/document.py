@@ -67,10 +67,14 @@ class Document:
 
 def read_text(file: File) -> tuple[str, str | None] | None:
     """The text and any guess at its encoding, or None for a binary file. Raises OSError."""
-    if file.content is None and file.size > 8 * SNIFF_BYTES and is_binary(read_bytes(file.real, SNIFF_BYTES)):
+    if file.size > 8 * SNIFF_BYTES and starts_as_binary(file):
         return None
     data = read_bytes(file.real, limits.FILE_BYTES) if file.content is None else file.content
-    return None if is_binary(data) else decode(data)
+    return None if is_binary(data, named=file.named) else decode(data)
+
+
+def starts_as_binary(file: File) -> bool:
+    return is_binary(file.content or read_bytes(file.real, SNIFF_BYTES), named=file.named)
 
 
 def read_table(file: File, text: str, recipe: Recipe) -> Table | None:
@@ -81,7 +85,7 @@ def read_table(file: File, text: str, recipe: Recipe) -> Table | None:
     if ending in (".csv", ".tsv", ".tab"):
         return read_delimited(text, recipe.field)
     if ending in (".jsonl", ".ndjson"):
-        return read_json_lines(text) if text.lstrip()[:1] != "[" else read_json(text, unwrap=False)
+        return read_json(text, unwrap=False) or read_json_lines(text)
     insisted = file.named and bool(recipe.field or recipe.split == "rows")
     if ending == ".json":
         return read_json(text, unwrap=insisted)

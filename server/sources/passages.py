@@ -23,7 +23,7 @@ _CUTS = {
     "code": (_PARAGRAPH, _LINE, _SENTENCE, _CLAUSE, _WORD),
 }
 
-_HEADING = r"(?:\#{1,6}[ \t]\S[^\n]*|[^\n]{1,200}\n(?:={3,}|-{3,}|~{3,})[ \t]*)$"
+_HEADING = r"(?:\#{1,6}[^\S\n]+\S[^\n]*|[^\n]{1,200}\n(?:={3,}|-{3,}|~{3,})[ \t]*)$"
 # A fenced block is matched whole, so that nothing inside it starts a section.
 _PROSE_SECTION = re.compile(
     rf"^(?P<fence>```|~~~(?!~))[^\n]*\n(?:[^\n]*\n){{0,400}}?(?P=fence)"

@@ -10,6 +10,9 @@ from .table import Row, Table
 
 _BARE = "value"
 _MAX_DEPTH = 4
+_COMMENT = re.compile("//|#|```")
+_PREAMBLE = re.compile(rf"\s*+(?:(?:{_COMMENT.pattern})[^\n]*+\s*+)*+")
+_TWO_RECORDS = re.compile(r"\{[^\n]*+(?<=\})\s*+\{|\[[^\n]*+(?<=\])\s*+\[")
 _GAP = re.compile(r"[\s,]*")
 _NEXT_RECORD = re.compile(r"\n[ \t]*(?=\{)")
 _MEMBER = re.compile(r'[\s,]*"(?:[^"\\]|\\.)*+"\s*:\s*')
@@ -24,7 +27,7 @@ def read_json_lines(text: str) -> Table:
             end = text.find("\n", start) + 1 or len(text)
             line, start, number = text[start:end].strip().lstrip("\ufeff").removesuffix(","), end, number + 1
             try:
-                if line:
+                if line and not _COMMENT.match(line):
                     yield Row(_cells(_DECODER.decode(line)), number, number)
             except (ValueError, RecursionError):
                 yield Row({}, number, number, broken=True)
@@ -34,11 +37,12 @@ def read_json_lines(text: str) -> Table:
 
 def read_json(text: str, *, unwrap: bool) -> Table | None:
     """An array, or JSON Lines under another name. With `unwrap`, also an object's only array. Else None."""
-    start = len(text) - len(text.lstrip())
+    preamble = _PREAMBLE.match(text)
+    start = preamble.end() if preamble else 0
+    if _TWO_RECORDS.match(text, start):
+        return read_json_lines(text)
     if text.startswith("[", start):
         return Table(lambda: _elements(text, start))
-    if re.match(r"\s*\{[^\n]*\}\s*\n\s*\{", text):
-        return read_json_lines(text)
     if unwrap and text.startswith("{", start):
         arrays = _member_arrays(text, start)
         return Table(lambda: _elements(text, arrays[0])) if len(arrays) == 1 else None

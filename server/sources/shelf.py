@@ -8,9 +8,8 @@ from ...workers.errors import InputError
 from .. import limits
 from ..wording import counted, listed
 from .corpus import Corpus
-from .decode import SNIFF_BYTES, is_binary
-from .document import Document, Recipe, read_document
-from .files import File, read_bytes, wait_until_settled
+from .document import Document, Recipe, read_document, starts_as_binary
+from .files import File, wait_until_settled
 from .passages import Splitter
 from .table import FieldError
 from .walk import Walk
@@ -77,7 +76,7 @@ def _check_size(files: list[File]) -> None:
     for file in sorted(files, key=lambda file: -file.size) if unseen > limits.FILE_BYTES else ():
         unseen -= file.size
         try:
-            text += 0 if is_binary(file.content or read_bytes(file.real, SNIFF_BYTES)) else file.size
+            text += 0 if starts_as_binary(file) else file.size
         except OSError:
             continue
         if text > limits.FILE_BYTES:

@@ -52,6 +52,7 @@ SAVED_AS = {
     "title with a comma": ("Tickets, exported in March\n\n" + CLEAN, 4),
     "title that is the field's name": ("Text\n" + CLEAN, 3),
     "one column, unquoted": ("text\n" + "\n".join(TEXTS), 2),
+    "one column with comments": ("# Source: a shop\n# Rows: 3\ntext\n" + "\n".join(TEXTS), 4),
     "one column with a title": ("Ticket export\n\ntext\n" + "\n".join(TEXTS), 4),
 }
 
@@ -108,7 +109,14 @@ def test_fields():
     assert "could mean text (1), text (2)" in str(read("t.csv", "text,text\na,b\n", "text").field_error)
 
 
+def test_a_stray_nul_does_not_make_a_named_file_binary():
+    assert len(read("t.csv", CLEAN.replace("much", "much\0")).items) == 3
+
+
 def test_json_shapes():
+    assert rows(read("t.json", '```json\n// exported\n["one"]\n```')) == [("one", 1, 3)]
+    assert rows(read("t.jsonl", '# exported\n{"text": "one"}')) == [("one", 1, 2)]
+    assert rows(read("t.jsonl", '["a", "b"]\n["c"]')) == [("a\nb", 1, 1), ("c", 2, 2)]
     assert rows(read("t.json", '["one",\n"two"]')) == [("one", 1, 1), ("two", 2, 2)]
     assert rows(read("t.json", '{"n": 1,\n"rows": [{"a": {"b": "deep"}}]}', "a.b")) == [("deep", 1, 2)]
     assert rows(read("t.json", '{"text": "one"}\n{"text": "\\ud800"}')) == [("one", 1, 1), ("\ufffd", 2, 2)]
