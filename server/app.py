@@ -6,8 +6,6 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from functools import partial
 from typing import Any
-from urllib.parse import urlsplit
-from urllib.request import url2pathname
 
 import anyio
 from mcp import MCPError, types
@@ -21,7 +19,7 @@ from . import limits
 from .call import Call, Progress, alongside
 from .runtime import Runtime, open_runtime
 from .settings import Settings
-from .sources.roots import Roots
+from .sources.roots import Roots, path_of_uri
 from .tools.catalogue import TOOLS
 from .tools.fit import text_form
 from .wording import excerpt, well_formed
@@ -133,8 +131,7 @@ async def _client_roots(context: Context, params: types.CallToolRequestParams) -
     else:
         with anyio.move_on_after(_ROOTS_SECONDS), suppress(MCPError, ValueError):
             listing = await context.session.send_request(types.ListRootsRequest(), types.ListRootsResult)
-    addresses = [urlsplit(str(root.uri)) for root in getattr(listing, "roots", [])]
-    return [url2pathname(address.path) for address in addresses if address.scheme == "file"]
+    return [path_of_uri(uri) for root in getattr(listing, "roots", []) if (uri := str(root.uri)).startswith("file:")]
 
 
 async def _list_resources(context: Context, params: types.PaginatedRequestParams | None) -> types.ListResourcesResult:

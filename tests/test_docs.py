@@ -68,7 +68,8 @@ def test_a_wheel_holds_every_module_and_runs_outside_the_checkout(folder):
         modules = {name for name in wheel.namelist() if name.endswith(".py")}
     assert modules == {f"mcp_local_semantics/{path.relative_to(PROJECT).as_posix()}" for path in SOURCES}
     assert (
-        "-:2" in command(folder, "search", "b", "-", "--split=lines", stdin="a\nb", PYTHONPATH=folder / "site").stdout
+        "stdin:2"
+        in command(folder, "search", "b", "-", "--split=lines", stdin="a\nb", PYTHONPATH=folder / "site").stdout
     )
 
 

@@ -8,6 +8,7 @@ from functools import partial
 
 import anyio
 
+from ...workers.errors import InputError
 from ..call import Call, Progress, alongside
 from ..runtime import open_runtime
 from ..serve import until_signalled
@@ -16,7 +17,7 @@ from ..sources.roots import Roots
 from ..tools.arguments import Arguments
 from ..tools.draft import Draft
 from ..tools.fit import text_form, whole_answer
-from .parser import JOBS
+from .parser import JOBS, as_options
 from .readable import readable_lines
 from .spreadsheet import write_csv
 from .terminal import escaped_json, printable
@@ -32,8 +33,11 @@ def run(settings: Settings, options: argparse.Namespace) -> int:
             draft = partial(JOBS[options.command].draft, call, sent)
             outcome.append((*await alongside(draft, partial(_show_progress, call.progress)), call.notes))
 
-    if signal := anyio.run(until_signalled, work):
-        return 128 + signal
+    try:
+        if signal := anyio.run(until_signalled, work):
+            return 128 + signal
+    except InputError as error:
+        raise InputError(as_options(str(error), options.command)) from None
     _print(options, *outcome[0])
     return 0
 
@@ -54,7 +58,7 @@ def _print(options: argparse.Namespace, draft: Draft, arguments: Arguments, note
         sys.stdout.writelines(line + "\n" for line in readable_lines(options.command, answer, draft.corpus))
     sys.stdout.flush()
     if notes:
-        print(f"note: {printable(' '.join(notes))}", file=sys.stderr)
+        print(f"note: {printable(as_options(' '.join(notes), options.command))}", file=sys.stderr)
 
 
 async def _show_progress(progress: Progress) -> None:

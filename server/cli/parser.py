@@ -79,6 +79,14 @@ def build_parser() -> argparse.ArgumentParser:
     return parser
 
 
+def as_options(message: str, command: str) -> str:
+    """A tool's message, with its arguments spelled as the command line spells them."""
+    for field in JOBS[command].arguments.declared():
+        spelled = {"query": "QUERY", "paths": "PATH", "labels": "--label", "k": "-k"}.get(field.name)
+        message = message.replace(f"`{field.name}`", spelled or "--" + field.name.replace("_", "-"))
+    return message
+
+
 def _examples(lines: list[str]) -> str:
     return "examples:\n" + "\n".join(f"  local-semantics {line}" for line in lines)
 

@@ -22,7 +22,7 @@ def write_csv(command: str, answer: dict[str, Any], corpus: Corpus, arguments: A
     else:
         added = _labels(answer) if command == "classify" else _groups(answer)
         is_table = all(item.row for item in corpus.items) and arguments.split in ("auto", "rows")
-        if is_table and not arguments.offset:
+        if is_table:
             records = _written_back(corpus, arguments, added)
         else:
             records = [_item(corpus, index) | added[index] for index in sorted(added)]
@@ -63,7 +63,7 @@ def _groups(answer: dict[str, Any]) -> dict[int, Record]:
 
 def _written_back(corpus: Corpus, arguments: Arguments, added: dict[int, Record]) -> list[Record]:
     """Every row of the tables, those without text too. A new column never replaces one of the user's."""
-    by_row = {(item.file, item.row): added[index] for index, item in enumerate(corpus.items)}
+    by_row = {(item.file, item.row): added.get(index, {}) for index, item in enumerate(corpus.items)}
     files = list(dict.fromkeys(item.file for item in corpus.items if item.file))
     rows: list[tuple[Record, Record]] = []
     own: dict[str, str] = {}

@@ -18,6 +18,7 @@ _SAMPLE_CHARS = 1 << 20
 _SAMPLE_RECORDS = 60
 _MAX_TITLE_RECORDS = 12
 _DECLARED = re.compile(r'"?sep=(.)"?\n', re.IGNORECASE)
+_BY_POSITION = re.compile(r"column \d", re.IGNORECASE)
 _NAME = re.compile(r"[^\W\d][\w.-]{0,30}")
 _SHORT_TITLE = re.compile(r"(?:[^\W\d]|#)[^.!?]{0,40}\??")
 
@@ -42,24 +43,34 @@ def read_delimited(text: str, field: str | None) -> Table:
     if not sample:
         return Table(lambda: iter(()))
     heading = sample[place]
+    is_doubtful = not _looks_like_header(heading) and _place_naming([heading], field) is None
+    if is_doubtful and field and _BY_POSITION.match(field):
+        heading, place, is_doubtful = _Record([""] * len(heading.cells), 0, heading.line - 1), 0, False
     header = _unique_names(heading.cells[: max(min(record.reach, len(heading.cells)) for record in sample[place:])])
 
     def rows() -> Iterator[Row]:
         for record in _records(text, separator):
-            if record.line > heading.end_line:
-                broken = record.broken or record.reach > len(heading.cells)
-                cells, last = record.cells, len(header) - 1
-                if broken:
-                    # What it has beyond the header stays in its last cell, for when the table is written back.
+            # Exports that were joined end to end repeat their header.
+            if record.line > heading.end_line and (record.cells != heading.cells or len(header) == 1):
+                cells, last, is_wide = record.cells, len(header) - 1, record.reach > len(heading.cells)
+                broken = record.broken or (is_wide and not _ends_in_prose(cells, last))
+                if broken or is_wide:
                     cells = [*cells[:last], separator.join(cells[last:])]
                 yield Row(dict(zip(header, map(str.strip, cells), strict=False)), record.line, record.end_line, broken)
 
     note = ""
-    if place:
+    if place and not is_doubtful:
         note = f"the header is line {heading.line}; what is above it was taken for a title"
-    elif not field and not _looks_like_header(heading):
-        note = f"line {heading.line} was taken for the header; if it is data, use split=lines"
+    elif is_doubtful:
+        note = (
+            f'line {heading.line} was taken for the header; if it is data, set `field` by position, such as "column 1"'
+        )
     return Table(rows, header, note)
+
+
+def _ends_in_prose(cells: list[str], last: int) -> bool:
+    """Whether the surplus cells are only an unquoted last cell's own commas: those alone have a space after them."""
+    return all(cell.startswith(" ") == (n > last) for n, cell in enumerate(cells))
 
 
 def _find_layout(text: str, separators: str, field: str | None) -> tuple[str, list[_Record], int]:

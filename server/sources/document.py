@@ -1,6 +1,7 @@
 """One file, read into items."""
 
 import itertools
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -18,6 +19,7 @@ from .records import read_json, read_json_lines
 from .table import FieldError, Table, named_fields, text_field
 
 _PROSE = {"", ".md", ".markdown", ".mdx", ".txt", ".text", ".rst", ".adoc", ".org", ".tex"}
+_TABLE_START = re.compile(r'\s*[{[]|(?:[\w"][\w" .-]{0,40}[\t;,])+[\w"][\w" .-]{0,40}\n')
 _ITEM_OVERHEAD = 300
 _LARGE_TEXT = 16 << 20
 
@@ -107,6 +109,7 @@ def read_document(file: File, recipe: Recipe, splitter: Splitter) -> Document:
     document.is_table = table is not None
     kind = "prose" if table or PurePosixPath(file.shown).suffix.lower() in _PROSE else "code"
     if table is None:
+        document.notes += _table_hint(file, text, recipe)
         items = _split_text(Item(text, file, 1), recipe.text_split, kind, splitter)
     else:
         items = _split_rows(_rows(file, table, recipe, document.notes), recipe.split, splitter)
@@ -126,6 +129,19 @@ def with_windows(item: Item, splitter: Splitter, kind: str = "prose") -> Item:
         raise limits.too_many_windows()
     windows = splitter.windows(item.text, kind)
     return item if windows is None else item._replace(windows=windows)
+
+
+def _table_hint(file: File, text: str, recipe: Recipe) -> list[str]:
+    """For a named file that is read as plain text only because no field was given."""
+    if not file.named or recipe.split != "auto" or recipe.field or not _TABLE_START.match(text):
+        return []
+    table = read_table(file, text, recipe._replace(split="rows"))
+    rows = [row for row in itertools.islice(table.rows(), 3) if len(row.cells) > 1] if table else []
+    if len(rows) < 2 or any(row.broken for row in rows):
+        return []
+    return [
+        f"read as plain text, but it looks like a table; for rows, set `field` to one of {listed(list(rows[0].cells))}"
+    ]
 
 
 def _rows(file: File, table: Table, recipe: Recipe, notes: list[str]) -> Iterator[Item]:
@@ -150,7 +166,9 @@ def _rows(file: File, table: Table, recipe: Recipe, notes: list[str]) -> Iterato
     if empty:
         notes.append(f"skipped {counted(empty, 'row')} with nothing in {listed(fields)}")
     if broken:
-        notes.append(f"skipped {counted(len(broken), 'broken row')}, at line {listed(broken)}")
+        notes.append(
+            f"skipped {counted(len(broken), 'broken row')}, at line {listed(broken)} (check its quotes and separators)"
+        )
 
 
 def _split_rows(rows: Iterable[Item], split: str, splitter: Splitter) -> Iterator[Item]:

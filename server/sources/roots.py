@@ -3,6 +3,7 @@
 import os
 from dataclasses import dataclass
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from ...workers.errors import InputError
 from ..wording import excerpt, listed
@@ -55,3 +56,9 @@ def _working_folder() -> list[str]:
         return []
     # Some hosts start their servers in /, which nobody chose.
     return [] if os.path.dirname(folder) == folder else [folder]
+
+
+def path_of_uri(uri: str) -> str:
+    from urllib.request import url2pathname
+
+    return url2pathname(urlsplit(uri).path)

@@ -58,6 +58,7 @@ def named_fields(table: Table, wanted: str, file: str, argument: str = "field") 
                 return [names[0] for names in found]
     raise FieldError(
         f"{file} has no field {excerpt(wanted, 80)!r}. Set `{argument}` to one of: {listed(table.fields(), 40)}."
+        + _aside(table)
     )
 
 
@@ -72,9 +73,13 @@ def text_field(table: Table, file: str, besides: str = "", argument: str = "fiel
     if len(candidates) != 1:
         raise FieldError(
             f"It is unclear which field of {file} holds the text. "
-            f"Set `{argument}` to one of these, or to several with commas: {listed(fields, 40)}."
+            f"Set `{argument}` to one of these, or to several with commas: {listed(fields, 40)}." + _aside(table)
         )
     return candidates[0]
+
+
+def _aside(table: Table) -> str:
+    return f" ({table.note[0].upper()}{table.note[1:]}.)" if table.note else ""
 
 
 def _matches(fields: list[str], wanted: str) -> list[str]:

@@ -12,7 +12,7 @@ from ..wording import counted, excerpt, listed, well_formed
 from . import ignore
 from .files import File, read_stream, stamp_of
 from .globs import Glob, expand_braces, is_glob, split_glob
-from .roots import Roots, is_inside
+from .roots import Roots, is_inside, path_of_uri
 
 _MAX_ENTRIES = 5 * limits.ITEMS
 _BINARY_ENDINGS = tuple(
@@ -47,16 +47,28 @@ class Walk:
     def _add(self, named: str) -> None:
         if "\0" in named or not named.strip():
             raise InputError("`paths` holds a blank or invalid path. Give files, folders or globs; '.' is the root.")
+        if named.startswith("file://"):
+            named = path_of_uri(named)
         if not self._roots.confined and (content := read_stream(named)) is not None:
             stamp = (len(content), 0, 1, 0)
-            self._keep(File(named, named, self._roots.folders[0], stamp, named=True, content=content))
+            self._keep(
+                File(
+                    named,
+                    "stdin" if named == "-" else named,
+                    self._roots.folders[0],
+                    stamp,
+                    named=True,
+                    content=content,
+                )
+            )
         elif existing := self._existing(named):
             self._add_named(named, existing[0])
             if len(existing) > 1:
                 self.problems.append(f"{named} is in several roots; {existing[0]} was read. Name another in full.")
         elif is_glob(named):
+            hint = "" if "**" in named else "; only ** goes into subfolders"
             if not sum(self._add_glob(pattern) for pattern in expand_braces(named)):
-                self.problems.append(f"No file matches {excerpt(named, 200)}{self._where(named)}.")
+                self.problems.append(f"No file matches {excerpt(named, 200)}{self._where(named)}{hint}.")
         else:
             self.problems.append(f"{excerpt(named, 200)} does not exist{self._where(named)}.{self._suggest(named)}")
 
@@ -172,7 +184,7 @@ class Walk:
             near = difflib.get_close_matches(name, os.listdir(folder)[:2000], 1) if self._roots.root_of(folder) else []
         except OSError:
             near = []
-        return f" Did you mean {well_formed(near[0])}?" if near else ""
+        return f" Did you mean {well_formed(named.removesuffix(name) + near[0])}?" if near else ""
 
 
 def _is_junction(entry: os.DirEntry[str]) -> bool:

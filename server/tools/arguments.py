@@ -9,7 +9,7 @@ from typing import Any, ClassVar, Self
 from ...workers.errors import InputError
 from .. import limits
 from ..wording import excerpt
-from .kinds import Choice, Kind, Number, Text, Texts, check_size
+from .kinds import Choice, FieldNames, Kind, Number, Texts, check_size
 
 _USUAL_SLIPS = {
     "k": ("top_k", "topk", "top_n", "limit", "n", "max_results", "num_results", "count"),
@@ -40,7 +40,8 @@ class Arguments:
         "Files, folders or globs to read, in place of inline text. Relative to the project root.",
     )
     field: str | None = argument(
-        Text(2000), "The column or key with the text in CSV, TSV, JSONL or a JSON array. Join several with commas."
+        FieldNames(2000),
+        "The column or key with the text in CSV, TSV, JSONL or a JSON array. Join several with commas.",
     )
     split: str = argument(
         Choice(("auto", "rows", "lines", "passages", "files")),
@@ -48,7 +49,7 @@ class Arguments:
         "files for several.",
         "auto",
     )
-    offset: int = argument(Number(0), "Entries to skip. Pass the last answer's next_offset.", 0)
+    offset: int = argument(Number(0), "Entries of the main list to skip, for the next page.", 0)
     max_chars: int = argument(Number(200, limits.ANSWER_CHARS), "The answer's largest size.", 8000)
 
     @property

@@ -37,7 +37,7 @@ class ClassifyArguments(Arguments):
         Texts(limits.LABELS, TOO_MANY_LABELS), "Names or descriptions. Needed unless the examples supply them."
     )
     examples: dict[str, list[str]] | None = argument(
-        Examples(), "From a label to texts that have it. Any may have none."
+        Examples(), 'An object such as {"bug": ["It crashes"]}. A label may have no examples.'
     )
     examples_path: str | None = argument(Text(4096), "A table of labelled examples.")
     label_field: str | None = argument(Text(2000), "The column of `examples_path` with the label.")
@@ -47,7 +47,7 @@ class ClassifyArguments(Arguments):
     def check(self) -> None:
         super().check()
         if not (self.labels or self.examples or self.examples_path):
-            raise InputError('`labels` is empty or missing. Give the labels to choose from, such as ["bug", "praise"].')
+            raise InputError("`labels` is empty or missing. Give the labels to choose from, such as bug and praise.")
         if blank := [index for index, label in enumerate(self.labels or []) if not label.strip()]:
             raise InputError(f"`labels[{blank[0]}]` is blank. Give a name or a description for every label.")
         if bool(self.examples_path) != bool(self.label_field):

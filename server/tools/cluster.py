@@ -34,7 +34,9 @@ _KEYWORD_SAMPLE = 20_000
 @dataclass(frozen=True, kw_only=True)
 class ClusterArguments(Arguments):
     texts: list[str] | None = argument(Texts(), "Texts to group, if they are in no file.")
-    groups: int | None = argument(Number(1), "How many groups to make. Chosen from the texts if left out.")
+    groups: int | None = argument(
+        Number(1, may_be_auto=True), "How many groups to make. Chosen from the texts if left out."
+    )
 
 
 async def cluster(call: Call, arguments: ClusterArguments) -> Draft:
@@ -58,7 +60,7 @@ def _group(call: Call, corpus: Corpus, items: Items, count: int | None) -> "Grou
         count = groups.choose_count(items.vectors, distinct, call.checkpoint)
         call.notes.append(f"Chose {counted(count, 'group')} by silhouette; set `groups` for another number.")
     elif count > distinct:
-        call.notes.append(f"Only {counted(distinct, 'text')} differ, so copies were split between groups.")
+        call.notes.append(f"With only {counted(distinct, 'distinct text')}, copies were split between groups.")
     grouping = groups.cluster(items.vectors, count, call.checkpoint)
     members: list[list[int]] = [items.indices[places].tolist() for places in grouping.members]
     step = -(-len(items.indices) // _KEYWORD_SAMPLE)
@@ -74,6 +76,7 @@ class Groups(Draft):
     briefer = (
         Detail(300),
         Detail(100),
+        Detail(40, described=False),
         Detail(150, inner=10),
         Detail(100, inner=5),
         Detail(150, inner=0),

@@ -33,6 +33,8 @@ WHOLE = Detail()
 
 class Draft(ABC):
     main = "result"
+    for_more = ""
+    """How to get a longer list."""
     briefer: ClassVar[tuple[Detail, ...]] = (Detail(600), Detail(300), Detail(150), Detail(80))
     """Tried in turn, to fit the whole list."""
     paged: ClassVar[tuple[Detail, ...]] = (Detail(80), Detail(24))

@@ -13,6 +13,7 @@ from ..wording import excerpt, well_formed
 from .draft import WHOLE, Detail, Draft
 from .results import store_result
 
+_USEFUL_PAGE = 3
 _encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), allow_nan=False).encode
 
 
@@ -54,7 +55,7 @@ class _Fitting:
         self._max_size = max_chars
         self._note_limit: int | None = None
         if offset and offset >= draft.length:
-            self._notes = [*notes, f"`offset` is past the end: the list has {draft.length:,} entries."]
+            self._notes = [*notes, f"`offset` is past the end: the list's length is {draft.length:,}.{draft.for_more}"]
 
     def attempt(self, detail: Detail) -> dict[str, Any] | None:
         """The answer with the whole rest of the list, if that fits."""
@@ -69,11 +70,15 @@ class _Fitting:
             for detail in draft.briefer:
                 if answer := self.attempt(detail):
                     return answer
-            for detail in draft.paged:
-                if answer := self._page(detail):
-                    return answer
+            pages: list[dict[str, Any]] = []
+            for page in filter(None, map(self._page, draft.paged)):
+                if len(page[draft.main]) >= _USEFUL_PAGE or "next_offset" not in page:
+                    return page
+                pages.append(page)
+            if pages:
+                return max(pages, key=lambda page: len(page[draft.main]))
         least = _size(self.answer(draft.paged[-1], min(self._start + 1, draft.length)))
-        raise InputError(f"`max_chars` is too small for even one entry. Give {least * 4 // 3 + 50} or more.")
+        raise InputError(f"`max_chars` is too small for even one entry. Give more, such as {least * 4 // 3 + 50}.")
 
     def answer(self, detail: Detail, end: int) -> dict[str, Any]:
         draft = self._draft
@@ -94,7 +99,7 @@ class _Fitting:
         length = self._draft.length
         parts = ['Texts that end in "…" are cut.'] if '…"' in _encode(body) else []
         if end < length:
-            parts.append(f"{end - self._start:,} of {length:,} entries are shown; call with offset={end} for more.")
+            parts.append(f"This is {end - self._start:,} of {length:,} entries; call with offset={end} for more.")
         if isinstance(self.full_result, OSError):
             parts.append(f"No full_result could be written ({self.full_result.strerror}); page, or raise max_chars.")
         else:

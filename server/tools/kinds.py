@@ -53,6 +53,12 @@ class Text:
         return well_formed(value)
 
 
+class FieldNames(Text):
+    def read(self, name: str, value: Any) -> str:
+        is_names = isinstance(value, list) and all(isinstance(part, str) for part in value)
+        return super().read(name, ",".join(value) if is_names else value)
+
+
 @dataclass(frozen=True)
 class Texts:
     most: int = limits.INLINE_TEXTS
@@ -82,12 +88,15 @@ class Number:
     least: int
     most: int | None = None
     whole: bool = True
+    may_be_auto: bool = False
 
     def schema(self) -> dict[str, Any]:
         most = {} if self.most is None else {"maximum": self.most}
         return {"type": "integer" if self.whole else "number", "minimum": self.least, **most}
 
-    def read(self, name: str, value: Any) -> float:
+    def read(self, name: str, value: Any) -> float | None:
+        if self.may_be_auto and value == "auto":
+            return None
         number = math.nan
         if isinstance(value, int | float | str) and not isinstance(value, bool):
             with suppress(ValueError, OverflowError):

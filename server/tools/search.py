@@ -176,6 +176,8 @@ def _rank(
 
 
 class Hits(Draft):
+    for_more = " Raise `k` for more hits."
+
     def __init__(
         self, call: Call, corpus: Corpus, indices: np.ndarray, scores: _Scores, terms: list[int], *, complete: bool
     ) -> None:

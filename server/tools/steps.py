@@ -1,5 +1,6 @@
 """The steps that the tools share: read the corpus, embed it, and say what the caller should know of that."""
 
+import re
 from functools import partial
 from typing import NamedTuple
 
@@ -11,6 +12,8 @@ from ..library import Entry
 from ..sources.shelf import recipe_for
 from ..wording import counted
 from .arguments import Arguments
+
+_PATH = re.compile(r"[\w~./\\:*-]{1,300}\.[A-Za-z]{1,5}")
 
 
 class Items(NamedTuple):
@@ -27,6 +30,8 @@ async def read_corpus(call: Call, arguments: Arguments, *, searching: bool = Fal
         entry = await call.files(arguments.paths, recipe)
     else:
         entry = await call.inline(arguments.inline)
+        if all(map(_PATH.fullmatch, arguments.inline)):
+            call.notes.append(f"`{arguments.inline_name}` was used as text. To read files, name them in `paths`.")
         if arguments.split != "auto":
             call.notes.append("`split` was not used: it applies to `paths` only.")
     call.notes += entry.corpus.notes

@@ -47,9 +47,13 @@ async def test_what_hosts_and_models_really_send_just_works(caller):
     expected = await caller.search("cat", ["dog", "cat"], k=1)
     sent = {"k": "1", "paths": [], "field": None, "wait_for_previous": True}
     assert await caller.search("cat", json.dumps(["dog", "cat"]), **sent) == expected
+    uri = (caller.root / caller.write("sent.csv", "a,b\nx,y\n")).as_uri()
+    answer = await caller.call("cluster_texts", paths=uri, field=["a", "b"], groups="auto")
+    assert answer["result"][0]["texts"] == ["x\ny"]
 
 
 async def test_a_near_miss_is_named(caller):
+    assert "name them in `paths`" in (await caller.search("cat", ["data/tickets.csv"]))["note"]
     assert "did you mean `k`?" in (await caller.search("cat", ["cat"], top_k=1))["note"]
 
 

@@ -62,7 +62,7 @@ def test_standard_input_and_files_outside_any_root_are_read_in_full(folder):
     labels = ["--label", "a", "--label", "b", "--format", "jsonl"]
     assert len(command(folder, "classify", str(outside), *labels).stdout.splitlines()) == 2000
     assert len(command(folder, "classify", "-", *labels, stdin="one\ntwo\n").stdout.splitlines()) == 2
-    assert command(folder, "search", "drill", "-", "--field", "body", stdin=TABLE).stdout.startswith("-:5 ")
+    assert command(folder, "search", "drill", "-", "--field", "body", stdin=TABLE).stdout.startswith("stdin:5 ")
 
 
 @pytest.mark.parametrize(

@@ -60,7 +60,7 @@ async def test_a_large_table_gives_every_group_briefly_and_describes_what_it_poi
 
 async def test_a_size_that_holds_nothing_names_one_that_does(caller):
     arguments = {"texts": numbered(50), "labels": ["word1", "word2"]}
-    enough = int((await caller.error("classify_texts", **arguments, max_chars=200)).split("Give ")[1].split()[0])
+    enough = int((await caller.error("classify_texts", **arguments, max_chars=200)).split()[-1].rstrip("."))
     assert (await caller.call("classify_texts", **arguments, max_chars=enough))["result"]
 
 

@@ -89,7 +89,7 @@ async def test_one_bad_path_is_named_and_does_not_fail_the_call(caller, monkeypa
     monkeypatch.setattr(shelf, "read_document", refuse)
     places, note = await read(caller, good, locked, "some/god.txt", "some/*.csv")
     assert places == [f"{good}:1"]
-    for part in ("locked.txt: could not be read (Permission denied)", "Did you mean good.txt?", "No file matches"):
+    for part in ("locked.txt: could not be read (Permission denied)", "Did you mean some/good.txt?", "No file matches"):
         assert part in note
 
 

@@ -87,7 +87,7 @@ def test_one_bad_byte_does_not_turn_utf_8_into_something_else():
     ("name", "content"),
     [
         ("t.csv", 'id,text\n1,one\n2,"never closed\n3,three\n'),
-        ("t.csv", "id,text\n1,one\n2,an unquoted, comma\n3,three\n"),
+        ("t.csv", "id,text,team\n1,one,a\n2,an unquoted, comma,b\n3,three,c\n"),
         ("t.jsonl", '\n{"text": "one"}\n{"text": \n{"text": "three"}\n'),
         ("t.json", '[\n {"text": "one"},\n {"text": oops},\n {"text": "three"}\n]'),
     ],
@@ -95,7 +95,7 @@ def test_one_bad_byte_does_not_turn_utf_8_into_something_else():
 def test_a_broken_line_is_named_and_costs_only_itself(name, content):
     document = read(name, content, "text")
     assert rows(document) == [("one", 1, 2), ("three", 3, 4)]
-    assert document.notes == ["skipped 1 broken row, at line 3"]
+    assert document.notes == ["skipped 1 broken row, at line 3 (check its quotes and separators)"]
 
 
 def test_fields():
@@ -111,6 +111,28 @@ def test_fields():
 
 def test_a_stray_nul_does_not_make_a_named_file_binary():
     assert len(read("t.csv", CLEAN.replace("much", "much\0")).items) == 3
+
+
+def test_tables_that_were_typed_joined_or_saved_without_a_header():
+    typed = "id,text\n1,late, very late\n2,hello, anyone\nid,text\n3,ok, thanks\n"
+    assert rows(read("t.csv", typed, "text")) == [
+        ("late, very late", 1, 2),
+        ("hello, anyone", 2, 3),
+        ("ok, thanks", 3, 5),
+    ]
+    headless = "1,I was charged twice\n2,The app crashes\n"
+    assert "set `field` by position" in read("t.csv", headless).notes[0]
+    assert "set `field` by position" in str(read("t.csv", headless, "body").field_error)
+    assert rows(read("t.csv", headless, "column 2")) == [("I was charged twice", 1, 1), ("The app crashes", 2, 2)]
+
+
+def test_a_table_that_is_read_as_text_says_so():
+    for name, content in (
+        ("t.txt", "id\tbody\n1\ta\n2\tb\n"),
+        ("t.json", json.dumps({"t": [{"id": 1, "body": "a"}] * 2})),
+    ):
+        assert "set `field` to one of id, body" in read(name, content).notes[0]
+    assert read("t.txt", "Hello, world\nGoodbye, world\nAgain, world\n").notes == []
 
 
 def test_json_shapes():
