@@ -1,5 +1,6 @@
 """The numbers, dates and negations in which two texts differ. Embeddings barely notice any of them."""
 
+import itertools
 import re
 import unicodedata
 from collections import Counter
@@ -39,8 +40,15 @@ _UNSPACED_NEGATIONS = re.compile("[不没未无無]|ない|ません")
 _NEGATIVE_PREFIXES = ("un", "in", "im", "il", "ir", "dis", "non", "de")
 
 _ISO_DATE = re.compile(r"\b(\d{4})-(0[1-9]|1[0-2])-(\d\d)(?:T|\b)")
-# The last zero of a price (but not of version 1.10), and the "and" in "a hundred and five".
-_NO_PART_OF_A_NUMBER = re.compile(r"([$€£¥] ?[\d,]{1,20}\.\d)0\b|(hundred|thousand) and\b")
+_HALF_OF_DAY = re.compile(r"\d ?([ap])\.?m\b", re.IGNORECASE)
+_RESPELLINGS = (
+    # The last zero of a price, but not of version 1.10.
+    (re.compile(r"([$€£¥] ?[\d,]{1,20}\.\d)0\b"), r"\1"),
+    (re.compile(r"(hundred|thousand) and\b"), r"\1"),
+    (re.compile(r"(?<![\w.)])\.(?=\d)"), "0."),
+    (re.compile(r"(?<=\d)[kK]\b"), " thousand"),
+    (re.compile(r"([$€£¥][\d.]{1,20})[mM]\b"), r"\1 million"),
+)
 _TOKEN = re.compile(r"(?:(?<![\w)-])-)?(?:\d{1,3}(?:,\d{3})+(?!\d)(?:\.\d+)?|\d+(?:[.,:/]\d+)*)|[^\W\d_]+(?:'t\b)?")
 
 
@@ -49,7 +57,8 @@ class Facts(NamedTuple):
     vague_numbers: list[str]
     dates: list[str]
     negations: list[str]
-    words: frozenset[str]
+    words: tuple[str, ...]
+    """All but the digits, in order."""
 
 
 def differences(first: Facts, second: Facts) -> list[str]:
@@ -57,15 +66,22 @@ def differences(first: Facts, second: Facts) -> list[str]:
     found = [*_numbers_differ(first, second), *_describe("date", first.dates, second.dates)]
     negated = [*first.negations, *_opposites(first, second)], [*second.negations, *_opposites(second, first)]
     # "isn't" and "never" are one negation each, whichever is used.
-    return [*found, *(_describe("negation", *negated) if len(negated[0]) != len(negated[1]) else [])]
+    if len(negated[0]) != len(negated[1]):
+        found += _describe("negation", *negated)
+    elif sorted(first.words) == sorted(second.words):
+        found += _describe("negation", _negated_words(first), _negated_words(second))
+    return found
+
+
+def _negated_words(facts: Facts) -> list[str]:
+    return [f"{word} {following}" for word, following in itertools.pairwise(facts.words) if word in facts.negations]
 
 
 def _numbers_differ(first: Facts, second: Facts) -> list[str]:
     if set(first.numbers) == set(second.numbers):
-        # Dates may be written in either order; "from 3 to 5" may not.
-        orders = [list(dict.fromkeys(facts.numbers)) for facts in (first, second)]
-        if orders[0] != orders[1] and first.words == second.words and not first.dates:
-            return [f"number order: {listed(orders[0])} vs {listed(orders[1])}"]
+        # A paraphrase may move its numbers. The same sentence may not.
+        if first.numbers != second.numbers and first.words == second.words:
+            return [f"number order: {listed(first.numbers)} vs {listed(second.numbers)}"]
         if not (first.vague_numbers and second.vague_numbers):
             return []
     return _describe("number", first.numbers + first.vague_numbers, second.numbers + second.vague_numbers)
@@ -80,10 +96,10 @@ def _describe(kind: str, first: list[str], second: list[str]) -> list[str]:
 
 def _opposites(own: Facts, other: Facts) -> list[str]:
     """Words such as "invalid" or "disabled", where the other text has "valid" or "enabled"."""
-    theirs = other.words - own.words
+    theirs = set(other.words).difference(own.words)
     return [
         word
-        for word in sorted(own.words - other.words)
+        for word in sorted(set(own.words).difference(other.words))
         for prefix in _NEGATIVE_PREFIXES
         if word.startswith(prefix)
         and len(rest := word[len(prefix) :]) > 3
@@ -95,12 +111,14 @@ def _opposites(own: Facts, other: Facts) -> list[str]:
 def facts_of(text: str) -> Facts:
     text = unicodedata.normalize("NFKC", text).replace("’", "'").replace("−", "-")
     text = _ISO_DATE.sub(lambda date: f"{date[3]} {_MONTHS[int(date[2]) - 1]} {date[1]} ", text)
-    text = _NO_PART_OF_A_NUMBER.sub(r"\1\2", text)
+    for pattern, replacement in _RESPELLINGS:
+        text = pattern.sub(replacement, text)
     tokens: list[str] = _TOKEN.findall(text)
     words = [token.lower() for token in tokens]
     dates = [_DATES[word] for n, word in enumerate(words) if word in _DATES and _is_date(tokens, n)]
+    dates += [f"{half.lower()}m" for half in _HALF_OF_DAY.findall(text)]
     negations = [word for word in words if _NEGATIONS.fullmatch(word)] + _UNSPACED_NEGATIONS.findall(text)
-    return Facts(*_numbers(words), dates, negations, frozenset(word for word in words if not word[-1].isdigit()))
+    return Facts(*_numbers(words), dates, negations, tuple(word for word in words if not word[-1].isdigit()))
 
 
 def _is_date(tokens: list[str], n: int) -> bool:

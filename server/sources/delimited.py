@@ -1,16 +1,12 @@
 """CSV and TSV as people save them: any separator, a title above the header, empty rows, a broken line."""
 
-import csv
 import itertools
 import re
 from collections import Counter
 from collections.abc import Iterator
-from typing import NamedTuple
 
-from .. import limits
+from .cells import Record, split_records
 from .table import Row, Table, fold
-
-csv.field_size_limit(limits.FILE_BYTES)
 
 _SEPARATORS = "\t;,|"
 _NO_SEPARATOR = "\x1f"
@@ -23,18 +19,6 @@ _NAME = re.compile(r"[^\W\d][\w.-]{0,30}")
 _SHORT_TITLE = re.compile(r"(?:[^\W\d]|#)[^.!?]{0,40}\??")
 
 
-class _Record(NamedTuple):
-    cells: list[str]
-    line: int
-    end_line: int
-    broken: bool = False
-
-    @property
-    def reach(self) -> int:
-        """The width without trailing empty cells."""
-        return next((n + 1 for n in reversed(range(len(self.cells))) if self.cells[n].strip()), 0)
-
-
 def read_delimited(text: str, field: str | None) -> Table:
     separators = _SEPARATORS
     if declared := _DECLARED.match(text):
@@ -45,11 +29,11 @@ def read_delimited(text: str, field: str | None) -> Table:
     heading = sample[place]
     is_doubtful = not _looks_like_header(heading) and _place_naming([heading], field) is None
     if is_doubtful and field and _BY_POSITION.match(field):
-        heading, place, is_doubtful = _Record([""] * len(heading.cells), 0, heading.line - 1), 0, False
+        heading, place, is_doubtful = Record([""] * len(heading.cells), 0, heading.line - 1), 0, False
     header = _unique_names(heading.cells[: max(min(record.reach, len(heading.cells)) for record in sample[place:])])
 
     def rows() -> Iterator[Row]:
-        for record in _records(text, separator):
+        for record in split_records(text, separator):
             # Exports that were joined end to end repeat their header.
             if record.line > heading.end_line and (record.cells != heading.cells or len(header) == 1):
                 cells, last, is_wide = record.cells, len(header) - 1, record.reach > len(heading.cells)
@@ -73,7 +57,7 @@ def _ends_in_prose(cells: list[str], last: int) -> bool:
     return all(cell.startswith(" ") == (n > last) for n, cell in enumerate(cells))
 
 
-def _find_layout(text: str, separators: str, field: str | None) -> tuple[str, list[_Record], int]:
+def _find_layout(text: str, separators: str, field: str | None) -> tuple[str, list[Record], int]:
     """The separator, the first records, and which of them is the header."""
     samples = {separator: _sample(text, separator) for separator in separators}
     separator = max(separators, key=lambda separator: _regularity(samples[separator]))
@@ -90,16 +74,16 @@ def _find_layout(text: str, separators: str, field: str | None) -> tuple[str, li
     return _NO_SEPARATOR, column, _likeliest_header(column) if place is None else place
 
 
-def _names_column(column: list[_Record], field: str | None, rival: _Record) -> bool:
+def _names_column(column: list[Record], field: str | None, rival: Record) -> bool:
     place = _place_naming(column, field)
     return place is not None and column[place].line < rival.line
 
 
-def _sample(text: str, separator: str) -> list[_Record]:
-    return list(itertools.islice(_records(text, separator), _SAMPLE_RECORDS))
+def _sample(text: str, separator: str) -> list[Record]:
+    return list(itertools.islice(split_records(text, separator), _SAMPLE_RECORDS))
 
 
-def _regularity(sample: list[_Record]) -> tuple[int, int]:
+def _regularity(sample: list[Record]) -> tuple[int, int]:
     """How many records share a width above one, and how header-like the first of them is."""
     widths = Counter(len(record.cells) for record in sample if len(record.cells) > 1 and not record.broken)
     if not widths:
@@ -108,21 +92,21 @@ def _regularity(sample: list[_Record]) -> tuple[int, int]:
     return count, round(100 * _name_share(next(record for record in sample if len(record.cells) == width)))
 
 
-def _place_naming(sample: list[_Record], field: str | None) -> int | None:
-    """The widest of the first records that has `field` in it, unless a good header comes before it."""
+def _place_naming(sample: list[Record], field: str | None) -> int | None:
+    """The widest of the first records that has `field` in it. A title may have it too, but is narrower."""
     wanted = {fold(part) for part in (field, *field.split(","))} if field else set[str]()
-    records = sample[:_MAX_TITLE_RECORDS]
+    records = sample[: max(_MAX_TITLE_RECORDS, _likeliest_header(sample) + 1)]
     places = [n for n, record in enumerate(records) if wanted & {fold(cell[:200]) for cell in record.cells if cell}]
-    return next((n for n in places if records[n].reach > 1), next(iter(places), None))
+    return max(places, key=lambda n: records[n].reach if _looks_like_header(records[n]) else 0, default=None)
 
 
-def _likeliest_header(sample: list[_Record]) -> int:
+def _likeliest_header(sample: list[Record]) -> int:
     if not sample:
         return 0
-    reaches = Counter(record.reach for record in sample)
+    reaches = Counter(record.reach for record in [r for r in sample if not _is_comment(r)] or sample)
     usual = max(reaches, key=lambda reach: (reaches[reach], reach))
-    wide = [n for n, record in enumerate(sample[:_MAX_TITLE_RECORDS]) if record.reach >= usual] or [0]
-    wide = [n for n in wide if sample[n].reach > 1 or not sample[n].cells[0].startswith(("# ", "```"))] or wide
+    wide = [n for n, record in enumerate(sample) if record.reach >= usual] or [0]
+    wide = [n for n in wide if not _is_comment(sample[n])] or wide
     # Rows may be wider than their header, if they are broken; a title is not a row of names.
     if sample[0].reach > 1 and _name_share(sample[0]) == 1 and _name_share(sample[wide[0]]) < 1:
         return 0
@@ -135,12 +119,16 @@ def _likeliest_header(sample: list[_Record]) -> int:
     return first
 
 
-def _name_share(record: _Record) -> float:
+def _is_comment(record: Record) -> bool:
+    return record.reach == 1 and record.cells[0].startswith(("# ", "```"))
+
+
+def _name_share(record: Record) -> float:
     filled = [cell.strip() for cell in record.cells if cell.strip()]
     return sum(bool(_NAME.fullmatch(cell)) for cell in filled) / len(filled)
 
 
-def _looks_like_header(record: _Record) -> bool:
+def _looks_like_header(record: Record) -> bool:
     filled = [cell for cell in record.cells if cell.strip()]
     # A space after the separator is how prose uses commas.
     prose = any(cell.startswith(" ") for cell in filled[1:]) and _name_share(record) < 1
@@ -155,42 +143,3 @@ def _unique_names(cells: list[str]) -> tuple[str, ...]:
         seen[name] += 1
         unique.append(f"{name} ({seen[name]})" if repeats[name] > 1 else name)
     return tuple(unique)
-
-
-class _Lines:
-    """The text's lines, with a position that can be put back."""
-
-    def __init__(self, text: str) -> None:
-        self.offset = self.number = 0
-        self._text = text
-
-    def __iter__(self) -> "_Lines":
-        return self
-
-    def __next__(self) -> str:
-        start = self.offset
-        if start >= len(self._text):
-            raise StopIteration
-        self.offset = self._text.find("\n", start) + 1 or len(self._text)
-        self.number += 1
-        return self._text[start : self.offset]
-
-
-def _records(text: str, separator: str) -> Iterator[_Record]:
-    """Records that are not empty. An unclosed quote costs its own line, and not the rest of the file."""
-    lines = _Lines(text)
-    reader = csv.reader(lines, delimiter=separator, strict=True, skipinitialspace=True)
-    while lines.offset < len(text):
-        offset, number, broken = lines.offset, lines.number, False
-        try:
-            cells = next(reader)
-            if lines.number == number + 1 and '"' not in text[offset : lines.offset]:
-                cells = text[offset : lines.offset].rstrip("\n").split(separator)
-        except csv.Error:
-            lines.offset, lines.number = offset, number
-            line = next(lines).rstrip("\n")
-            # Balanced quotes are part of the text, as in: "Hello" she said
-            cells = [cell.strip() for cell in line.split(separator)]
-            broken = any(cell.count('"') % 2 for cell in cells)
-        if any(map(str.strip, cells)):
-            yield _Record(cells, number + 1, lines.number, broken)

@@ -19,7 +19,8 @@ from .records import read_json, read_json_lines
 from .table import FieldError, Table, named_fields, text_field
 
 _PROSE = {"", ".md", ".markdown", ".mdx", ".txt", ".text", ".rst", ".adoc", ".org", ".tex"}
-_TABLE_START = re.compile(r'\s*[{[]|(?:[\w"][\w" .-]{0,40}[\t;,])+[\w"][\w" .-]{0,40}\n')
+_JSON_START = re.compile(r'\s*(?:\{\s*"|\[\s*[{"])')
+_HEADER_START = re.compile(r'(?:[\w"][\w" .-]{0,40}[\t;,])+[\w"][\w" .-]{0,40}\n')
 _ITEM_OVERHEAD = 300
 _LARGE_TEXT = 16 << 20
 
@@ -87,15 +88,15 @@ def read_table(file: File, text: str, recipe: Recipe) -> Table | None:
     if ending in (".csv", ".tsv", ".tab"):
         return read_delimited(text, recipe.field)
     if ending in (".jsonl", ".ndjson"):
-        return read_json(text, unwrap=False) or read_json_lines(text)
+        return read_json(text, unwrap=False, by_line=True) or read_json_lines(text)
     insisted = file.named and bool(recipe.field or recipe.split == "rows")
     if ending == ".json":
         return read_json(text, unwrap=insisted)
     if not insisted or ending not in ("", ".txt", ".log", ".dat"):
         return None
-    if text.lstrip().startswith(("{", "[")):
+    if _JSON_START.match(text):
         return read_json(text, unwrap=True) or read_json_lines(text)
-    return read_delimited(text, recipe.field)
+    return read_delimited(text, recipe.field) if recipe.field or _HEADER_START.match(text) else None
 
 
 def read_document(file: File, recipe: Recipe, splitter: Splitter) -> Document:
@@ -133,7 +134,7 @@ def with_windows(item: Item, splitter: Splitter, kind: str = "prose") -> Item:
 
 def _table_hint(file: File, text: str, recipe: Recipe) -> list[str]:
     """For a named file that is read as plain text only because no field was given."""
-    if not file.named or recipe.split != "auto" or recipe.field or not _TABLE_START.match(text):
+    if not file.named or recipe.split != "auto" or recipe.field:
         return []
     table = read_table(file, text, recipe._replace(split="rows"))
     rows = [row for row in itertools.islice(table.rows(), 3) if len(row.cells) > 1] if table else []

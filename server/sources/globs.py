@@ -2,6 +2,7 @@
 
 import fnmatch
 import re
+from collections.abc import Callable
 from pathlib import PurePath
 
 from ...workers.errors import InputError
@@ -15,10 +16,15 @@ def is_glob(named: str) -> bool:
     return bool(_WILDCARD.search(named) or _BRACES.search(named))
 
 
-def split_glob(pattern: str) -> tuple[str, tuple[str, ...]]:
+def split_glob(pattern: str, is_folder: Callable[[str], bool]) -> tuple[str, tuple[str, ...]]:
     """The folder that a pattern starts in, and its parts from there on."""
     parts = PurePath(pattern).parts
-    fixed = next((n for n, part in enumerate(parts) if _WILDCARD.search(part)), len(parts) - 1)
+    fixed = 0
+    # A folder such as app/[id] means itself.
+    while fixed < len(parts) - 1 and (
+        not _WILDCARD.search(parts[fixed]) or is_folder(str(PurePath(*parts[: fixed + 1])))
+    ):
+        fixed += 1
     return str(PurePath(*parts[:fixed])), parts[fixed:]
 
 
@@ -43,8 +49,7 @@ class Glob:
         self._parts = (*parts, "**")
         self._end = len(parts)
         self.start = self._with_skips({0})
-        # `logs/*.log` asks for those files even if they are ignored. A folder, `*` or `**` does not.
-        self.honours_ignore = not parts or "**" in parts or parts[-1] == "*"
+        self._is_sweeping = not parts or "**" in parts or parts[-1] == "*"
 
     def step(self, states: frozenset[int], name: str) -> frozenset[int]:
         if not self._end:
@@ -54,6 +59,10 @@ class Glob:
 
     def accepts(self, states: frozenset[int]) -> bool:
         return self._end in states
+
+    def honours_ignore(self, states: frozenset[int]) -> bool:
+        """`logs/*.log` asks for those files even if they are ignored. `*`, `**` and a matched folder do not."""
+        return self._is_sweeping or self.accepts(states)
 
     def names_hidden(self, name: str) -> bool:
         return any(part.startswith(".") and fnmatch.fnmatch(name, part) for part in self._parts)

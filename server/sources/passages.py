@@ -9,9 +9,9 @@ from ...workers.tokens import Tokens
 Span = tuple[int, int]
 
 PASSAGE_TOKENS = 64
-"""Chosen with bench/passages.py. A fuller window drowns a relevant sentence in its neighbours."""
-# Code and logs spend many of their tokens on punctuation and on pieces of names.
-_SIZE_FACTORS = {"prose": 1, "code": 2}
+"""For a file's prose, where a fuller passage drowns a relevant sentence. See docs/benchmarks.md."""
+WINDOW_TOKENS = 128
+"""For a long item, which is about one thing, and for code and logs, which spend many tokens on punctuation."""
 
 _PARAGRAPH = re.compile(r"\n[ \t]*\n")
 _LINE = re.compile(r"\n")
@@ -54,15 +54,17 @@ class Splitter:
 
     def windows(self, text: str, kind: str = "prose") -> list[Span] | None:
         """The windows of an item that is too long to embed whole, or None if it fits."""
-        return None if self.tokens.fits(text) else list(self._pack(text, (0, len(text)), kind)) or [(0, 0)]
+        return (
+            None if self.tokens.fits(text) else list(self._pack(text, (0, len(text)), kind, WINDOW_TOKENS)) or [(0, 0)]
+        )
 
     def passages(self, text: str, kind: str) -> Iterator[Span]:
         """A section is a paragraph with its heading, or a definition with its comments. None is mixed with another."""
         for section in _sections(text, kind):
-            yield from self._pack(text, section, kind)
+            yield from self._pack(text, section, kind, self._size if kind == "prose" else WINDOW_TOKENS)
 
-    def _pack(self, text: str, span: Span, kind: str) -> Iterator[Span]:
-        size = min(self._size * _SIZE_FACTORS[kind], self.tokens.room)
+    def _pack(self, text: str, span: Span, kind: str, size: int) -> Iterator[Span]:
+        size = min(size, self.tokens.room)
         start = end = used = pieces = 0
         for number, (piece_start, piece_end, count) in enumerate(self._pieces(text, span, _CUTS[kind], size)):
             # In a long run such as a log, some cuts depend on the text alone, so an edit moves no later passage.

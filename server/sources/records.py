@@ -10,11 +10,12 @@ from .table import Row, Table
 
 _BARE = "value"
 _MAX_DEPTH = 4
+_MAX_FAILURES = 200
 _COMMENT = re.compile("//|#|```")
 _PREAMBLE = re.compile(rf"\s*+(?:(?:{_COMMENT.pattern})[^\n]*+\s*+)*+")
 _TWO_RECORDS = re.compile(r"\{[^\n]*+(?<=\})\s*+\{|\[[^\n]*+(?<=\])\s*+\[")
 _GAP = re.compile(r"[\s,]*")
-_NEXT_RECORD = re.compile(r"\n[ \t]*(?=\{)")
+_NEXT_RECORD = re.compile(r"\n[ \t]*(?=\{)|(?<=\}), ?(?=\{)")
 _MEMBER = re.compile(r'[\s,]*"(?:[^"\\]|\\.)*+"\s*:\s*')
 # Numbers stay as they were written, and strings may hold a raw tab.
 _DECODER = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str, strict=False)
@@ -35,36 +36,53 @@ def read_json_lines(text: str) -> Table:
     return Table(rows)
 
 
-def read_json(text: str, *, unwrap: bool) -> Table | None:
-    """An array, or JSON Lines under another name. With `unwrap`, also an object's only array. Else None."""
+def read_json(text: str, *, unwrap: bool, by_line: bool = False) -> Table | None:
+    """An array, or JSON Lines under another name. With `unwrap`, also an object's only array. Else None.
+
+    Arrays that follow one another are pages of one table, unless `by_line` makes each a row.
+    """
     preamble = _PREAMBLE.match(text)
     start = preamble.end() if preamble else 0
-    if _TWO_RECORDS.match(text, start):
+    if _TWO_RECORDS.match(text, start) and (by_line or text[start] == "{"):
         return read_json_lines(text)
     if text.startswith("[", start):
-        return Table(lambda: _elements(text, start))
+        return Table(lambda: _elements(text, start, is_whole_file=True))
     if unwrap and text.startswith("{", start):
         arrays = _member_arrays(text, start)
-        return Table(lambda: _elements(text, arrays[0])) if len(arrays) == 1 else None
+        return Table(lambda: _elements(text, arrays[0], is_whole_file=False)) if len(arrays) == 1 else None
     return None
 
 
-def _elements(text: str, bracket: int) -> Iterator[Row]:
-    position, counted, line = bracket + 1, 0, 1
-    while (position := _skip(text, position)) < len(text) and text[position] != "]":
+def _elements(text: str, bracket: int, *, is_whole_file: bool) -> Iterator[Row]:
+    position, counted, line, failures = bracket + 1, 0, 1, 0
+    while (position := _skip(text, position)) < len(text):
+        if text[position] == "]":
+            # Pages of results may follow one another. Anything else is reported as broken.
+            position = _skip(text, position + 1)
+            if not is_whole_file or _PREAMBLE.fullmatch(text, position):
+                return
+            if text[position] == "[":
+                position += 1
+                continue
         line += text.count("\n", counted, position)
         counted = position
         try:
             value, end = _DECODER.raw_decode(text, position)
         except (ValueError, RecursionError):
-            # Go on at the next line that opens a record and is indented no deeper than this one.
-            column = position - text.rfind("\n", 0, position)
-            later = (found for found in _NEXT_RECORD.finditer(text, position) if len(found[0]) <= column)
-            end = next((found.start() for found in later), len(text.rstrip()))
+            # Each failure costs a pass over the text, so a file that is broken throughout is given up.
+            failures += 1
+            end = (_next_record(text, position) if failures < _MAX_FAILURES else None) or len(text.rstrip())
             yield Row({}, line, line + text.count("\n", position, end), broken=True)
         else:
             yield Row(_cells(value), line, line + text.count("\n", position, end))
         position = end
+
+
+def _next_record(text: str, position: int) -> int | None:
+    """The next record that is indented no deeper than the one at `position`, or that follows on the same line."""
+    column = position - text.rfind("\n", 0, position)
+    later = _NEXT_RECORD.finditer(text, position + 1)
+    return next((found.start() for found in later if found[0][0] == "," or len(found[0]) <= column), None)
 
 
 def _member_arrays(text: str, brace: int) -> list[int]:

@@ -34,7 +34,7 @@ class Roots:
         """What a named path may mean: one real path for each root, or one if it is absolute. All are allowed."""
         if not self.folders:
             raise InputError(f"This server has no folder that it may read. To read a path, {_HOW_TO_ALLOW}.")
-        reals = dict.fromkeys(os.path.realpath(os.path.join(root, os.path.expanduser(named))) for root in self.folders)
+        reals = dict.fromkeys(resolve(os.path.join(root, os.path.expanduser(named))) for root in self.folders)
         allowed = [real for real in reals if self.root_of(real)]
         if not allowed:
             raise InputError(
@@ -42,6 +42,15 @@ class Roots:
                 f"({listed(self.folders)}). To allow it, {_HOW_TO_ALLOW}."
             )
         return allowed
+
+
+def resolve(path: str) -> str:
+    """At a link loop realpath gives up and only tidies the rest, links included. So go on until nothing changes."""
+    for _ in range(40):
+        path, before = os.path.realpath(path), path
+        if path == before:
+            return path
+    raise InputError(f"{excerpt(path, 200)} is a loop of links. Name a real file or folder.")
 
 
 def is_inside(path: str, folder: str) -> bool:

@@ -66,7 +66,8 @@ def text_field(table: Table, file: str, besides: str = "", argument: str = "fiel
     """The only field that could be meant: the only one, the only one with phrases, or the only one with letters."""
     fields = table.fields(_SAMPLE_ROWS)
     rows = [row.cells for row in itertools.islice(table.rows(), _SAMPLE_ROWS) if not row.broken]
-    candidates = others = [name for name in fields if name not in _matches(fields, besides)]
+    excluded = set(_matches(fields, besides))
+    candidates = others = [name for name in fields if name not in excluded]
     for pattern in (_PHRASE, _LETTER) if len(others) > 1 else ():
         if candidates := [name for name in others if _mostly(pattern, [row.get(name, "") for row in rows])]:
             break

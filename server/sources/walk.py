@@ -12,7 +12,7 @@ from ..wording import counted, excerpt, listed, well_formed
 from . import ignore
 from .files import File, read_stream, stamp_of
 from .globs import Glob, expand_braces, is_glob, split_glob
-from .roots import Roots, is_inside, path_of_uri
+from .roots import Roots, is_inside, path_of_uri, resolve
 
 _MAX_ENTRIES = 5 * limits.ITEMS
 _BINARY_ENDINGS = tuple(
@@ -85,12 +85,16 @@ class Walk:
             self._walk(real, (), named)
         elif stat.S_ISREG(found.st_mode):
             root, shown = self._show(real, named)
+            # A link keeps the name that it was called by, which also says what kind of file it is.
+            folder, name = os.path.split(os.path.join(root, os.path.expanduser(named)))
+            if os.path.islink(os.path.join(folder, name)) and self._roots.root_of(resolve(folder)):
+                root, shown = self._show(os.path.join(resolve(folder), name), named)
             self._keep(File(real, shown, root, stamp_of(found), named=True))
         else:
             self.problems.append(f"{named} is a pipe or a device, not a file. Save its text to a file first.")
 
     def _add_glob(self, pattern: str) -> int:
-        base, parts = split_glob(pattern)
+        base, parts = split_glob(pattern, lambda folder: any(map(os.path.isdir, self._roots.candidates(folder))))
         return sum(self._walk(real, parts, base) for real in self._existing(base) if os.path.isdir(real))
 
     def _walk(self, base: str, pattern: tuple[str, ...], named: str) -> int:
@@ -107,7 +111,9 @@ class Walk:
                 rules = ignore.with_folder(rules, folder)
             for entry in entries:
                 after = glob.step(states, entry.name)
-                target = self._follow(entry, glob, after, rules) if after else None
+                target = (
+                    self._follow(entry, glob, after, rules if glob.honours_ignore(states) else ()) if after else None
+                )
                 if target is None:
                     continue
                 real, found = target
@@ -147,10 +153,13 @@ class Walk:
             is_folder = entry.is_dir()
             if not is_folder and not glob.accepts(states):
                 return None
-            real = os.path.realpath(entry.path) if entry.is_symlink() or _is_junction(entry) else entry.path
+            # strict, since a loop would leave the rest of the path unresolved.
+            real = (
+                os.path.realpath(entry.path, strict=True) if entry.is_symlink() or _is_junction(entry) else entry.path
+            )
             if entry.name.startswith(".") and not glob.names_hidden(entry.name):
                 reason = "hidden"
-            elif rules and glob.honours_ignore and ignore.is_ignored(rules, entry.path + os.sep * is_folder):
+            elif rules and ignore.is_ignored(rules, entry.path + os.sep * is_folder):
                 reason = "ignored by .gitignore"
             elif real is not entry.path and not self._roots.root_of(real):
                 reason = "linked outside the roots"

@@ -37,6 +37,19 @@ async def test_a_walk_honours_gitignore_and_counts_what_it_skips(caller):
     ]
 
 
+async def test_globs_respect_brackets_in_names_and_ignore_rules_below_a_match(caller):
+    for name in ("[id]/page.txt", "pack/a.txt", "pack/build/b.txt"):
+        caller.write(f"app/{name}", "text")
+    caller.write("app/.gitignore", "build/")
+    assert (await read(caller, "app/[id]/*.txt", "app/pa*"))[0] == ["app/[id]/page.txt:1", "app/pack/a.txt:1"]
+
+
+@posix
+async def test_a_named_link_keeps_its_own_name_and_kind(caller):
+    (caller.root / "linked.csv").symlink_to(caller.write("blob", "text\none\n"))
+    assert (await read(caller, "linked.csv"))[0] == ["linked.csv:2"]
+
+
 async def test_what_one_item_is(caller):
     path = caller.write("split/[one].txt", "first line of the text\nsecond line\n\n\nthird line of the text\n")
     assert (await read(caller, path))[0] == [f"{path}:{line}" for line in (1, 2, 5)]
@@ -70,7 +83,16 @@ async def test_nothing_outside_the_roots_is_read_and_nothing_hangs(caller):
     places, note = await read(caller, "links")
     assert places == ["links/real.txt:1"]
     assert "1 broken or looping link, 2 linked outside the roots, 1 pipe or device" in note
-    for path in (str(secret), "../secret.txt", "links/out.txt", "links/up/secret.txt", "../*.txt", "../absent"):
+    for path in (
+        str(secret),
+        "../secret.txt",
+        "links/out.txt",
+        "links/up/secret.txt",
+        "../*.txt",
+        "links/loop/../up/secret.txt",
+        "links/loop/../up/*.txt",
+        "../absent",
+    ):
         assert "add its folder to MCP_SEMANTICS_ROOTS" in await caller.error("cluster_texts", paths=[path])
     assert "pipe or a device" in await caller.error("cluster_texts", paths=["links/pipe"])
     assert "could not be read" in await caller.error("cluster_texts", paths=["links/loop"])

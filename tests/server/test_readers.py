@@ -52,6 +52,7 @@ SAVED_AS = {
     "title with a comma": ("Tickets, exported in March\n\n" + CLEAN, 4),
     "title that is the field's name": ("Text\n" + CLEAN, 3),
     "one column, unquoted": ("text\n" + "\n".join(TEXTS), 2),
+    "many comment lines": ("# exported\n" * 15 + CLEAN, 17),
     "one column with comments": ("# Source: a shop\n# Rows: 3\ntext\n" + "\n".join(TEXTS), 4),
     "one column with a title": ("Ticket export\n\ntext\n" + "\n".join(TEXTS), 4),
 }
@@ -135,6 +136,19 @@ def test_a_table_that_is_read_as_text_says_so():
     assert read("t.txt", "Hello, world\nGoodbye, world\nAgain, world\n").notes == []
 
 
+def test_nothing_is_lost_without_a_word():
+    def texts(*arguments, **options):
+        return [item.text for item in read(*arguments, **options).items]
+
+    assert texts("t.json", '["a"]["b"]\n["c"]') == ["a", "b", "c"]
+    assert "1 broken row" in read("t.json", '["a"] and more').notes[0]
+    assert texts("t.json", '[{"t":"a"},{"t":"\\q"},{"t":"c"}]') == ["a", "c"]
+    assert texts("t.log", "[123] one\n[124] two", split="rows") == ["[123] one", "[124] two"]
+    assert texts("t.txt", "line one\nline two", split="rows") == ["line one", "line two"]
+    assert texts("t.tsv", 'id\ttitle\ttext\n1\t"Best\ta\n2\tok\tb\n3\t27"\tc\n', "text") == ["a", "b", "c"]
+    assert texts("t.csv", "Report,Comments\n\nid,comments,score\n1,fine,5\n", "comments") == ["fine"]
+
+
 def test_json_shapes():
     assert rows(read("t.json", '```json\n// exported\n["one"]\n```')) == [("one", 1, 3)]
     assert rows(read("t.jsonl", '# exported\n{"text": "one"}')) == [("one", 1, 2)]
@@ -183,7 +197,7 @@ pieces = st.sampled_from(
 @given(st.lists(st.tuples(pieces, st.integers(1, 40)), max_size=15), st.sampled_from(["prose", "code"]))
 def test_passages_fit_and_lose_nothing(parts, kind):
     text, splitter = "".join(piece * count for piece, count in parts), Splitter(Tokens(HASH_MODEL), size=12)
-    size = {"prose": 12, "code": 24}[kind]
+    size = {"prose": 12, "code": 128}[kind]
     passages = [text[start:end] for start, end in splitter.passages(text, kind)]
     assert "".join("".join(passages).split()) == "".join(text.split())
     assert all(passage == passage.strip() != "" and splitter.tokens.count(passage) <= size for passage in passages)

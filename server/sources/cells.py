@@ -1,0 +1,70 @@
+"""Cut delimited text into records of cells, with their true lines."""
+
+import csv
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from .. import limits
+
+csv.field_size_limit(limits.FILE_BYTES)
+
+
+class Record(NamedTuple):
+    cells: list[str]
+    line: int
+    end_line: int
+    broken: bool = False
+
+    @property
+    def reach(self) -> int:
+        """The width without trailing empty cells."""
+        return next((n + 1 for n in reversed(range(len(self.cells))) if self.cells[n].strip()), 0)
+
+
+class _Lines:
+    """The text's lines, with a position that can be put back."""
+
+    def __init__(self, text: str) -> None:
+        self.offset = self.number = 0
+        self._text = text
+
+    def __iter__(self) -> "_Lines":
+        return self
+
+    def __next__(self) -> str:
+        start = self.offset
+        if start >= len(self._text):
+            raise StopIteration
+        self.offset = self._text.find("\n", start) + 1 or len(self._text)
+        self.number += 1
+        return self._text[start : self.offset]
+
+
+def split_records(text: str, separator: str) -> Iterator[Record]:
+    """Records that are not empty. An unclosed quote costs its own line, and not the rest of the file."""
+    lines = _Lines(text)
+    reader = csv.reader(lines, delimiter=separator, strict=True, skipinitialspace=True)
+    while lines.offset < len(text):
+        offset, number, broken = lines.offset, lines.number, False
+        try:
+            cells = next(reader)
+            raw = text[offset : lines.offset].rstrip("\n")
+            if '"' not in raw:
+                cells = raw.split(separator)
+            elif separator == "\t" and _are_rows(raw.split("\n"), len(cells)):
+                raise csv.Error("two stray quotes, not one cell")
+        except csv.Error:
+            lines.offset, lines.number = offset, number
+            line = next(lines).rstrip("\n")
+            # Balanced quotes are part of the text, as in: "Hello" she said
+            cells = [cell.strip() for cell in line.split(separator)]
+            # TSV is often written with no quoting at all.
+            broken = separator != "\t" and any(cell.count('"') % 2 for cell in cells)
+        if any(map(str.strip, cells)):
+            yield Record(cells, number + 1, lines.number, broken)
+
+
+def _are_rows(lines: list[str], width: int) -> bool:
+    """Whether each line of what was read as one record is a whole row by itself."""
+    is_telling = len(lines) > 1 and (width > 2 or all(line[:1].isdigit() for line in lines))
+    return is_telling and all(line.count("\t") == width - 1 for line in lines)
