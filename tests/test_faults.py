@@ -13,7 +13,9 @@ import pytest
 
 from rig import RawServer, command, eventually, numbered, over_stdio, processes_of, sabotaged
 
-pytestmark = [pytest.mark.slow, pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")]
+if sys.platform == "win32":
+    pytest.skip("needs POSIX signals", allow_module_level=True)
+pytestmark = pytest.mark.slow
 
 
 async def finds_itself(caller, tag, extra=()):
@@ -40,16 +42,18 @@ def is_blamed(text, cause):
     return fault
 
 
-async def idle_worker_killed(caller):
-    await finds_itself(caller, "before")
-    victim = (await caller.workers())[0]
-    psutil.Process(victim).kill()
+async def idle_worker_gets(number, caller):
+    # A server of its own, since the bystanders would give the worker a batch.
+    async with over_stdio(caller.folder / "other", workers=1) as other:
+        await finds_itself(other, "before")
+        [victim] = await other.workers()
+        psutil.Process(victim).send_signal(number)
 
-    async def replaced():
-        workers = await caller.workers()
-        return len(workers) == 2 and victim not in workers
+        async def replaced():
+            return await other.workers() not in ([], [victim])
 
-    await eventually(replaced)
+        await eventually(replaced, 30)
+        await finds_itself(other, "after")
 
 
 async def while_holding(caller, act):
@@ -179,11 +183,12 @@ def model_is(name, expected):
 
 
 FAULTS = {
-    "a worker is killed while idle: replaced": idle_worker_killed,
+    "a worker is killed while idle: replaced": partial(idle_worker_gets, signal.SIGKILL),
+    "a worker freezes while idle: replaced": partial(idle_worker_gets, signal.SIGSTOP),
     "workers are killed in a batch: retried": partial(while_holding, act=kill_workers),
     "a worker is killed halfway through a reply: retried": survives("!half-reply"),
     "workers are killed five times on one text: not blamed": survives("!killed"),
-    "a worker freezes: replaced": survives("!freeze"),
+    "a worker freezes in a batch: replaced": survives("!freeze"),
     "a worker writes to stdout: harmless": survives("!print"),
     "a worker returns NaN once: retried": survives("!nan-once"),
     "a text always gives NaN: its call fails": is_blamed("!nan", "NaN"),

@@ -99,6 +99,10 @@ class Worker:
     def check_pulse(self) -> None:
         """Call once a second. Checks are counted, not read off the clock, so that a laptop's sleep is no stall."""
         if self._waiting is None:
+            self._still = self._still + 1 if self._is_suspended() else 0
+            if self._still >= _STALL_SECONDS:
+                with suppress(ProcessLookupError):
+                    self._process.kill()
             return
         self._checks += 1
         # Most batches are over before a second check, and never need the reading.
@@ -124,6 +128,13 @@ class Worker:
             raise WorkerFault("the worker stopped answering", outside=True)
         how = f"was ended by signal {-code}" if code < 0 else f"exited with code {code}"
         raise WorkerFault(f"the worker {how}", outside=code in _OUTSIDE_SIGNALS)
+
+    def _is_suspended(self) -> bool:
+        import psutil
+
+        with suppress(psutil.Error):
+            return psutil.Process(self.pid).status() == psutil.STATUS_STOPPED
+        return False
 
     def _cpu_seconds(self) -> float | None:
         import psutil

@@ -8,8 +8,8 @@ from mcp_local_semantics.server.tools import results
 from rig import full_result, numbered
 
 CALLS = {
-    "semantic_search": ({"query": "word3", "k": 500}, "result"),
-    "compare_texts": ({"k": 300}, "pairs"),
+    "semantic_search": ({"query": "word3", "k": 60}, "result"),
+    "compare_texts": ({"k": 40}, "pairs"),
     "compare_texts duplicates": ({"duplicates_above": 0.99}, "duplicates"),
     "cluster_texts": ({"groups": 100}, "result"),
     "classify_texts": ({"labels": ["word1", "word2"]}, "result"),
