@@ -7,12 +7,13 @@ import shlex
 import shutil
 import subprocess
 import sys
-import zipfile
+import venv
+from pathlib import Path
 
 import pytest
 
 from mcp_local_semantics.server.tools.catalogue import TOOLS
-from rig import PROJECT, command, environment, over_stdio
+from rig import COMMAND, PROJECT, command, environment, over_stdio
 
 DOCS = PROJECT / "docs"
 PAGES = {path: path.read_text(encoding="utf-8") for path in (PROJECT / "README.md", *sorted(DOCS.glob("*.md")))}
@@ -59,18 +60,24 @@ def test_the_demo(folder):
     assert all(name in printed for name in (*TOOLS, "on onnx"))
 
 
-@pytest.mark.slow
-def test_a_wheel_holds_every_module_and_runs_outside_the_checkout(folder):
+@pytest.mark.model
+def test_a_wheel_alone_runs_the_real_model_outside_the_checkout(folder):
+    """In an environment of its own: torch's pins would hide what the default install resolves to."""
     source = shutil.copytree(PROJECT, folder / "source", ignore=shutil.ignore_patterns(".*", "*.egg-info", "build"))
-    subprocess.run([sys.executable, "-m", "pip", "wheel", "-q", "--no-deps", "-w", folder, source], check=True)
-    with zipfile.ZipFile(next(folder.glob("*.whl"))) as wheel:
-        wheel.extractall(folder / "site")
-        modules = {name for name in wheel.namelist() if name.endswith(".py")}
-    assert modules == {f"mcp_local_semantics/{path.relative_to(PROJECT).as_posix()}" for path in SOURCES}
-    assert (
-        "stdin:2"
-        in command(folder, "search", "b", "-", "--split=lines", stdin="a\nb", PYTHONPATH=folder / "site").stdout
+    venv.create(folder / "venv")
+    scripts = folder / "venv" / Path(COMMAND).parent.name
+    pip = [sys.executable, "-m", "pip", "--python", scripts / Path(sys.executable).name]
+    subprocess.run([*pip, "install", "--quiet", "--no-compile", source], check=True)
+    shutil.rmtree(source)
+    site = next((folder / "venv").rglob("site-packages"))
+    assert [name for name in ("torch", "sklearn", "server", "workers") if (site / name).exists()] == []
+    assert len(list((site / "mcp_local_semantics").rglob("*.py"))) == len(SOURCES)
+    line, env = (
+        [scripts / "local-semantics", "search", "retries", DOCS / "examples"],
+        environment(folder, encoder="auto"),
     )
+    printed = subprocess.run(line, cwd=folder, env=env, capture_output=True, text=True, check=True).stdout
+    assert "uploads.md:5" in printed.splitlines()[0]
 
 
 def test_every_troubleshooting_heading_is_a_real_message():
