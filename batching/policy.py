@@ -10,6 +10,7 @@ MAX_QUEUED = 8192
 WINDOW = 256
 """How many of a call's texts are admitted, and sorted by length, at a time."""
 
+_SORTED_CHARS = 200
 _MIN_SHARE_TOKENS = 32
 _SMALL_BATCHES_IN_A_ROW = 3
 
@@ -71,8 +72,8 @@ class Policy:
                 self._queued_tokens += self._queued[text]
         if texts and not lane.texts:
             self._turns[lane.rank].append(lane)
-        # Texts of one length share an attention call.
-        lane.texts.extend(sorted(texts, key=len))
+        # Short texts of one length share an attention call. Long ones gain nothing, and keep the caller's order.
+        lane.texts.extend(sorted(texts, key=lambda text: min(len(text), _SORTED_CHARS)))
 
     def is_queued(self, text: str) -> bool:
         return text in self._queued

@@ -50,6 +50,12 @@ def test_a_failed_batch_comes_back_in_halves_before_anything_else():
     assert [policy.take(1), policy.take(1)] == [["w", "x"], ["y", "z"]]
 
 
+def test_long_texts_keep_the_callers_order_so_that_its_first_choices_come_first():
+    policy, texts = Policy(10_000), ["x" * length for length in (900, 300, 600, 20, 10)]
+    policy.add(Lane(Rank.LIVE), texts)
+    assert list(map(len, policy.take(1))) == [10, 20, 900, 300, 600]
+
+
 def test_ranks():
     assert rank_of(["long " * 200], background=False) is Rank.SMALL
     assert rank_of(numbered(100), background=False) is Rank.LIVE
