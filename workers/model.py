@@ -36,10 +36,17 @@ class Model:
     passage_prefix: str = ""
     text_prefix: str = ""
     """For texts that are compared with their own kind."""
+    dimensions: int | None = None
+    """Set if the model keeps only the first so many."""
+    normalising: str = ""
+    """JSON of the settings in tokenizer_config.json that overrule tokenizer.json."""
 
     @property
     def fingerprint(self) -> str:
         identity = f"{self.encoder} {_BACKEND_VERSIONS.get(self.encoder)} {self.precision} {self.digest}"
+        # Earlier releases ignored these two, so what they stored for such a model is wrong.
+        if self.dimensions or self.normalising:
+            identity += f" {self.dimensions} {self.normalising}"
         return hashlib.sha256(identity.encode()).hexdigest()[:32]
 
 
@@ -64,6 +71,11 @@ def describe(name: str, encoder: str, precision: str, *, fetch: bool = True) -> 
     positions = config.get("max_position_embeddings", 512)
     tokenizer_limit = read_json(folder, "tokenizer_config.json").get("model_max_length", 512)
     query, passage, text = _prefixes(name, folder)
+    if (query or passage or text) and not _pooling_config(folder).get("include_prompt", True):
+        raise ModelError(
+            f"The model {name} leaves its prompts out of the pooling (include_prompt is false), which no encoder "
+            "here does. Set MCP_SEMANTICS_MODEL to another model."
+        )
     return Model(
         name=name,
         encoder=encoder,
@@ -77,6 +89,8 @@ def describe(name: str, encoder: str, precision: str, *, fetch: bool = True) -> 
         query_prefix=query,
         passage_prefix=passage,
         text_prefix=text,
+        dimensions=read_json(folder, "config_sentence_transformers.json").get("truncate_dim"),
+        normalising=_normalising(folder),
     )
 
 
@@ -92,13 +106,36 @@ def _pooling(folder: Path) -> str | None:
         return "mean"
     if set(modules) - {"Normalize"} != {"Transformer", "Pooling"} or modules["Transformer"]:
         return None
-    path = folder / modules["Pooling"] / "config.json"
-    if not path.exists():
-        raise download.DamagedModelError(path, "is missing")
-    config = json.loads(path.read_bytes())
+    config = _pooling_config(folder)
     modes = [config["pooling_mode"]] if "pooling_mode" in config else []
     modes += [_POOLING_FLAGS.get(key, key) for key, on in config.items() if key.startswith("pooling_mode_") and on]
-    return modes[0] if modes in (["mean"], ["cls"]) and config.get("include_prompt", True) else None
+    return modes[0] if modes in (["mean"], ["cls"]) else None
+
+
+def _pooling_config(folder: Path) -> dict[str, Any]:
+    for module in read_json(folder, "modules.json"):
+        if module["type"].endswith(".Pooling"):
+            path = folder / module["path"] / "config.json"
+            if not path.exists():
+                raise download.DamagedModelError(path, "is missing")
+            return json.loads(path.read_bytes())
+    return {}
+
+
+def _normalising(folder: Path) -> str:
+    """transformers builds BERT's normaliser from tokenizer_config.json, whatever tokenizer.json says."""
+    path, config = folder / "tokenizer.json", read_json(folder, "tokenizer_config.json")
+    if not path.exists() or not str(config.get("tokenizer_class") or "BertTokenizer").startswith("BertTokenizer"):
+        return ""
+    with path.open("rb") as file:
+        # It stands before the vocabulary, which takes long to parse.
+        found = re.search(rb'\{[^{}]*"type":\s*"BertNormalizer"[^{}]*\}', file.read(1 << 20))
+    wanted = {
+        "lowercase": config.get("do_lower_case", True),
+        "strip_accents": config.get("strip_accents"),
+        "handle_chinese_chars": config.get("tokenize_chinese_chars", True),
+    }
+    return json.dumps(wanted) if found and not wanted.items() <= json.loads(found[0]).items() else ""
 
 
 def _onnx_obstacle(folder: Path, config: dict[str, Any], pooling: str | None) -> str | None:

@@ -1,6 +1,7 @@
 """Count a text's tokens as its model will, so that nothing is sent that the model would cut."""
 
 import itertools
+import json
 import re
 import string
 import unicodedata
@@ -37,6 +38,8 @@ def load_tokenizer(model: Model) -> "Tokenizer":
         tokenizer = Tokenizer.from_file(str(path))
     except Exception as error:
         raise DamagedModelError(path, "is not a tokenizer") from error
+    for setting, value in json.loads(model.normalising or "{}").items():
+        setattr(tokenizer.normalizer, setting, value)
     tokenizer.no_padding()
     tokenizer.no_truncation()
     return tokenizer

@@ -1,6 +1,7 @@
 """The real models, against sentence-transformers."""
 
 import importlib.util
+import json
 import random
 import shutil
 from dataclasses import replace
@@ -116,3 +117,35 @@ async def test_scores_through_the_pool_equal_the_reference_with_prefixes(folder,
     async with over_stdio(folder, encoder="auto", model=name, precision="float32", workers=1) as caller:
         scores = [hit["score"] for hit in (await caller.search(query, documents))["result"]]
     assert scores == pytest.approx(expected[1:] @ expected[0], abs=2e-4)
+
+
+def altered(tmp_path, changes):
+    copy = shutil.copytree(describe(DEFAULT_MODEL, "onnx", "auto").folder, tmp_path / "model")
+    for name, change in changes.items():
+        (copy / name).write_text(json.dumps(json.loads((copy / name).read_text()) | change))
+    return str(copy)
+
+
+CASED = {"tokenizer_config.json": {"do_lower_case": False}}
+CASED_FILE = {"type": "BertNormalizer", "clean_text": True, "handle_chinese_chars": True, "strip_accents": None}
+SETTINGS = {
+    "truncate_dim": {"config_sentence_transformers.json": {"truncate_dim": 64}},
+    "cased by its config": CASED,
+    "lowered by its config": {"tokenizer.json": {"normalizer": CASED_FILE | {"lowercase": False}}},
+    "lowered by its module": CASED | {"sentence_bert_config.json": {"do_lower_case": True}},
+    "no prompt to leave out": {"1_Pooling/config.json": {"include_prompt": False}},
+}
+
+
+@pytest.mark.parametrize("changes", SETTINGS.values(), ids=SETTINGS)
+def test_a_models_settings_count_as_in_the_reference(tmp_path, changes):
+    name, texts = altered(tmp_path, changes), ["Hello From Zürich", "plain words"]
+    vectors = load_encoder(describe(name, "onnx", "float32"), tmp_path).encode(texts)
+    assert (vectors * reference(name, texts)).sum(axis=1).min() >= 0.9999
+
+
+def test_a_model_that_pools_without_its_prompts_is_refused_by_name(tmp_path):
+    prompts = {"config_sentence_transformers.json": {"prompts": {"query": "Find: "}}}
+    name = altered(tmp_path, prompts | SETTINGS["no prompt to leave out"])
+    with pytest.raises(ModelError, match=r"model leaves its prompts out .*include_prompt"):
+        describe(name, "auto", "auto")

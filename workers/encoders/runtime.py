@@ -39,6 +39,7 @@ class OnnxEncoder:
         states = np.asarray(self.session.run(None, feed)[0])
         vectors = np.empty((len(texts), states.shape[1]), np.float32)
         vectors[order] = states[starts] if self._model.pooling == "cls" else np.add.reduceat(states, starts)
+        vectors = vectors[:, : self._model.dimensions]
         return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
 
     def _pack(self, sequences: list[list[int]]) -> tuple[dict[str, np.ndarray], np.ndarray]:
