@@ -16,7 +16,7 @@ test-fast: .venv/.test
 lint: .venv/.torch
 	$(BIN)/python -m ruff check .
 	$(BIN)/python -m ruff format --check .
-	$(BIN)/python -m pyright server workers batching
+	$(BIN)/python -m pyright
 
 bench: .venv/.bench
 	$(BIN)/python -m bench.speed

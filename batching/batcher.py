@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 
 import anyio
 
-from ..workers.errors import BadTextError, ModelError, SemanticsError
+from ..errors import BadTextError, ModelError, SemanticsError
 from ..workers.process import WorkerFault
-from .policy import WINDOW, Lane, Policy, rank_of
+from .policy import ADMITTED_AT_ONCE, Lane, Policy, rank_of
 
 Deliver = Callable[[list[int], bytes], Awaitable[None]]
 """Takes some positions in the caller's list, and their float32 vectors end to end."""
@@ -78,7 +78,7 @@ class Batcher:
         admitted = 0
         try:
             while not call.error and (admitted < len(texts) or call.waiting or call.arrived):
-                wants_room = admitted < len(texts) and len(call.waiting) <= WINDOW
+                wants_room = admitted < len(texts) and len(call.waiting) <= ADMITTED_AT_ONCE
                 if call.arrived:
                     # A caller that is slow to take its vectors admits no more, so nothing piles up.
                     arrived, call.arrived = call.arrived, []

@@ -8,11 +8,11 @@ from typing import Any, Protocol
 import anyio
 import anyio.lowlevel
 
-from ..workers.model import Model
+from ..workers.models.spec import Model
 from ..workers.pool import Pool
 from .batcher import Batcher, Deliver
-from .disk import DiskCache
-from .lru import VectorCache
+from .cache.disk import DiskCache
+from .cache.lru import VectorCache
 
 # Long lists are looked up in slices, so that other callers get a turn in between.
 _SLICE = 2048

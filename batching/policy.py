@@ -7,7 +7,7 @@ from enum import IntEnum
 BATCH_TOKENS = 384
 SMALL_CALL_TOKENS = 128
 MAX_QUEUED = 8192
-WINDOW = 256
+ADMITTED_AT_ONCE = 256
 """How many of a call's texts are admitted, and sorted by length, at a time."""
 
 _SORTED_CHARS = 200
@@ -62,7 +62,7 @@ class Policy:
 
     def room_for(self, lane: Lane) -> int:
         """How many more texts the lane may add now."""
-        return max(0, min(WINDOW, int(self._max_queued * _QUEUE_SHARE[lane.rank]) - len(self)))
+        return max(0, min(ADMITTED_AT_ONCE, int(self._max_queued * _QUEUE_SHARE[lane.rank]) - len(self)))
 
     def add(self, lane: Lane, texts: list[str]) -> None:
         """Queue texts that no worker has."""

@@ -17,12 +17,12 @@ import anyio
 import numpy as np
 from onnx import TensorProto
 
-from mcp_local_semantics.batching.policy import BATCH_TOKENS, WINDOW, Lane, Policy, Rank
+from mcp_local_semantics.batching.policy import ADMITTED_AT_ONCE, BATCH_TOKENS, Lane, Policy, Rank
+from mcp_local_semantics.workers.backends.onnx.encoder import OnnxEncoder, open_session
+from mcp_local_semantics.workers.backends.onnx.graph import Graph, tensor
 from mcp_local_semantics.workers.cores import ONE_MATH_THREAD, allowed_cpus, pin
-from mcp_local_semantics.workers.encoders.graph import Graph, tensor
-from mcp_local_semantics.workers.encoders.runtime import OnnxEncoder, open_session
-from mcp_local_semantics.workers.model import DEFAULT_MODEL, describe
-from mcp_local_semantics.workers.tokens import load_tokenizer
+from mcp_local_semantics.workers.models.spec import DEFAULT_MODEL, describe
+from mcp_local_semantics.workers.models.tokens import load_tokenizer
 
 from .harness import Texts, cache_folder, report, server
 from .speed import one_call
@@ -45,8 +45,8 @@ def encoder_for(folder: Path, precision: str = "auto") -> OnnxEncoder:
 
 def batches(texts: list[str], tokens: int = BATCH_TOKENS) -> list[list[str]]:
     policy, lane = Policy(tokens), Lane(Rank.LIVE)
-    for start in range(0, len(texts), WINDOW):
-        policy.add(lane, texts[start : start + WINDOW])
+    for start in range(0, len(texts), ADMITTED_AT_ONCE):
+        policy.add(lane, texts[start : start + ADMITTED_AT_ONCE])
     return list(iter(partial(policy.take, 1), []))
 
 

@@ -8,15 +8,15 @@ from statistics import mean
 import anyio
 import numpy as np
 
-from mcp_local_semantics.server.embedding import Embedding, fill, missing
+from mcp_local_semantics.server.index.corpus import Corpus
+from mcp_local_semantics.server.index.embedding import Embedding, fill, missing
 from mcp_local_semantics.server.runtime import Backend, open_runtime
 from mcp_local_semantics.server.semantics import ranking
 from mcp_local_semantics.server.semantics.terms import query_ids
 from mcp_local_semantics.server.semantics.vectors import top
 from mcp_local_semantics.server.settings import Settings
-from mcp_local_semantics.server.sources.corpus import Corpus
 from mcp_local_semantics.server.sources.document import Document, Item
-from mcp_local_semantics.server.sources.passages import Splitter
+from mcp_local_semantics.server.sources.passages.splitter import Splitter
 
 from .harness import cache_folder, environment, read_jsonl, report
 from .quality import ndcg_at_10

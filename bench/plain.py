@@ -13,7 +13,7 @@ import numpy as np
 from mcp.server.mcpserver import MCPServer
 
 from mcp_local_semantics.workers.cores import allowed_cpus
-from mcp_local_semantics.workers.model import DEFAULT_MODEL
+from mcp_local_semantics.workers.models.spec import DEFAULT_MODEL
 
 Encode = Callable[[list[str]], Any]
 

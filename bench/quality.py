@@ -13,7 +13,7 @@ from mcp import Client
 from scipy.stats import spearmanr
 from sklearn.metrics import v_measure_score
 
-from mcp_local_semantics.workers.model import MULTILINGUAL_MODEL
+from mcp_local_semantics.workers.models.spec import MULTILINGUAL_MODEL
 
 from .harness import cache_folder, call, complete, every_entry, read_jsonl, report, server, write_jsonl
 

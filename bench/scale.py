@@ -13,12 +13,12 @@ import numpy as np
 from mcp import Client
 from sklearn.cluster import KMeans
 
-from mcp_local_semantics.server.call import alongside
-from mcp_local_semantics.server.embedding import Embedding, fill, missing
+from mcp_local_semantics.server.context import alongside
+from mcp_local_semantics.server.index.corpus import Corpus
+from mcp_local_semantics.server.index.embedding import Embedding, fill, missing
 from mcp_local_semantics.server.runtime import open_runtime
 from mcp_local_semantics.server.semantics.kmeans import RESTARTS
 from mcp_local_semantics.server.settings import Settings
-from mcp_local_semantics.server.sources.corpus import Corpus
 
 from .encoder import seconds
 from .harness import (

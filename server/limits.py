@@ -1,6 +1,6 @@
 """The public limits. Past one, a call is refused with a message that gives it."""
 
-from ..workers.errors import InputError
+from ..errors import InputError
 
 INLINE_TEXTS = 10_000
 INLINE_BYTES = 8 << 20

@@ -12,13 +12,13 @@ from anyio.abc import TaskGroup
 
 from ..batching.engine import Engine, LocalEngine
 from ..batching.shared.client import SharedEngine
+from ..errors import ModelError, SemanticsError, first_line
 from ..workers import VERSION
-from ..workers.errors import ModelError, SemanticsError, first_line
-from ..workers.model import Model, describe
-from ..workers.tokens import Tokens
-from .library import Library
+from ..workers.models.spec import Model, describe
+from ..workers.models.tokens import Tokens
+from .index.corpora import CorpusCache
 from .settings import Settings
-from .sources.passages import Splitter
+from .sources.passages.splitter import Splitter
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class Backend:
     model: Model
     splitter: Splitter
     engine: Engine
-    library: Library
+    library: CorpusCache
 
 
 @dataclass
@@ -115,4 +115,4 @@ class Runtime:
         if isinstance(engine, LocalEngine):
             self._group.start_soon(engine.run)
         splitter = Splitter(Tokens(model))
-        self._backend = Backend(model, splitter, engine, Library(engine, splitter, self._group))
+        self._backend = Backend(model, splitter, engine, CorpusCache(engine, splitter, self._group))

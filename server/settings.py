@@ -9,9 +9,9 @@ from pathlib import Path
 import platformdirs
 
 from ..batching.engine import EngineConfig
+from ..errors import SemanticsError
 from ..workers.cores import default_workers
-from ..workers.errors import SemanticsError
-from ..workers.model import DEFAULT_MODEL, Model
+from ..workers.models.spec import DEFAULT_MODEL, Model
 
 PREFIX = "MCP_SEMANTICS_"
 _MAX_WORKERS = 256

@@ -11,7 +11,7 @@ import anyio
 import psutil
 from mcp import Client, StdioServerParameters
 
-from mcp_local_semantics.server.app import build_server
+from mcp_local_semantics.server.mcp.app import build_server
 from mcp_local_semantics.server.settings import Settings
 
 PROJECT = Path(__file__).parent.parent

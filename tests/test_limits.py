@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from mcp_local_semantics.server import limits
-from mcp_local_semantics.server.stdio import MAX_LINE_BYTES
+from mcp_local_semantics.server.mcp.stdio import MAX_LINE_BYTES
 from rig import RawServer, eventually, numbered, over_stdio, sabotaged
 
 pytestmark = [pytest.mark.slow, pytest.mark.skipif(sys.platform == "win32", reason="needs setrlimit")]

@@ -8,9 +8,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, BinaryIO
 
+from ..errors import ModelError, first_line
 from . import frames
 from .cores import pin
-from .errors import ModelError, first_line
 
 _PR_SET_PDEATHSIG = 1
 
@@ -49,8 +49,8 @@ def _serve(setup: dict[str, Any], requests: BinaryIO, replies: BinaryIO) -> None
     try:
         import numpy as np
 
-        from .encoders import load_encoder
-        from .model import Model
+        from .backends import load_encoder
+        from .models.spec import Model
 
         encoder = load_encoder(Model(**setup["model"]), Path(setup["cache_dir"]))
         # An encoder that fails on any text must fail here, or a caller's text would take the blame.

@@ -7,9 +7,9 @@ from typing import Any, Protocol
 import anyio
 import anyio.to_thread
 
+from ..errors import ModelError
 from .cores import choose_cpus
-from .errors import ModelError
-from .model import Model
+from .models.spec import Model
 from .process import Worker, WorkerFault, spawn
 
 _START_TRIES_WHEN_KILLED = 10

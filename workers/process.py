@@ -13,10 +13,10 @@ import anyio
 from anyio.abc import Process
 from anyio.streams.buffered import BufferedByteReceiveStream
 
+from ..errors import ModelError, first_line
 from . import frames
 from .cores import ONE_MATH_THREAD
-from .errors import ModelError, first_line
-from .model import Model
+from .models.spec import Model
 
 _STALL_SECONDS = 10
 """A worker that uses no CPU for this long is frozen. One that is merely slow is left to work."""

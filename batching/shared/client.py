@@ -7,7 +7,7 @@ import anyio
 import anyio.to_thread
 from anyio.abc import TaskGroup
 
-from ...workers.errors import BadTextError, first_line
+from ...errors import BadTextError, first_line
 from ..batcher import Deliver
 from ..engine import EngineConfig, LocalEngine
 from . import address

@@ -13,7 +13,7 @@ import anyio.to_thread
 from anyio.abc import TaskGroup
 from anyio.streams.memory import MemoryObjectReceiveStream, MemoryObjectSendStream
 
-from ...workers.errors import BadTextError, ModelError
+from ...errors import BadTextError, ModelError
 from ...workers.frames import Frame
 from ...workers.process import STREAM_FAULTS
 from ..batcher import Deliver

@@ -9,8 +9,8 @@ from typing import Any
 import anyio
 from anyio.abc import TaskGroup
 
-from ...workers.errors import BadTextError, SemanticsError
-from ...workers.model import Model
+from ...errors import BadTextError, SemanticsError
+from ...workers.models.spec import Model
 from ...workers.process import STREAM_FAULTS
 from ..engine import EngineConfig, LocalEngine
 from .link import BEAT_SECONDS, Link

@@ -1,6 +1,6 @@
 """The last few vectors that came over a connection. A trip to the engine costs more than a warm search itself."""
 
-from ..lru import VectorCache
+from ..cache.lru import VectorCache
 
 _MAX_BYTES = 2 << 20
 _MAX_TEXTS = 1000

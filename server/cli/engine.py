@@ -9,15 +9,15 @@ from typing import Any
 
 import anyio
 
-from ...batching import disk
+from ...batching.cache import disk
 from ...batching.shared import address
 from ...batching.shared.connection import find_engine
-from ...workers.errors import SemanticsError
-from ...workers.model import describe
+from ...errors import SemanticsError
+from ...workers.models.spec import describe
+from ..answers import files as results
+from ..answers.paging import text_form
 from ..runtime import open_runtime
 from ..settings import Settings
-from ..tools import results
-from ..tools.fit import text_form
 from ..wording import counted
 from .terminal import escaped_json, printable
 

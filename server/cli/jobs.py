@@ -8,15 +8,15 @@ from functools import partial
 
 import anyio
 
-from ...workers.errors import InputError
-from ..call import Call, Progress, alongside
+from ...errors import InputError
+from ..answers.paging import text_form, whole_answer
+from ..answers.report import Report
+from ..context import Call, Progress, alongside
+from ..mcp.serve import until_signalled
 from ..runtime import open_runtime
-from ..serve import until_signalled
 from ..settings import Settings
 from ..sources.roots import Roots
 from ..tools.arguments import Arguments
-from ..tools.draft import Draft
-from ..tools.fit import text_form, whole_answer
 from .parser import JOBS, as_options
 from .readable import readable_lines
 from .spreadsheet import write_csv
@@ -25,7 +25,7 @@ from .terminal import escaped_json, printable
 
 def run(settings: Settings, options: argparse.Namespace) -> int:
     sent = {name: value for name, value in vars(options).items() if name not in ("command", "format")}
-    outcome: list[tuple[Draft, Arguments, list[str]]] = []
+    outcome: list[tuple[Report, Arguments, list[str]]] = []
 
     async def work() -> None:
         async with open_runtime(settings) as runtime:
@@ -42,7 +42,7 @@ def run(settings: Settings, options: argparse.Namespace) -> int:
     return 0
 
 
-def _print(options: argparse.Namespace, draft: Draft, arguments: Arguments, notes: list[str]) -> None:
+def _print(options: argparse.Namespace, draft: Report, arguments: Arguments, notes: list[str]) -> None:
     answer = whole_answer(draft, notes, arguments.offset)
     if isinstance(sys.stdout, io.TextIOWrapper):
         encoding = None if options.format == "text" else "utf-8"

@@ -5,8 +5,8 @@ import sys
 from contextlib import suppress
 from typing import NoReturn
 
+from ...errors import SemanticsError
 from ...workers.cores import ONE_MATH_THREAD
-from ...workers.errors import SemanticsError
 from .terminal import printable
 
 _INTERRUPTED = 130
@@ -43,7 +43,7 @@ def _run(argv: list[str]) -> int:
     options = build_parser().parse_args(argv)
     settings = Settings.from_environment()
     if options.command == "serve":
-        from ..serve import serve
+        from ..mcp.serve import serve
 
         serve(settings)
         return 0

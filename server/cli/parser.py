@@ -4,8 +4,8 @@ import argparse
 from collections.abc import Sequence
 from typing import Any, NoReturn
 
+from ...errors import InputError
 from ...workers import VERSION
-from ...workers.errors import InputError
 from ..tools.catalogue import TOOLS
 from ..tools.kinds import Choice, Flag
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from ..sources.corpus import Corpus
+from ..index.corpus import Corpus
 from ..wording import counted, excerpt
 from .terminal import printable, without_controls
 

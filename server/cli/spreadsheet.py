@@ -5,9 +5,9 @@ import sys
 from collections.abc import Iterator
 from typing import Any
 
-from ..sources.corpus import Corpus
-from ..sources.document import Recipe, read_table, read_text
-from ..sources.table import fold
+from ..index.corpus import Corpus
+from ..sources.document import ReadOptions, read_table, read_text
+from ..sources.readers.table import fold
 from ..tools.arguments import Arguments
 from .terminal import spreadsheet_cell
 
@@ -69,7 +69,9 @@ def _written_back(corpus: Corpus, arguments: Arguments, added: dict[int, Record]
     own: dict[str, str] = {}
     for file in files:
         decoded = read_text(file)
-        table = read_table(file, decoded[0], Recipe(arguments.field, arguments.split, "lines")) if decoded else None
+        table = (
+            read_table(file, decoded[0], ReadOptions(arguments.field, arguments.split, "lines")) if decoded else None
+        )
         if table:
             own |= dict.fromkeys(table.fields(), "")
             source = {"path": file.shown} if len(files) > 1 else {}

@@ -11,12 +11,12 @@ from typing import NamedTuple
 from .. import limits
 from ..semantics.terms import term_ids
 from ..wording import counted, listed
-from .decode import SNIFF_BYTES, decode, is_binary
-from .delimited import read_delimited
 from .files import File, read_bytes
-from .passages import Span, Splitter
-from .records import read_json, read_json_lines
-from .table import FieldError, Table, named_fields, text_field
+from .passages.splitter import Span, Splitter
+from .readers.decode import SNIFF_BYTES, decode, is_binary
+from .readers.delimited import read_delimited
+from .readers.records import read_json, read_json_lines
+from .readers.table import FieldError, Table, named_fields, text_field
 
 _PROSE = {"", ".md", ".markdown", ".mdx", ".txt", ".text", ".rst", ".adoc", ".org", ".tex"}
 _JSON_START = re.compile(r'\s*(?:\{\s*"|\[\s*[{"])')
@@ -35,7 +35,7 @@ class Item(NamedTuple):
     """Set when the text is too long to embed whole."""
 
 
-class Recipe(NamedTuple):
+class ReadOptions(NamedTuple):
     field: str | None
     split: str
     """What the caller asked for."""
@@ -80,7 +80,7 @@ def starts_as_binary(file: File) -> bool:
     return is_binary(file.content or read_bytes(file.real, SNIFF_BYTES), named=file.named)
 
 
-def read_table(file: File, text: str, recipe: Recipe) -> Table | None:
+def read_table(file: File, text: str, recipe: ReadOptions) -> Table | None:
     """The file as a table, if its name says so, or if it was named and the caller speaks of fields or rows."""
     if recipe.split not in ("auto", "rows") and not recipe.field:
         return None
@@ -99,7 +99,7 @@ def read_table(file: File, text: str, recipe: Recipe) -> Table | None:
     return read_delimited(text, recipe.field) if recipe.field or _HEADER_START.match(text) else None
 
 
-def read_document(file: File, recipe: Recipe, splitter: Splitter) -> Document:
+def read_document(file: File, recipe: ReadOptions, splitter: Splitter) -> Document:
     """Raises OSError, and InputError past a limit."""
     decoded = read_text(file)
     if decoded is None:
@@ -132,7 +132,7 @@ def with_windows(item: Item, splitter: Splitter, kind: str = "prose") -> Item:
     return item if windows is None else item._replace(windows=windows)
 
 
-def _table_hint(file: File, text: str, recipe: Recipe) -> list[str]:
+def _table_hint(file: File, text: str, recipe: ReadOptions) -> list[str]:
     """For a named file that is read as plain text only because no field was given."""
     if not file.named or recipe.split != "auto" or recipe.field:
         return []
@@ -145,7 +145,7 @@ def _table_hint(file: File, text: str, recipe: Recipe) -> list[str]:
     ]
 
 
-def _rows(file: File, table: Table, recipe: Recipe, notes: list[str]) -> Iterator[Item]:
+def _rows(file: File, table: Table, recipe: ReadOptions, notes: list[str]) -> Iterator[Item]:
     broken: list[str] = []
     empty = 0
     fields: list[str] = []

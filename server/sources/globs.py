@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 from pathlib import PurePath
 
-from ...workers.errors import InputError
+from ...errors import InputError
 
 _WILDCARD = re.compile(r"[*?[]")
 _BRACES = re.compile(r"\{([^{}]*,[^{}]*)\}")

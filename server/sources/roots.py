@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from ...workers.errors import InputError
+from ...errors import InputError
 from ..wording import excerpt, listed
 
 _HOW_TO_ALLOW = f"add its folder to MCP_SEMANTICS_ROOTS (separated by '{os.pathsep}') in the server's settings"

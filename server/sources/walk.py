@@ -6,7 +6,7 @@ import stat
 from collections import Counter
 from pathlib import PurePath
 
-from ...workers.errors import InputError
+from ...errors import InputError
 from .. import limits
 from ..wording import counted, excerpt, listed, well_formed
 from . import ignore

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import MISSING, dataclass
 from typing import Any, ClassVar, Self
 
-from ...workers.errors import InputError
+from ...errors import InputError
 from .. import limits
 from ..wording import excerpt
 from .kinds import Choice, FieldNames, Kind, Number, Texts, check_size

@@ -7,12 +7,12 @@ from typing import Any
 
 import anyio
 
-from ...workers.errors import SemanticsError
-from ..call import Call, OutOfTimeError
+from ...errors import SemanticsError
+from ..answers.paging import fitted_answer
+from ..answers.report import Report
+from ..context import Call, OutOfTimeError
 from . import classify, cluster, compare, search
 from .arguments import Arguments
-from .draft import Draft
-from .fit import fitted_answer
 
 _STILL_BUSY = {
     "loading the model": "The model is still downloading, and that goes on. Call again in a minute.",
@@ -26,9 +26,9 @@ class Tool:
     title: str
     description: str
     arguments: type[Arguments]
-    run: Callable[[Call, Any], Awaitable[Draft]]
+    run: Callable[[Call, Any], Awaitable[Report]]
 
-    async def draft(self, call: Call, sent: Mapping[str, Any]) -> tuple[Draft, Arguments]:
+    async def draft(self, call: Call, sent: Mapping[str, Any]) -> tuple[Report, Arguments]:
         # Arguments come first: bad input is refused before any model is looked for.
         arguments = self.arguments.read(sent, call.notes)
         call.backend = await call.runtime.backend()

@@ -6,17 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from ...workers.errors import InputError
+from ...errors import InputError
 from .. import limits
-from ..call import Call
-from ..embedding import Embedding
+from ..answers.report import Detail, NotReady, Report
+from ..context import Call
+from ..index.corpus import Corpus
+from ..index.embedding import Embedding
 from ..semantics import labels
 from ..semantics.vectors import shown, top
-from ..sources.corpus import Corpus
 from ..wording import counted
 from .arguments import Arguments, argument
-from .draft import Detail, Draft, NotReady
-from .examples import TOO_MANY_LABELS, Lesson, add_inline, add_table
+from .examples import TOO_MANY_LABELS, LabelSet, add_inline, add_table
 from .kinds import Examples, Flag, Text, Texts
 from .steps import Items, embed_items, read_corpus
 
@@ -57,7 +57,7 @@ class ClassifyArguments(Arguments):
         return [*(self.labels or []), *(text for texts in (self.examples or {}).values() for text in texts)]
 
 
-async def classify(call: Call, arguments: ClassifyArguments) -> Draft:
+async def classify(call: Call, arguments: ClassifyArguments) -> Report:
     entry = await read_corpus(call, arguments)
     lesson = await _read_lesson(call, arguments)
     # Names and examples are one corpus, so that a job which outlasts the call keeps both.
@@ -77,9 +77,9 @@ async def classify(call: Call, arguments: ClassifyArguments) -> Draft:
     return await call.compute(decide, len(items.indices) + len(lesson.texts), heavy=True)
 
 
-async def _read_lesson(call: Call, arguments: ClassifyArguments) -> Lesson:
+async def _read_lesson(call: Call, arguments: ClassifyArguments) -> LabelSet:
     given = arguments.labels or []
-    lesson = Lesson(list(dict.fromkeys(given)), is_closed=bool(given))
+    lesson = LabelSet(list(dict.fromkeys(given)), is_closed=bool(given))
     if len(lesson.labels) < len(given):
         call.notes.append("A repeated label counts once.")
     add_inline(call, lesson, arguments.examples or {})
@@ -96,7 +96,7 @@ async def _read_lesson(call: Call, arguments: ClassifyArguments) -> Lesson:
 
 
 def _decide(
-    call: Call, corpus: Corpus, items: Items, lesson: Lesson, teaching: Embedding, *, adapt: bool
+    call: Call, corpus: Corpus, items: Items, lesson: LabelSet, teaching: Embedding, *, adapt: bool
 ) -> "Labelled":
     count, owners = len(lesson.labels), np.array(lesson.owners, np.intp)
     vectors, examples = np.split(teaching.items()[1], [count])
@@ -112,7 +112,7 @@ def _decide(
     return Labelled(call, corpus, items, lesson.labels, verdicts)
 
 
-class Labelled(Draft):
+class Labelled(Report):
     paged = (
         Detail(80),
         Detail(60, highlights=3),

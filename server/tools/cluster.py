@@ -6,15 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from ...workers.errors import InputError
-from ..call import Call
+from ...errors import InputError
+from ..answers.report import Detail, NotReady, Report
+from ..context import Call
+from ..index.corpus import Corpus
 from ..semantics import groups
 from ..semantics.keywords import distinctive_words
 from ..semantics.vectors import top
-from ..sources.corpus import Corpus
 from ..wording import counted
 from .arguments import Arguments, argument
-from .draft import Detail, Draft, NotReady
 from .kinds import Number, Texts
 from .steps import Items, embed_items, read_corpus
 
@@ -39,7 +39,7 @@ class ClusterArguments(Arguments):
     )
 
 
-async def cluster(call: Call, arguments: ClusterArguments) -> Draft:
+async def cluster(call: Call, arguments: ClusterArguments) -> Report:
     entry = await read_corpus(call, arguments)
     corpus, wanted = entry.corpus, arguments.groups
     if wanted and wanted > len(corpus.items):
@@ -72,7 +72,7 @@ def _group(call: Call, corpus: Corpus, items: Items, count: int | None) -> "Grou
     return Groups(call, corpus, members, keywords, outliers, complete=items.complete)
 
 
-class Groups(Draft):
+class Groups(Report):
     briefer = (
         Detail(300),
         Detail(100),

@@ -4,14 +4,14 @@ from dataclasses import dataclass
 from functools import lru_cache, partial
 from typing import Any
 
-from ...workers.errors import InputError
-from ..call import Call, OutOfTimeError
+from ...errors import InputError
+from ..answers.report import Detail, NotReady, Report
+from ..context import Call, OutOfTimeError
+from ..index.corpus import Corpus
 from ..semantics import pairs
 from ..semantics.differences import differences, facts_of
 from ..semantics.vectors import shown
-from ..sources.corpus import Corpus
 from .arguments import Arguments, argument
-from .draft import Detail, Draft, NotReady
 from .kinds import Number, Texts
 from .steps import Items, embed_items, read_corpus
 
@@ -34,7 +34,7 @@ class CompareArguments(Arguments):
     )
 
 
-async def compare(call: Call, arguments: CompareArguments) -> Draft:
+async def compare(call: Call, arguments: CompareArguments) -> Report:
     entry = await read_corpus(call, arguments)
     corpus = entry.corpus
     if len(corpus.items) < 2:
@@ -56,7 +56,7 @@ _WITHOUT_MATRIX = (
 )
 
 
-class Compared(Draft):
+class Compared(Report):
     briefer = (Detail(150), Detail(80), *_WITHOUT_MATRIX)
     paged = (_WITHOUT_MATRIX[-1], Detail(24, inner=3, highlights=1, matrix=False, described=False))
 

@@ -2,19 +2,19 @@
 
 from dataclasses import dataclass, field
 
-from ...workers.errors import InputError
+from ...errors import InputError
 from .. import limits
-from ..call import Call
-from ..library import Entry
-from ..sources.document import Recipe
-from ..sources.table import FieldError, fold
+from ..context import Call
+from ..index.corpora import Entry
+from ..sources.document import ReadOptions
+from ..sources.readers.table import FieldError, fold
 from ..wording import counted, excerpt, listed
 
 TOO_MANY_LABELS = "Classify in two steps: broad labels first, then the narrow ones of each."
 
 
 @dataclass
-class Lesson:
+class LabelSet:
     """What the caller teaches: the labels, and for each example its text and its label's place."""
 
     labels: list[str]
@@ -43,7 +43,7 @@ class Lesson:
         return place is not None
 
 
-def add_inline(call: Call, lesson: Lesson, examples: dict[str, list[str]]) -> None:
+def add_inline(call: Call, lesson: LabelSet, examples: dict[str, list[str]]) -> None:
     for label, texts in examples.items():
         if not lesson.add(label, [text for text in texts if text.strip()]):
             raise InputError(
@@ -55,12 +55,12 @@ def add_inline(call: Call, lesson: Lesson, examples: dict[str, list[str]]) -> No
 
 
 async def add_table(
-    call: Call, lesson: Lesson, path: str, label_field: str, own_field: str | None, shared_field: str | None
+    call: Call, lesson: LabelSet, path: str, label_field: str, own_field: str | None, shared_field: str | None
 ) -> None:
     """The text is in `own_field`, else in the call's `field` if the table has it, else in the only likely one."""
 
     async def column(name: str | None, argument: str) -> Entry:
-        return await call.files([path], lambda _: Recipe(name, "rows", "lines", argument, besides=label_field))
+        return await call.files([path], lambda _: ReadOptions(name, "rows", "lines", argument, besides=label_field))
 
     labels = (await column(label_field, "label_field")).corpus
     if any(item.row is None for item in labels.items):

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Protocol
 
-from ...workers.errors import InputError
+from ...errors import InputError
 from .. import limits
 from ..wording import excerpt, well_formed
 

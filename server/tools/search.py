@@ -7,16 +7,16 @@ from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from ...workers.errors import InputError
-from ..call import Call, Progress
-from ..embedding import Embedding, missing
+from ...errors import InputError
+from ..answers.report import Detail, NotReady, Report
+from ..context import Call, Progress
+from ..index.corpus import Corpus
+from ..index.embedding import Embedding, missing
 from ..semantics import ranking
 from ..semantics.terms import query_ids, term_ids
 from ..semantics.vectors import item_means, rounded, shown, top
-from ..sources.corpus import Corpus
 from ..wording import counted
 from .arguments import Arguments, argument
-from .draft import Detail, Draft, NotReady
 from .kinds import Choice, Number, Text, Texts
 from .steps import leave_incomplete, read_corpus
 
@@ -70,7 +70,7 @@ class _Scores(NamedTuple):
         return only
 
 
-async def search(call: Call, arguments: SearchArguments) -> Draft:
+async def search(call: Call, arguments: SearchArguments) -> Report:
     match = arguments.match if arguments.match != "auto" else "hybrid" if arguments.paths else "meaning"
     entry = await read_corpus(call, arguments, searching=True)
     corpus, model = entry.corpus, call.backend.model
@@ -175,7 +175,7 @@ def _rank(
     return hits
 
 
-class Hits(Draft):
+class Hits(Report):
     for_more = " Raise `k` for more hits."
 
     def __init__(

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..call import Call
-from ..embedding import Embedding, missing
-from ..library import Entry
-from ..sources.shelf import recipe_for
+from ..context import Call
+from ..index.corpora import Entry
+from ..index.documents import recipe_for
+from ..index.embedding import Embedding, missing
 from ..wording import counted
 from .arguments import Arguments
 

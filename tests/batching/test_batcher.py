@@ -7,9 +7,9 @@ import pytest
 from anyio import wait_all_tasks_blocked as settle
 
 from mcp_local_semantics.batching.batcher import Batcher
-from mcp_local_semantics.batching.lru import VectorCache
+from mcp_local_semantics.batching.cache.lru import VectorCache
 from mcp_local_semantics.batching.policy import Policy
-from mcp_local_semantics.workers.errors import BadTextError, ModelError, SemanticsError
+from mcp_local_semantics.errors import BadTextError, ModelError, SemanticsError
 from mcp_local_semantics.workers.process import WorkerFault
 from rig import numbered
 

@@ -9,8 +9,8 @@ from hashlib import blake2b
 import anyio
 import pytest
 
-from mcp_local_semantics.batching import disk
-from mcp_local_semantics.batching.store import FILE_NAME
+from mcp_local_semantics.batching.cache import disk
+from mcp_local_semantics.batching.cache.store import FILE_NAME
 from rig import eventually, numbered
 
 
@@ -101,7 +101,7 @@ async def test_a_locked_file_holds_up_no_reader_and_clear_empties_it(tmp_path):
 
 WRITER = """
 import itertools, pathlib, random, sys
-from mcp_local_semantics.batching.disk import DiskCache
+from mcp_local_semantics.batching.cache.disk import DiskCache
 cache = DiskCache(pathlib.Path(sys.argv[1]), "model", 1 << 30)
 for start in itertools.count(0, 50):
     texts = [f"{sys.argv[2]}{n}" for n in range(start, start + 50)]

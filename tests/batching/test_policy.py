@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mcp_local_semantics.batching.lru import VectorCache
+from mcp_local_semantics.batching.cache.lru import VectorCache
 from mcp_local_semantics.batching.policy import Lane, Policy, Rank, estimate_tokens, rank_of
 from rig import numbered
 

@@ -10,7 +10,7 @@ import pytest
 
 from mcp_local_semantics.batching.shared import address
 from mcp_local_semantics.workers import frames
-from mcp_local_semantics.workers.model import HASH_MODEL
+from mcp_local_semantics.workers.models.spec import HASH_MODEL
 from rig import COMMAND, RawServer, command, environment, eventually, numbered, over_stdio, processes_of, sabotaged
 
 pytestmark = [pytest.mark.slow, pytest.mark.skipif(sys.platform == "win32", reason="needs Unix sockets")]

@@ -2,8 +2,8 @@ import json
 
 import pytest
 
+from mcp_local_semantics.errors import SemanticsError
 from mcp_local_semantics.server.settings import Settings
-from mcp_local_semantics.workers.errors import SemanticsError
 
 SEARCH = {"query": "q", "documents": ["a"]}
 BAD_CALLS = [

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from mcp_local_semantics.server.tools import results
+from mcp_local_semantics.server.answers import files as results
 from rig import full_result, numbered
 
 CALLS = {

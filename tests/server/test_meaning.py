@@ -6,7 +6,7 @@ from pathlib import Path
 import anyio
 import pytest
 
-from mcp_local_semantics.workers.model import MULTILINGUAL_MODEL
+from mcp_local_semantics.workers.models.spec import MULTILINGUAL_MODEL
 from rig import command, numbered, over_stdio
 
 pytestmark = pytest.mark.model

@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from mcp_local_semantics.server.sources import shelf
+from mcp_local_semantics.server.index import documents as shelf
 from mcp_local_semantics.server.sources.roots import Roots
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs links and pipes")

@@ -6,11 +6,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mcp_local_semantics.server.sources.document import Recipe, read_document
+from mcp_local_semantics.server.sources.document import ReadOptions, read_document
 from mcp_local_semantics.server.sources.files import File
-from mcp_local_semantics.server.sources.passages import Splitter
-from mcp_local_semantics.workers.model import HASH_MODEL
-from mcp_local_semantics.workers.tokens import Tokens
+from mcp_local_semantics.server.sources.passages.splitter import Splitter
+from mcp_local_semantics.workers.models.spec import HASH_MODEL
+from mcp_local_semantics.workers.models.tokens import Tokens
 
 SPLITTER = Splitter(Tokens(HASH_MODEL))
 TEXTS = ["Café crème, s’il vous plaît", "It costs £5; too much", 'She said "no" twice']
@@ -20,7 +20,7 @@ CLEAN = 'id,text\n1,"Café crème, s’il vous plaît"\n2,It costs £5; too much
 def read(name, content, field=None, split="auto"):
     data = content if isinstance(content, bytes) else content.encode()
     file = File(name, name, "", (len(data), 0, 0, 0), named=True, content=data)
-    return read_document(file, Recipe(field, split, "passages" if split == "auto" else split), SPLITTER)
+    return read_document(file, ReadOptions(field, split, "passages" if split == "auto" else split), SPLITTER)
 
 
 def rows(document):

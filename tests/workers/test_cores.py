@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from mcp_local_semantics.workers import cores
-from mcp_local_semantics.workers.encoders.hashed import HashEncoder
-from mcp_local_semantics.workers.encoders.int8 import quantise_weights
+from mcp_local_semantics.workers.backends.hashed import HashEncoder
+from mcp_local_semantics.workers.backends.onnx.int8 import quantise_weights
 
 
 def write(root, files):
@@ -50,7 +50,7 @@ def test_the_hash_encoder_is_the_same_in_every_process_and_loads_nothing_heavy()
     texts = ["The cat sat", "", "!!!", "猫が座った"]
     script = (
         "import sys, mcp_local_semantics.workers.__main__\n"
-        "from mcp_local_semantics.workers.encoders.hashed import HashEncoder\n"
+        "from mcp_local_semantics.workers.backends.hashed import HashEncoder\n"
         "assert not {'mcp', 'torch', 'onnxruntime', 'anyio'} & set(sys.modules)\n"
         f"sys.stdout.buffer.write(HashEncoder().encode({texts!a}).tobytes())"
     )

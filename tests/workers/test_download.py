@@ -16,7 +16,7 @@ from pathlib import Path
 import anyio
 import pytest
 
-from mcp_local_semantics.workers.model import DEFAULT_MODEL, describe
+from mcp_local_semantics.workers.models.spec import DEFAULT_MODEL, describe
 from rig import COMMAND, PROJECT, command, environment, over_stdio
 
 pytestmark = pytest.mark.model

@@ -11,11 +11,11 @@ from pydoc_data.topics import topics
 import numpy as np
 import pytest
 
-from mcp_local_semantics.server.sources.passages import Splitter
-from mcp_local_semantics.workers.encoders import load_encoder
-from mcp_local_semantics.workers.errors import ModelError
-from mcp_local_semantics.workers.model import DEFAULT_MODEL, MULTILINGUAL_MODEL, describe
-from mcp_local_semantics.workers.tokens import Tokens, load_tokenizer
+from mcp_local_semantics.errors import ModelError
+from mcp_local_semantics.server.sources.passages.splitter import Splitter
+from mcp_local_semantics.workers.backends import load_encoder
+from mcp_local_semantics.workers.models.spec import DEFAULT_MODEL, MULTILINGUAL_MODEL, describe
+from mcp_local_semantics.workers.models.tokens import Tokens, load_tokenizer
 from rig import over_stdio
 
 pytestmark = [pytest.mark.model, pytest.mark.filterwarnings("ignore:::(torch|transformers|sentence_transformers)")]

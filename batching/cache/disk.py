@@ -10,8 +10,8 @@ from typing import Any
 import anyio
 import anyio.to_thread
 
-from ..workers.errors import first_line
-from .batcher import Signal
+from ...errors import first_line
+from ..batcher import Signal
 from .store import FILE_NAME, FORMAT_VERSION, Store
 
 _MAX_BACKLOG = 20_000

@@ -4,37 +4,37 @@ import threading
 from collections import Counter, OrderedDict
 from collections.abc import Callable
 
-from ...workers.errors import InputError
+from ...errors import InputError
 from .. import limits
+from ..sources.document import Document, ReadOptions, read_document, starts_as_binary
+from ..sources.files import File, wait_until_settled
+from ..sources.passages.splitter import Splitter
+from ..sources.readers.table import FieldError
+from ..sources.walk import Walk
 from ..wording import counted, listed
 from .corpus import Corpus
-from .document import Document, Recipe, read_document, starts_as_binary
-from .files import File, wait_until_settled
-from .passages import Splitter
-from .table import FieldError
-from .walk import Walk
 
 MAX_BYTES = 256 << 20
 _MAX_FILE_NOTES = 6
 
 
-def recipe_for(walk: Walk, field: str | None, split: str, *, searching: bool) -> Recipe:
+def recipe_for(walk: Walk, field: str | None, split: str, *, searching: bool) -> ReadOptions:
     if split == "auto":
-        return Recipe(field, split, "passages" if searching else "lines" if walk.is_one_file else "files")
-    return Recipe(field, split, "lines" if split == "rows" else split)
+        return ReadOptions(field, split, "passages" if searching else "lines" if walk.is_one_file else "files")
+    return ReadOptions(field, split, "lines" if split == "rows" else split)
 
 
-class Shelf:
+class DocumentCache:
     """Its methods block, and may run in several threads at once."""
 
     def __init__(self, splitter: Splitter, max_bytes: int = MAX_BYTES) -> None:
         self._splitter = splitter
         self._max_bytes = max_bytes
-        self._documents: OrderedDict[tuple[str, str, bool, Recipe], tuple[File, Document]] = OrderedDict()
+        self._documents: OrderedDict[tuple[str, str, bool, ReadOptions], tuple[File, Document]] = OrderedDict()
         self._bytes = 0
         self._lock = threading.Lock()
 
-    def read(self, walk: Walk, recipe: Recipe, checkpoint: Callable[[], None]) -> Corpus:
+    def read(self, walk: Walk, recipe: ReadOptions, checkpoint: Callable[[], None]) -> Corpus:
         _check_size(walk.files)
         wait_until_settled(walk.files)
         documents: list[Document] = []
@@ -52,7 +52,7 @@ class Shelf:
             raise InputError(" ".join(["`paths` gave no text.", *notes, "Name files that hold text."]))
         return Corpus(documents, notes)
 
-    def _document(self, file: File, recipe: Recipe) -> Document:
+    def _document(self, file: File, recipe: ReadOptions) -> Document:
         key = (file.real, file.shown, file.named, recipe)
         with self._lock:
             if (kept := self._documents.get(key)) and kept[0] == file:
@@ -85,7 +85,7 @@ def _check_size(files: list[File]) -> None:
             return
 
 
-def _field_notes(documents: list[Document], recipe: Recipe, items: int) -> list[str]:
+def _field_notes(documents: list[Document], recipe: ReadOptions, items: int) -> list[str]:
     """A table without the field fails the call only if nothing that the caller meant is left."""
     errors = [str(document.field_error) for document in documents if document.field_error]
     from_tables = any(document.is_table and document.items for document in documents)

@@ -7,11 +7,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ...workers.errors import InputError
+from ...errors import InputError
 from ..semantics.vectors import Checkpoint
 from ..wording import excerpt, well_formed
-from .draft import WHOLE, Detail, Draft
-from .results import store_result
+from .files import store_result
+from .report import WHOLE, Detail, Report
 
 _USEFUL_PAGE = 3
 _encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), allow_nan=False).encode
@@ -21,12 +21,12 @@ def text_form(answer: Any) -> str:
     return well_formed(_encode(answer))
 
 
-def whole_answer(draft: Draft, notes: list[str], offset: int) -> dict[str, Any]:
+def whole_answer(draft: Report, notes: list[str], offset: int) -> dict[str, Any]:
     return _Fitting(draft, notes, offset, 0).answer(WHOLE, draft.length)
 
 
 def fitted_answer(
-    draft: Draft, notes: list[str], offset: int, max_chars: int, cache_dir: Path, checkpoint: Checkpoint
+    draft: Report, notes: list[str], offset: int, max_chars: int, cache_dir: Path, checkpoint: Checkpoint
 ) -> dict[str, Any]:
     fitting = _Fitting(draft, notes, offset, max_chars)
     if whole := fitting.attempt(WHOLE):
@@ -47,7 +47,7 @@ def fitted_answer(
 
 
 class _Fitting:
-    def __init__(self, draft: Draft, notes: list[str], offset: int, max_chars: int) -> None:
+    def __init__(self, draft: Report, notes: list[str], offset: int, max_chars: int) -> None:
         self.full_result: Path | OSError | None = None
         self._draft = draft
         self._notes = notes

@@ -6,7 +6,7 @@ import os
 import re
 from pathlib import Path
 
-from .errors import ModelError, first_line
+from ...errors import ModelError, first_line
 
 WEIGHTS = ("model.safetensors", "pytorch_model.bin")
 _SETTINGS = ("config.json", "modules.json", "sentence_bert_config.json", "tokenizer.json")

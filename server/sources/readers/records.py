@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from ..wording import well_formed
+from ...wording import well_formed
 from .table import Row, Table
 
 _BARE = "value"

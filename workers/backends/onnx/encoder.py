@@ -12,9 +12,9 @@ import numpy as np
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 import onnxruntime
 
-from ..model import Model, read_json
-from ..tokens import load_tokenizer
-from ..weights import map_weights
+from ...models.spec import Model, read_json
+from ...models.tokens import load_tokenizer
+from ...models.weights import map_weights
 
 _CHECKSUM_BYTES = 4
 

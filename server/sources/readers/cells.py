@@ -4,7 +4,7 @@ import csv
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from .. import limits
+from ... import limits
 
 csv.field_size_limit(limits.FILE_BYTES)
 

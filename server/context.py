@@ -10,13 +10,13 @@ from typing import Any, TypeVar
 import anyio
 import anyio.to_thread
 
-from ..workers.errors import SemanticsError
-from ..workers.model import MULTILINGUAL_MODEL
-from .embedding import Wanted, fill
-from .library import Entry
+from ..errors import SemanticsError
+from ..workers.models.spec import MULTILINGUAL_MODEL
+from .index.corpora import Entry
+from .index.corpus import Corpus
+from .index.embedding import RowRequest, fill
 from .runtime import Backend, Runtime
-from .sources.corpus import Corpus
-from .sources.document import Recipe
+from .sources.document import ReadOptions
 from .sources.roots import Roots
 from .sources.walk import Walk
 
@@ -83,12 +83,14 @@ class Call:
         read = partial(Corpus.inline, texts, None if is_short else splitter, noun)
         return Entry(key, await self.compute(read, len(texts), heavy=not is_short))
 
-    async def files(self, paths: list[str], recipe: Callable[[Walk], Recipe]) -> Entry:
+    async def files(self, paths: list[str], recipe: Callable[[Walk], ReadOptions]) -> Entry:
         self.progress.stage = "reading the files"
         walk = await self.compute(partial(Walk, paths, self.roots), 0, heavy=True)
         return await self.backend.library.read(walk, recipe(walk))
 
-    async def embed(self, wanted: Sequence[Wanted], reserve: float, give_up: Callable[[], bool] | None = None) -> None:
+    async def embed(
+        self, wanted: Sequence[RowRequest], reserve: float, give_up: Callable[[], bool] | None = None
+    ) -> None:
         """Wait for vectors until `reserve` seconds are left, or until `give_up`, asked four times a second, says so."""
         progress = self.progress
         progress.stage = "embedding"

@@ -11,11 +11,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ..backends.hashed import HASH_WORD
+from ..memo import WordMemo
 from .download import DamagedModelError
-from .encoders.hashed import HASH_WORD
-from .memo import WordMemo
-from .model import Model
 from .scripts import count_scripts
+from .spec import Model
 
 if TYPE_CHECKING:
     from tokenizers import Tokenizer

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
-from ..call import Call
-from ..sources.corpus import Corpus
+from ..context import Call
+from ..index.corpus import Corpus
 from ..wording import excerpt
 
 _HIGHLIGHT_CHARS = 400
@@ -31,7 +31,7 @@ class Detail:
 WHOLE = Detail()
 
 
-class Draft(ABC):
+class Report(ABC):
     main = "result"
     for_more = ""
     """How to get a longer list."""
@@ -86,7 +86,7 @@ class Draft(ABC):
         return {"items": described} if described else {}
 
 
-class NotReady(Draft):
+class NotReady(Report):
     """Too little is embedded to say anything yet."""
 
     def __init__(self, call: Call, corpus: Corpus, main: str = "result") -> None:

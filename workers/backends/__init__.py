@@ -5,9 +5,9 @@ from typing import Protocol
 
 import numpy as np
 
-from ..download import digest, stamp
-from ..errors import ModelError
-from ..model import Model
+from ...errors import ModelError
+from ..models.download import digest, stamp
+from ..models.spec import Model
 
 
 class Encoder(Protocol):
@@ -28,6 +28,6 @@ def load_encoder(model: Model, cache_dir: Path) -> Encoder:
         from .pytorch import TorchEncoder
 
         return TorchEncoder(model)
-    from .runtime import OnnxEncoder
+    from .onnx.encoder import OnnxEncoder
 
     return OnnxEncoder(model, cache_dir)

@@ -5,10 +5,10 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from ..batching.engine import Engine
-from ..workers.errors import BadTextError, InputError
-from .semantics.vectors import item_means
-from .sources.corpus import Corpus
+from ...batching.engine import Engine
+from ...errors import BadTextError, InputError
+from ..semantics.vectors import item_means
+from .corpus import Corpus
 
 
 class Embedding:
@@ -59,16 +59,16 @@ class Embedding:
         )
 
 
-Wanted = tuple[Embedding, np.ndarray]
+RowRequest = tuple[Embedding, np.ndarray]
 """Rows of an embedding, in the order in which they should be encoded."""
 
 
-def missing(embedding: Embedding) -> Wanted:
+def missing(embedding: Embedding) -> RowRequest:
     return embedding, np.flatnonzero(~embedding.has)
 
 
 async def fill(
-    engine: Engine, wanted: Sequence[Wanted], arrived: Callable[[int, int], None], *, background: bool = False
+    engine: Engine, wanted: Sequence[RowRequest], arrived: Callable[[int, int], None], *, background: bool = False
 ) -> None:
     """Embed all that is wanted in one request. `arrived` hears how many texts and characters each delivery had."""
     texts = [embedding.prefix + embedding.corpus.texts[row] for embedding, rows in wanted for row in rows.tolist()]

@@ -4,7 +4,7 @@ import re
 import zlib
 from collections.abc import Iterator
 
-from ...workers.tokens import Tokens
+from ....workers.models.tokens import Tokens
 
 Span = tuple[int, int]
 

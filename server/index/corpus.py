@@ -8,9 +8,9 @@ import numpy as np
 
 from .. import limits
 from ..semantics.bm25 import Bm25
+from ..sources.document import Document, Item, with_windows
+from ..sources.passages.splitter import Splitter
 from ..wording import counted, listed
-from .document import Document, Item, with_windows
-from .passages import Splitter
 
 
 class Corpus:

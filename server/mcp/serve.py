@@ -8,8 +8,8 @@ from typing import Any
 
 import anyio
 
-from .call import alongside
-from .settings import Settings
+from ..context import alongside
+from ..settings import Settings
 
 
 def serve(settings: Settings) -> None:
@@ -22,7 +22,7 @@ def serve(settings: Settings) -> None:
     from mcp.server.stdio import stdio_server
 
     from .app import build_server
-    from .stdio import Wire
+    from .stdio import StdioStreams
 
     gc.freeze()
     # Reading a corpus makes objects by the million, and none of them is garbage.
@@ -33,7 +33,7 @@ def serve(settings: Settings) -> None:
 
     async def run() -> None:
         server = build_server(settings)
-        wire: Any = Wire()
+        wire: Any = StdioStreams()
         async with stdio_server(wire, wire) as (incoming, outgoing):
             await server.run(incoming, outgoing, server.create_initialization_options())
 

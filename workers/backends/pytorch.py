@@ -4,7 +4,7 @@ import numpy as np
 import torch
 from sentence_transformers import SentenceTransformer
 
-from ..model import Model
+from ..models.spec import Model
 
 
 class TorchEncoder:

@@ -13,16 +13,16 @@ from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
 from mcp.types.version import MODERN_PROTOCOL_VERSIONS
 
-from ..workers import VERSION
-from ..workers.errors import SemanticsError, first_line
-from . import limits
-from .call import Call, Progress, alongside
-from .runtime import Runtime, open_runtime
-from .settings import Settings
-from .sources.roots import Roots, path_of_uri
-from .tools.catalogue import TOOLS
-from .tools.fit import text_form
-from .wording import excerpt, well_formed
+from ...errors import SemanticsError, first_line
+from ...workers import VERSION
+from .. import limits
+from ..answers.paging import text_form
+from ..context import Call, Progress, alongside
+from ..runtime import Runtime, open_runtime
+from ..settings import Settings
+from ..sources.roots import Roots, path_of_uri
+from ..tools.catalogue import TOOLS
+from ..wording import excerpt, well_formed
 
 STATUS_URI = "semantics://status"
 

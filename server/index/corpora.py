@@ -10,14 +10,14 @@ import anyio
 import anyio.to_thread
 from anyio.abc import TaskGroup
 
-from ..batching.engine import Engine
-from ..workers.errors import SemanticsError
+from ...batching.engine import Engine
+from ...errors import SemanticsError
+from ..sources.document import ReadOptions
+from ..sources.passages.splitter import Splitter
+from ..sources.walk import Walk
+from .corpus import Corpus
+from .documents import DocumentCache
 from .embedding import Embedding, fill, missing
-from .sources.corpus import Corpus
-from .sources.document import Recipe
-from .sources.passages import Splitter
-from .sources.shelf import Shelf
-from .sources.walk import Walk
 
 MAX_BYTES = 768 << 20
 MAX_CORPORA = 16
@@ -49,10 +49,10 @@ class _Reading:
     outcome: Entry | Exception | None = None
 
 
-class Library:
+class CorpusCache:
     def __init__(self, engine: Engine, splitter: Splitter, group: TaskGroup) -> None:
         self._engine = engine
-        self._shelf = Shelf(splitter)
+        self._shelf = DocumentCache(splitter)
         self._group = group
         self._entries: OrderedDict[Hashable, Entry] = OrderedDict()
         self._readings: dict[Hashable, _Reading] = {}
@@ -63,7 +63,7 @@ class Library:
             self._entries.move_to_end(key)
         return self._entries.get(key)
 
-    async def read(self, walk: Walk, recipe: Recipe) -> Entry:
+    async def read(self, walk: Walk, recipe: ReadOptions) -> Entry:
         """The library owns the reading, so callers share it and it goes on when they leave."""
         key = walk.key, recipe
         while True:
@@ -109,7 +109,7 @@ class Library:
             await fill(self._engine, [missing(embedding)], lambda texts, characters: None, background=True)
         del entry.jobs[embedding.prefix]
 
-    async def _read(self, key: Hashable, recipe: Recipe, older: Entry | None) -> None:
+    async def _read(self, key: Hashable, recipe: ReadOptions, older: Entry | None) -> None:
         reading, closing = self._readings[key], threading.Event()
         inherited = list(older.embeddings.values()) if older else []
 

@@ -17,7 +17,7 @@ from functools import partial
 import anyio
 import anyio.to_thread
 
-from . import limits
+from .. import limits
 from .app import error_result
 
 # JSON may spend six bytes on one byte of text.
@@ -30,7 +30,7 @@ _ESCAPE = re.compile(r"\\(?:\\|ud[89ab]..\\ud[c-f]..|(ud[89a-f]..))", re.IGNOREC
 _ID = rb'"id"\s*:\s*(-?\d{1,18}|"[\w.:-]{1,128}")\s*'
 
 
-class Wire:
+class StdioStreams:
     """Takes descriptors 0 and 1 for itself, so that no stray print or child process can touch the protocol."""
 
     def __init__(self) -> None:

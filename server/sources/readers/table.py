@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ...workers.errors import InputError
-from ..wording import excerpt, listed
+from ....errors import InputError
+from ...wording import excerpt, listed
 
 _SAMPLE_ROWS = 1000
 _LETTER = re.compile(r"[^\W\d_]")

@@ -1,0 +1,1 @@
+"""Search, compare, cluster and classify text by meaning, on this computer."""

@@ -1,0 +1,1 @@
+"""What a tool found, as an answer that fits and as files."""

@@ -1,0 +1,1 @@
+"""Corpora with their vectors and keywords, in memory and on disk."""

@@ -1,0 +1,1 @@
+"""Cut prose, code and logs into items."""
