@@ -8,7 +8,7 @@ import anyio
 
 from ..errors import BadTextError, ModelError, SemanticsError
 from ..workers.process import WorkerFault
-from .policy import ADMITTED_AT_ONCE, Lane, Policy, rank_of
+from .policy import ADMITTED_AT_ONCE, Lane, Policy, Rank, rank_of
 
 Deliver = Callable[[list[int], bytes], Awaitable[None]]
 """Takes some positions in the caller's list, and their float32 vectors end to end."""
@@ -70,6 +70,11 @@ class Batcher:
     @property
     def queued(self) -> int:
         return len(self._policy)
+
+    @property
+    def took_background(self) -> bool:
+        """Whether nobody waits for the batch that was taken last."""
+        return self._policy.last_rank is Rank.BACKGROUND
 
     async def encode(self, misses: dict[str, list[int]], deliver: Deliver, *, background: bool = False) -> None:
         """Deliver a vector for each text, to each of its positions, as it arrives."""

@@ -8,6 +8,7 @@ from typing import Any, Protocol
 import anyio
 import anyio.lowlevel
 
+from ..workers.frames import split_vectors
 from ..workers.models.spec import Model
 from ..workers.pool import Pool
 from .batcher import Batcher, Deliver
@@ -53,7 +54,15 @@ class LocalEngine:
             if self._disk:
                 group.start_soon(self._disk.run)
 
-    async def embed(self, texts: list[str], deliver: Deliver, *, background: bool = False) -> None:
+    async def embed(self, texts: list[str], deliver: Deliver, *, background: bool = False, store: bool = True) -> None:
+        """`store` is off for a client that wants nothing on disk, whatever the engine was started with."""
+        disk = self._disk if store else None
+
+        async def keep_and_deliver(positions: list[int], vectors: bytes) -> None:
+            if disk:
+                disk.put([texts[position] for position in positions], split_vectors(vectors, len(positions)))
+            await deliver(positions, vectors)
+
         misses: dict[str, list[int]] = {}
         for start in range(0, len(texts), _SLICE):
             if start:
@@ -61,7 +70,7 @@ class LocalEngine:
             part = texts[start : start + _SLICE]
             positions: list[int] = []
             vectors: list[bytes] = []
-            for position, (text, vector) in enumerate(zip(part, await self._look_up(part), strict=True), start):
+            for position, (text, vector) in enumerate(zip(part, await self._look_up(part, disk), strict=True), start):
                 if vector is None:
                     misses.setdefault(text, []).append(position)
                 else:
@@ -70,7 +79,11 @@ class LocalEngine:
             if positions:
                 await deliver(positions, b"".join(vectors))
         if misses:
-            await self._batcher.encode(misses, deliver, background=background)
+            await self._batcher.encode(misses, keep_and_deliver, background=background)
+
+    @property
+    def has_workers(self) -> bool:
+        return bool(self._pool.describe())
 
     def count_hits(self, texts: list[str], hits: int) -> None:
         """For texts that a client had no need to ask for again."""
@@ -106,17 +119,17 @@ class LocalEngine:
             "batch_sizes": {str(size): count for size, count in sorted(batcher.batch_sizes.items())},
         }
 
-    async def _look_up(self, texts: list[str]) -> list[bytes | None]:
+    async def _look_up(self, texts: list[str], disk: DiskCache | None) -> list[bytes | None]:
         vectors = list(map(self._cache.get, texts))
         absent = [text for text, vector in zip(texts, vectors, strict=True) if vector is None]
         self._hits += len(texts) - len(absent)
         self._misses += len(absent)
-        if self._disk is None:
+        if disk is None:
             return vectors
-        self._disk.mark_used(texts)
+        disk.mark_used(texts)
         if not absent:
             return vectors
-        stored = await self._disk.get(absent)
+        stored = await disk.get(absent)
         for text, vector in stored.items():
             self._cache.put(text, vector)
         return [vector or stored.get(text) for text, vector in zip(texts, vectors, strict=True)]
@@ -124,5 +137,3 @@ class LocalEngine:
     def _remember(self, texts: list[str], vectors: list[bytes]) -> None:
         for text, vector in zip(texts, vectors, strict=True):
             self._cache.put(text, vector)
-        if self._disk:
-            self._disk.put(texts, vectors)

@@ -56,6 +56,7 @@ class Policy:
         self._turns: dict[Rank, deque[Lane]] = {rank: deque() for rank in Rank}
         self._suspects: deque[list[str]] = deque()
         self._small_batches = 0
+        self.last_rank = Rank.LIVE
 
     def __len__(self) -> int:
         return len(self._queued) + sum(map(len, self._suspects))
@@ -98,6 +99,7 @@ class Policy:
 
     def take(self, idle_workers: int) -> list[str]:
         """The next batch: all of one rank, so that a query does not wait for the bulk texts beside it."""
+        self.last_rank = Rank.LIVE
         if self._suspects:
             return self._suspects.popleft()
         ranks = list(Rank)
@@ -108,6 +110,7 @@ class Policy:
         for rank in ranks:
             if batch := self._fill(self._turns[rank], min(self._batch_tokens, share)):
                 self._small_batches = self._small_batches + 1 if rank is Rank.SMALL else 0
+                self.last_rank = rank
                 return batch
         return []
 

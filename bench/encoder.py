@@ -18,10 +18,11 @@ import numpy as np
 from onnx import TensorProto
 
 from mcp_local_semantics.batching.policy import ADMITTED_AT_ONCE, BATCH_TOKENS, Lane, Policy, Rank
+from mcp_local_semantics.workers.backends import describe
 from mcp_local_semantics.workers.backends.onnx.encoder import OnnxEncoder, open_session
 from mcp_local_semantics.workers.backends.onnx.graph import Graph, tensor
 from mcp_local_semantics.workers.cores import ONE_MATH_THREAD, allowed_cpus, pin
-from mcp_local_semantics.workers.models.spec import DEFAULT_MODEL, describe
+from mcp_local_semantics.workers.models.spec import DEFAULT_MODEL
 from mcp_local_semantics.workers.models.tokens import load_tokenizer
 
 from .harness import Texts, cache_folder, report, server

@@ -4,14 +4,24 @@ from ..errors import InputError
 
 INLINE_TEXTS = 10_000
 INLINE_BYTES = 8 << 20
+QUERY_CHARS = 100_000
 LABELS = 1_000
 ITEMS = 200_000
 FILE_BYTES = 256 << 20
 WINDOWS = 600_000
 ANSWER_CHARS = 80_000
 CALL_SECONDS = 45.0
+PARSER_SECONDS = 30.0
+PARSER_BYTES = 2 << 30
+UNPACKED_BYTES = 1 << 30
 
 _NARROW = "Name fewer files, or narrow them with a glob such as docs/**/*.md."
+
+
+def too_much_inline() -> InputError:
+    return InputError(
+        f"The call is over the limit of {INLINE_BYTES >> 20} MB of inline text. Save the texts to a file and pass `paths`."
+    )
 
 
 def too_many_items(what: str = "items") -> InputError:

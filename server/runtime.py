@@ -1,32 +1,25 @@
-"""What lives as long as a server or a command. Nothing is loaded until a call needs it."""
+"""What lives as long as a server, a command or a `Semantics`. Nothing is loaded until a call needs it."""
 
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import anyio
 import anyio.to_thread
 from anyio.abc import TaskGroup
 
-from ..batching.engine import Engine, LocalEngine
+from ..batching.engine import LocalEngine
 from ..batching.shared.client import SharedEngine
 from ..errors import ModelError, SemanticsError, first_line
 from ..workers import VERSION
-from ..workers.models.spec import Model, describe
-from ..workers.models.tokens import Tokens
+from ..workers.backends import describe
+from ..workers.cores import default_workers
+from ..workers.models.spec import Model
 from .index.corpora import CorpusCache
+from .index.documents import DocumentCache
+from .index.index import Index
 from .settings import Settings
-from .sources.passages.splitter import Splitter
-
-
-@dataclass(frozen=True)
-class Backend:
-    model: Model
-    splitter: Splitter
-    engine: Engine
-    library: CorpusCache
 
 
 @dataclass
@@ -35,34 +28,16 @@ class _Loading:
     error: SemanticsError | None = None
 
 
-@asynccontextmanager
-async def open_runtime(settings: Settings) -> AsyncIterator["Runtime"]:
-    failure = None
-    async with anyio.create_task_group() as group:
-        try:
-            yield Runtime(settings, group)
-        except SemanticsError as error:
-            # Raised outside, so that it does not arrive wrapped in a group.
-            failure = error
-        finally:
-            group.cancel_scope.cancel()
-    if failure:
-        raise failure
-
-
 class Runtime:
     def __init__(self, settings: Settings, group: TaskGroup) -> None:
-        self.settings = settings
-        # Long work has threads of its own, so that it cannot hold up short work.
-        self.light_threads = anyio.CapacityLimiter(8)
-        self.heavy_threads = anyio.CapacityLimiter(max(2, settings.workers))
+        self._settings = settings
         self._group = group
-        self._backend: Backend | None = None
+        self._index: Index | None = None
         self._loading: _Loading | None = None
 
-    async def backend(self) -> Backend:
+    async def index(self) -> Index:
         """Fetches the model if need be. That goes on when the caller leaves, and is tried again after a failure."""
-        while self._backend is None:
+        while self._index is None:
             if self._loading is None:
                 self._loading = _Loading()
                 self._group.start_soon(self._load, self._loading)
@@ -70,19 +45,19 @@ class Runtime:
             await loading.done.wait()
             if loading.error:
                 raise ModelError(str(loading.error))
-        return self._backend
+        return self._index
 
     async def status(self) -> dict[str, Any]:
         """Never downloads, and never starts an engine or a worker."""
         problem = "The model is not on disk yet. The first call, or `local-semantics download`, fetches it."
-        if self._backend is None:
+        if self._index is None:
             try:
                 await self._open(fetch=False)
             except SemanticsError as error:
                 problem = str(error)
-        settings = self.settings
-        if self._backend:
-            status = await self._backend.engine.status()
+        settings = self._settings
+        if self._index:
+            status = await self._index.engine.status()
         else:
             wanted = Model(settings.model, settings.encoder, settings.precision, window=0)
             status = await LocalEngine(settings.engine_config(wanted)).status() | {"running": False, "note": problem}
@@ -99,20 +74,27 @@ class Runtime:
             loading.done.set()
 
     async def _open(self, *, fetch: bool) -> None:
-        settings = self.settings
+        """Any failure becomes a SemanticsError, so that it ends the call and not the server."""
+        settings = self._settings
         look = partial(describe, settings.model, settings.encoder, settings.precision, fetch=fetch)
         try:
             model = await anyio.to_thread.run_sync(look, abandon_on_cancel=True)
-        except (OSError, ValueError, LookupError, TypeError, AttributeError) as error:
+            if model and not self._index:
+                self._index = self._assemble(model)
+        except SemanticsError:
+            raise
+        except Exception as error:
+            advice = {ImportError: "Install the package again.", MemoryError: "Free some memory, and call again."}
+            mend = next((advice[kind] for kind in advice if isinstance(error, kind)), None)
             raise ModelError(
                 f"The model {settings.model} cannot be read ({first_line(error)}). "
-                "Set MCP_SEMANTICS_MODEL to a sentence-transformers model."
+                + (mend or "Set MCP_SEMANTICS_MODEL to a sentence-transformers model.")
             ) from error
-        if model is None or self._backend:
-            return
-        config = settings.engine_config(model)
-        engine = SharedEngine(config, self._group) if settings.share else LocalEngine(config)
+
+    def _assemble(self, model: Model) -> Index:
+        config = self._settings.engine_config(model)
+        engine = SharedEngine(config, self._group) if self._settings.share else LocalEngine(config)
         if isinstance(engine, LocalEngine):
             self._group.start_soon(engine.run)
-        splitter = Splitter(Tokens(model))
-        self._backend = Backend(model, splitter, engine, CorpusCache(engine, splitter, self._group))
+        documents = DocumentCache(Path(config.cache_dir), config.disk_bytes // 2, default_workers())
+        return Index(model, engine, CorpusCache(engine, documents, self._group))

@@ -1,99 +1,110 @@
-"""The MCP_SEMANTICS_* variables, read once."""
+"""The MCP_SEMANTICS_* variables, read once. In Python, keywords take their place."""
 
-import math
 import os
-from collections.abc import Mapping
-from dataclasses import dataclass
 from pathlib import Path
+from typing import Annotated, Any, Literal, Self
 
 import platformdirs
+from pydantic import AfterValidator, BeforeValidator, Field, ValidationError, model_validator
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
+from ..batching.cache.folder import own_folder
 from ..batching.engine import EngineConfig
 from ..errors import SemanticsError
+from ..workers.backends import BACKENDS
 from ..workers.cores import default_workers
 from ..workers.models.spec import DEFAULT_MODEL, Model
+from .wording import either
 
 PREFIX = "MCP_SEMANTICS_"
-_MAX_WORKERS = 256
 
 
-@dataclass(frozen=True)
-class Settings:
-    encoder: str
-    model: str
-    precision: str
-    workers: int
-    cache_mb: float
-    cache_dir: Path
-    roots: tuple[Path, ...]
-    share: bool
-    disk_mb: float
-    idle_seconds: float
+def _absolute(path: str | Path) -> Path:
+    return Path(os.path.abspath(os.path.expanduser(str(path).strip())))
+
+
+def _encoder(name: str) -> str:
+    if name not in ("auto", *BACKENDS):
+        raise ValueError
+    return name
+
+
+def _folders(value: Any) -> tuple[Path, ...]:
+    named = value if isinstance(value, list | tuple) else str(value).split(os.pathsep)
+    folders = tuple(_absolute(folder) for folder in named if str(folder).strip())
+    if not all(map(os.path.isdir, folders)):
+        raise ValueError
+    return folders
+
+
+def _no_file(path: Path) -> Path:
+    if _absolute(path).is_file():
+        raise ValueError
+    return _absolute(path)
+
+
+def _model(name: Any) -> str:
+    if os.path.isdir(_absolute(name)):
+        return str(_absolute(name))
+    if str(name).startswith((".", "~")) or os.path.isabs(name):
+        raise ValueError
+    return str(name)
+
+
+_Lower = BeforeValidator(lambda value: str(value).lower())
+_Amount = Annotated[float, Field(ge=0, le=1e9, description="a number from 0 to 1000000000")]
+
+
+class Settings(BaseSettings):
+    """Each description says what the setting takes."""
+
+    model_config = SettingsConfigDict(env_prefix=PREFIX, frozen=True, validate_default=False)
+
+    encoder: Annotated[str, _Lower, AfterValidator(_encoder), Field(description=either(["auto", *BACKENDS]))] = "auto"
+    precision: Annotated[Literal["auto", "int8", "float32"], _Lower, Field(description="auto, int8 or float32")] = (
+        "auto"
+    )
+    model: Annotated[str, BeforeValidator(_model), Field(description="a Hugging Face name or an existing folder")] = (
+        DEFAULT_MODEL
+    )
+    workers: int = Field(default_factory=default_workers, ge=1, le=256, description="a whole number from 1 to 256")
+    cache_mb: _Amount = 128
+    disk_mb: _Amount = 1024
+    idle_seconds: _Amount = 300
+    share: bool = Field(default=True, description="1 or 0")
+    cache_dir: Annotated[Path, AfterValidator(_no_file)] = Field(
+        default_factory=lambda: _absolute(platformdirs.user_cache_dir("mcp-local-semantics", False)),
+        description="a folder, not a file",
+    )
+    roots: Annotated[tuple[Path, ...], NoDecode, BeforeValidator(_folders)] = Field(
+        default=(), description=f"existing folders, separated by '{os.pathsep}'"
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _blank_is_unset(cls, given: dict[str, Any]) -> dict[str, Any]:
+        stripped = {name: value.strip() if isinstance(value, str) else value for name, value in given.items()}
+        return {name: value for name, value in stripped.items() if value not in ("", None)}
 
     @classmethod
-    def from_environment(cls, environment: Mapping[str, str] = os.environ) -> "Settings":
-        read = _Variables(environment)
-        encoder = read.choice("ENCODER", "auto", "onnx", "torch", "hash")
-        precision = read.choice("PRECISION", "auto", "int8", "float32")
-        if encoder == "torch" and precision == "int8":
-            raise read.bad("PRECISION", "auto or float32 with the torch encoder")
-        workers = read.text("WORKERS") or str(default_workers())
-        if not (workers.isascii() and workers.isdigit() and len(workers) < 5 and 1 <= int(workers) <= _MAX_WORKERS):
-            raise read.bad("WORKERS", f"a whole number from 1 to {_MAX_WORKERS}")
-        cache_dir = _absolute(read.text("CACHE_DIR") or platformdirs.user_cache_dir("mcp-local-semantics", False))
-        if os.path.isfile(cache_dir):
-            raise read.bad("CACHE_DIR", "a folder, not a file")
-        roots = tuple(_absolute(root) for root in read.text("ROOTS").split(os.pathsep) if root.strip())
-        if not all(map(os.path.isdir, roots)):
-            raise read.bad("ROOTS", f"existing folders, separated by '{os.pathsep}'")
-        model = read.text("MODEL") or DEFAULT_MODEL
-        if os.path.isdir(_absolute(model)):
-            model = str(_absolute(model))
-        elif model.startswith((".", "~")) or os.path.isabs(model):
-            raise read.bad("MODEL", "a Hugging Face name or an existing folder")
-        return cls(
-            encoder=encoder,
-            model=model,
-            precision=precision,
-            workers=int(workers),
-            cache_mb=read.number("CACHE_MB", 128),
-            cache_dir=cache_dir,
-            roots=roots,
-            share=read.choice("SHARE", "1", "0") == "1",
-            disk_mb=read.number("DISK_MB", 1024),
-            idle_seconds=read.number("IDLE_SECONDS", 300),
-        )
+    def load(cls, **keywords: Any) -> Self:
+        def refusal(name: str, value: object, allowed: object) -> SemanticsError:
+            shown = name if name in keywords else PREFIX + name.upper()
+            return SemanticsError(f"{shown} is {str(value)!r}, but it takes {allowed}.")
+
+        try:
+            settings = cls(**keywords)
+        except ValidationError as error:
+            first = error.errors()[0]
+            if (name := str(first["loc"][0])) not in cls.model_fields:
+                raise SemanticsError(f"There is no setting {name}. Use {either(list(cls.model_fields))}.") from None
+            raise refusal(name, first["input"], cls.model_fields[name].description) from None
+        backend = BACKENDS.get(settings.encoder)
+        if backend and backend.reads_weights and settings.precision not in (allowed := ["auto", *backend.precisions]):
+            raise refusal("precision", settings.precision, f"{either(allowed)} with the {settings.encoder} encoder")
+        return settings
 
     def engine_config(self, model: Model) -> EngineConfig:
         cache_bytes, disk_bytes = int(self.cache_mb * 2**20), int(self.disk_mb * 2**20)
-        return EngineConfig(model, self.workers, cache_bytes, disk_bytes, self.idle_seconds, str(self.cache_dir))
-
-
-def _absolute(path: str) -> Path:
-    return Path(os.path.abspath(os.path.expanduser(path.strip())))
-
-
-class _Variables:
-    def __init__(self, environment: Mapping[str, str]) -> None:
-        self._environment = environment
-
-    def text(self, name: str) -> str:
-        return self._environment.get(PREFIX + name, "").strip()
-
-    def choice(self, name: str, default: str, *others: str) -> str:
-        value = self.text(name).lower() or default
-        if value not in (default, *others):
-            raise self.bad(name, ", ".join((default, *others[:-1])) + " or " + others[-1])
-        return value
-
-    def number(self, name: str, default: float) -> float:
-        try:
-            value = float(self.text(name) or default)
-        except ValueError:
-            value = math.nan
-        if not 0 <= value <= 1e9:
-            raise self.bad(name, "a number from 0 to 1000000000")
-        return value
-
-    def bad(self, name: str, allowed: str) -> SemanticsError:
-        return SemanticsError(f"{PREFIX}{name} is {self.text(name)!r}, but it takes {allowed}.")
+        folder = str(own_folder(self.cache_dir))
+        return EngineConfig(model, self.workers, cache_bytes, disk_bytes, self.idle_seconds, folder)

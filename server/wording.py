@@ -22,3 +22,7 @@ def excerpt(text: str, limit: int) -> str:
 def listed(names: Sequence[object], most: int = 5) -> str:
     shown = ", ".join(excerpt(str(name), 120) for name in names[:most])
     return shown if len(names) <= most else f"{shown} and {len(names) - most:,} more"
+
+
+def either(names: Sequence[str]) -> str:
+    return f"{', '.join(names[:-1])} or {names[-1]}" if len(names) > 1 else names[0]

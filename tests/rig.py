@@ -11,8 +11,8 @@ import anyio
 import psutil
 from mcp import Client, StdioServerParameters
 
+from mcp_local_semantics import AsyncSemantics
 from mcp_local_semantics.server.mcp.app import build_server
-from mcp_local_semantics.server.settings import Settings
 
 PROJECT = Path(__file__).parent.parent
 SERVER = [sys.executable, "-m", "mcp_local_semantics.server"]
@@ -27,6 +27,12 @@ def environment(folder, **settings):
     outer = {key: value for key, value in os.environ.items() if not key.startswith(("MCP_SEMANTICS", "CLAUDE_"))}
     named = {key if key.isupper() else f"MCP_SEMANTICS_{key.upper()}": value for key, value in (own | settings).items()}
     return outer | {key: str(value) for key, value in named.items()}
+
+
+def keywords(folder, **settings):
+    """The same settings, for Python."""
+    given = environment(folder, **settings).items()
+    return {key.removeprefix("MCP_SEMANTICS_").lower(): value for key, value in given if key.startswith("MCP_SEM")}
 
 
 def sabotaged(folder):
@@ -74,7 +80,7 @@ class Caller:
 
 @asynccontextmanager
 async def in_memory(folder, **settings):
-    async with Client(build_server(Settings.from_environment(environment(folder, **settings)))) as client:
+    async with Client(build_server(AsyncSemantics(**keywords(folder, **settings)))) as client:
         yield Caller(client, folder)
 
 

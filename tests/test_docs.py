@@ -12,6 +12,7 @@ from pathlib import Path
 
 import pytest
 
+from mcp_local_semantics.server.settings import Settings
 from mcp_local_semantics.server.tools.catalogue import TOOLS
 from rig import COMMAND, PROJECT, command, environment, over_stdio
 
@@ -90,9 +91,9 @@ def test_every_troubleshooting_heading_is_a_real_message():
 
 
 def test_every_argument_and_variable_is_documented():
-    names = {field.name for tool in TOOLS.values() for field in tool.arguments.declared()}
+    names = {name for tool in TOOLS.values() for name in tool.arguments.model_fields}
     assert [name for name in names if f"`{name}`" not in PAGES[DOCS / "tools.md"]] == []
-    variables = re.findall(r'read\.\w+\("([A-Z_]+)"', (PROJECT / "server" / "settings.py").read_text())
+    variables = [name.upper() for name in Settings.model_fields]
     assert [name for name in variables if f"`MCP_SEMANTICS_{name}`" not in PAGES[DOCS / "settings.md"]] == []
 
 

@@ -1,43 +1,24 @@
 """A worker process: load an encoder, then answer batches on stdin and stdout until the pipe closes."""
 
-import ctypes
 import os
-import signal
-import sys
 from contextlib import suppress
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, BinaryIO
 
 from ..errors import ModelError, first_line
 from . import frames
-from .cores import pin
-
-_PR_SET_PDEATHSIG = 1
+from .child import end_with_parent, take_pipes
+from .cores import lower_thread_priority, pin
 
 
 def main() -> None:
-    requests, replies = _take_pipes()
-    _end_with_parent()
+    requests, replies = take_pipes()
+    end_with_parent()
     setup = frames.read(requests)
     if setup is not None:
         with suppress(BrokenPipeError):
             _serve(setup[0], requests, replies)
-
-
-def _take_pipes() -> tuple[BinaryIO, BinaryIO]:
-    """Move the pipes off the standard descriptors, where a library's print would corrupt them."""
-    requests, replies = open(os.dup(0), "rb"), open(os.dup(1), "wb")  # noqa: SIM115
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    os.dup2(2, 1)
-    return requests, replies
-
-
-def _end_with_parent() -> None:
-    # Ctrl-C reaches the whole process group; the parent decides what it means.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    if sys.platform == "linux":
-        # A worker that is loading or frozen would not see its pipe close.
-        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
 
 
 def _serve(setup: dict[str, Any], requests: BinaryIO, replies: BinaryIO) -> None:
@@ -65,13 +46,24 @@ def _serve(setup: dict[str, Any], requests: BinaryIO, replies: BinaryIO) -> None
 
     while (frame := frames.read(requests)) is not None:
         try:
-            vectors = np.asarray(encoder.encode(frame[0]["texts"]), "<f4")
+            encode = partial(encoder.encode, frame[0]["texts"])
+            vectors = np.asarray(
+                _modest_thread().submit(encode).result() if frame[0]["background"] else encode(), "<f4"
+            )
             if not np.isfinite(vectors).all():
                 raise ValueError("the model returned NaN")
         except Exception as error:
             reply({"error": first_line(error)})
         else:
             reply({}, vectors.tobytes())
+
+
+@cache
+def _modest_thread() -> Any:
+    """For batches that nobody waits for. It is a thread of its own, since a lowered priority cannot be raised."""
+    from concurrent.futures import ThreadPoolExecutor
+
+    return ThreadPoolExecutor(1, initializer=lower_thread_priority)
 
 
 if __name__ == "__main__":

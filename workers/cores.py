@@ -11,6 +11,8 @@ MAX_DEFAULT_WORKERS = 8
 ONE_MATH_THREAD: dict[str, str] = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS", "RAYON_NUM_THREADS"), "1"
 )
+_QOS_CLASS_UTILITY = 0x11
+_CURRENT_THREAD = _THREAD_PRIORITY_LOWEST = -2
 
 
 def default_workers() -> int:
@@ -73,6 +75,19 @@ def pin(cpu: int) -> list[int]:
             os.sched_setaffinity(0, {cpu})
             return [cpu]
     return []
+
+
+def lower_thread_priority() -> None:
+    """For the calling thread alone, so that the user's own programs go first."""
+    import ctypes
+
+    with suppress(OSError):
+        if sys.platform == "linux":
+            os.nice(10)
+        elif sys.platform == "darwin":
+            ctypes.CDLL(None).pthread_set_qos_class_self_np(_QOS_CLASS_UTILITY, 0)
+        elif sys.platform == "win32":
+            ctypes.windll.kernel32.SetThreadPriority(ctypes.c_void_p(_CURRENT_THREAD), _THREAD_PRIORITY_LOWEST)
 
 
 def int8_is_faster() -> bool:

@@ -16,6 +16,11 @@ def pack(head: dict[str, Any], body: bytes = b"") -> bytes:
     return b"".join((_LENGTHS.pack(len(encoded), len(body)), encoded, body))
 
 
+def unpack(frame: bytes) -> Frame:
+    end = _LENGTHS.size + _LENGTHS.unpack_from(frame)[0]
+    return _parse(frame[_LENGTHS.size : end]), frame[end:]
+
+
 def read(pipe: BinaryIO) -> Frame | None:
     """The next frame, or None once the pipe has closed."""
     lengths = pipe.read(_LENGTHS.size)
@@ -26,12 +31,17 @@ def read(pipe: BinaryIO) -> Frame | None:
     return (_parse(head), body) if len(head) + len(body) == head_size + body_size else None
 
 
-async def receive(read_exactly: Callable[[int], Awaitable[bytes]]) -> Frame:
+async def receive(read_exactly: Callable[[int], Awaitable[bytes]], max_part: int = _MAX_PART) -> Frame:
     """The next frame. Raises ValueError on bytes that are not one."""
     head_size, body_size = _LENGTHS.unpack(await read_exactly(_LENGTHS.size))
-    if max(head_size, body_size) > _MAX_PART:
+    if max(head_size, body_size) > max_part:
         raise ValueError("frame too large")
     return _parse(await read_exactly(head_size)), await read_exactly(body_size) if body_size else b""
+
+
+def split_vectors(body: bytes, count: int) -> list[bytes]:
+    size = len(body) // count
+    return [body[start : start + size] for start in range(0, len(body), size)]
 
 
 def _parse(encoded: bytes) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """Keep one worker on each core while there is work, and replace any that fails."""
 
+import logging
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol
@@ -15,10 +16,14 @@ from .process import Worker, WorkerFault, spawn
 _START_TRIES_WHEN_KILLED = 10
 _REST_SECONDS = 5.0
 
+logger = logging.getLogger(__name__)
+
 
 class Work(Protocol):
     """What the pool asks of the batcher. All but the wait are synchronous, so no decision straddles an await."""
 
+    @property
+    def took_background(self) -> bool: ...
     def has_work(self) -> bool: ...
     async def wait_for_work(self) -> None: ...
     def take(self, idle_workers: int) -> list[str]: ...
@@ -85,6 +90,7 @@ class Pool:
             except ModelError as explained:
                 error = explained
             if not any(other.worker for other in self._slots):
+                logger.info("no worker could start: %s", error)
                 # Nothing starts again until a new call asks for it.
                 work.abort(error)
                 everyone.cancel()
@@ -93,8 +99,8 @@ class Pool:
 
     async def _run_worker(self, slot: _Slot, work: Work, everyone: anyio.CancelScope) -> None:
         """Returns when the worker is lost. Raises only if it could not start."""
-        async with spawn() as worker:
-            slot.worker = worker
+        async with spawn(__package__ or "") as process:
+            slot.worker = worker = Worker(process)
             try:
                 await worker.load(self._model, slot.cpu, self._cache_dir)
                 slot.ready = True
@@ -130,8 +136,10 @@ class Pool:
         batch = work.take(sum(other.ready and not other.busy for other in self._slots))
         slot.busy = True
         try:
-            work.finish(batch, await worker.encode(batch))
+            work.finish(batch, await worker.encode(batch, background=work.took_background))
         except WorkerFault as fault:
+            # An encoder's own message may quote a text.
+            logger.info("worker %d failed a batch: %s", worker.pid, "an exception" if fault.survived else fault)
             work.retry(batch, fault)
             return fault.survived
         finally:

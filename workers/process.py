@@ -41,22 +41,22 @@ class WorkerFault(Exception):
         self.survived = survived
 
 
-def package_path() -> dict[str, str]:
-    """PYTHONPATH for a child that starts in another folder."""
+def child_environment() -> dict[str, str]:
+    """For any of our processes, which may start in another folder."""
     entries = [os.path.abspath(entry) for entry in os.environ.get("PYTHONPATH", "").split(os.pathsep) if entry]
-    return {"PYTHONPATH": os.pathsep.join(entries)} if entries else {}
+    return os.environ | _ENVIRONMENT | ({"PYTHONPATH": os.pathsep.join(entries)} if entries else {})
 
 
 @asynccontextmanager
-async def spawn() -> AsyncIterator["Worker"]:
+async def spawn(module: str) -> AsyncIterator[Process]:
     """A fresh interpreter, killed on the way out. -P keeps the working folder off its import path."""
-    command = [sys.executable, "-P", "-m", __package__ or ""]
+    command = [sys.executable, "-P", "-m", module]
     try:
-        process = await anyio.open_process(command, stderr=None, env=os.environ | _ENVIRONMENT)
+        process = await anyio.open_process(command, stderr=None, env=child_environment())
     except OSError as error:
         raise WorkerFault(first_line(error)) from error
     try:
-        yield Worker(process)
+        yield process
     finally:
         with anyio.CancelScope(shield=True):
             with suppress(ProcessLookupError):
@@ -84,14 +84,13 @@ class Worker:
             raise ModelError(head["error"]) if head["explained"] else WorkerFault(head["error"])
         self.cores, self._vector_bytes = head["cores"], 4 * head["dimensions"]
 
-    async def encode(self, texts: list[str]) -> list[bytes]:
-        head, body = await self._exchange({"texts": texts}, _BATCH_SECONDS)
+    async def encode(self, texts: list[str], *, background: bool) -> list[bytes]:
+        head, body = await self._exchange({"texts": texts, "background": background}, _BATCH_SECONDS)
         if "error" in head:
             raise WorkerFault(head["error"], survived=True)
-        size = self._vector_bytes
-        if len(body) != size * len(texts):
+        if len(body) != self._vector_bytes * len(texts):
             raise WorkerFault("the reply has the wrong size")
-        return [body[start : start + size] for start in range(0, len(body), size)]
+        return frames.split_vectors(body, len(texts))
 
     async def exited(self) -> None:
         await self._process.wait()

@@ -12,10 +12,11 @@ import anyio.to_thread
 
 from ...errors import first_line
 from ..batcher import Signal
-from .store import FILE_NAME, FORMAT_VERSION, Store
+from .database import FAULTS, FORMAT_VERSION, Database, stored_bytes
+
+FILE_NAME = "vectors-v1.sqlite"
 
 _MAX_BACKLOG = 20_000
-_FAULTS = (sqlite3.Error, OSError, UnicodeDecodeError)
 # A commit costs far more than a row, so writes wait for a lull in the work, or for ten of these.
 _LULL_SECONDS = 0.1
 
@@ -25,8 +26,8 @@ class DiskCache:
         self._path = folder / FILE_NAME
         self._salt = fingerprint.encode()
         self._max_bytes = max_bytes
-        self._reader = Store(self._path, busy_seconds=0.2)
-        self._writer = Store(self._path, busy_seconds=2.0)
+        self._reader = Database(self._path, busy_seconds=0.2)
+        self._writer = Database(self._path, busy_seconds=2.0)
         self._reading = anyio.CapacityLimiter(1)
         self._writing = anyio.CapacityLimiter(1)
         self._unwritten: dict[str, bytes] = {}
@@ -72,7 +73,7 @@ class DiskCache:
 
     def describe(self) -> dict[str, Any]:
         problem = {"problem": self._problem} if self._problem else {}
-        sizes = {"bytes": stored_bytes(self._path.parent), "max_bytes": self._max_bytes}
+        sizes = {"bytes": stored_bytes(self._path), "max_bytes": self._max_bytes}
         return {"format": FORMAT_VERSION, **sizes, "hits": self._hits, **problem}
 
     async def _flush(self) -> None:
@@ -90,7 +91,7 @@ class DiskCache:
         keys = {self._key(text): text for text in texts}
         try:
             return {keys[key]: vector for key, vector in self._reader.read(list(keys)).items() if key in keys}
-        except _FAULTS as error:
+        except FAULTS as error:
             self._problem = first_line(error)
             return {}
 
@@ -107,24 +108,5 @@ class DiskCache:
                     self._writer.write(part, used_keys, self._max_bytes)
                 used_keys = []
             self._problem = None
-        except _FAULTS as error:
+        except FAULTS as error:
             self._problem = first_line(error)
-
-
-def stored_bytes(folder: Path) -> int:
-    try:
-        return sum(path.stat().st_size for path in folder.glob(FILE_NAME + "*"))
-    except OSError:
-        return 0
-
-
-def clear(folder: Path) -> None:
-    """Raises OSError if the file can be neither emptied nor removed."""
-    store = Store(folder / FILE_NAME, busy_seconds=10.0)
-    try:
-        store.clear()
-    except _FAULTS:
-        for path in folder.glob(FILE_NAME + "*"):
-            path.unlink(missing_ok=True)
-    finally:
-        store.close()

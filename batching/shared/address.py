@@ -14,11 +14,10 @@ from dataclasses import asdict
 from pathlib import Path
 
 from ...workers import VERSION
-from ...workers.cores import ONE_MATH_THREAD
-from ...workers.process import package_path
+from ...workers.process import child_environment
 from ..engine import EngineConfig
 
-PROTOCOL = 1
+PROTOCOL = 2
 
 _MAX_SOCKET_PATH = 100
 _LOCK_SECONDS = 3.0
@@ -95,7 +94,7 @@ def _launch(config: EngineConfig, listener: socket.socket, path: Path) -> None:
         pass_fds=[listener.fileno()],
         start_new_session=True,
         cwd="/",
-        env=os.environ | ONE_MATH_THREAD | package_path(),
+        env=child_environment(),
         check=False,
     )
 

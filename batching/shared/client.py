@@ -7,11 +7,12 @@ import anyio
 import anyio.to_thread
 from anyio.abc import TaskGroup
 
-from ...errors import BadTextError, first_line
+from ...errors import BadTextError, ModelError, first_line
 from ..batcher import Deliver
 from ..engine import EngineConfig, LocalEngine
 from . import address
 from .connection import Connection, EngineLost, find_engine
+from .log import log_path
 
 _TRIES = 4
 
@@ -38,10 +39,14 @@ class SharedEngine:
 
             engine = await self._reach()
             try:
-                await engine.embed([texts[position] for position in asked], forward, background=background)
+                wanted = [texts[position] for position in asked]
+                await engine.embed(wanted, forward, background=background, store=bool(self._config.disk_bytes))
             except BadTextError as error:
                 raise BadTextError(asked[error.position], str(error)) from error
             except EngineLost:
+                if background:
+                    # Nobody waits for this work, so it must not bring back an engine that the user stopped.
+                    raise ModelError("The engine has stopped.") from None
                 fruitless = fruitless + 1 if len(missing) == len(asked) else 0
                 if isinstance(engine, Connection) and engine.froze:
                     self._go_alone("the shared engine stopped answering")
@@ -57,9 +62,11 @@ class SharedEngine:
                 self._connection = await find_engine(path, self._group, self._config.cache_bytes)
         if self._connection:
             with suppress(EngineLost):
-                return await self._connection.status() | {"shared": True, "running": True}
+                unused = {} if self._config.disk_bytes else {"disk": None}
+                return await self._connection.status() | {"shared": True, "running": True, **unused}
+        log = str(log_path(self._config.cache_dir))
         # What an engine would show if it were started now.
-        return await self._own.status() | {"shared": True, "running": False, "pid": None}
+        return await self._own.status() | {"shared": True, "running": False, "pid": None, "log": log}
 
     async def _reach(self) -> Connection | LocalEngine:
         async with self._connecting:

@@ -42,7 +42,7 @@ class Connection:
         self._silent_beats = 0
         group.start_soon(self._run)
 
-    async def embed(self, texts: list[str], deliver: Deliver, *, background: bool) -> None:
+    async def embed(self, texts: list[str], deliver: Deliver, *, background: bool, store: bool) -> None:
         was_reported = not self._recent.unreported_hits
         found, vectors, absent = self._recent.look_up(texts)
         if found:
@@ -55,7 +55,7 @@ class Connection:
             for start in range(0, len(absent), _TEXTS_PER_FRAME):
                 end = start + _TEXTS_PER_FRAME
                 part = {"texts": [texts[position] for position in absent[start:end]], "more": end < len(absent)}
-                await self._link.send({"op": "embed", "id": number, "background": background, **part})
+                await self._link.send({"op": "embed", "id": number, "background": background, "store": store, **part})
             while True:
                 head, body = await replies.receive()
                 if "position" in head:

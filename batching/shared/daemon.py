@@ -1,7 +1,10 @@
 """Serve one engine to every client of a socket. Texts come in and vectors go out; it never reads users' files."""
 
+import logging
+import os
 import signal
 import socket
+import sys
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -14,22 +17,34 @@ from ...workers.models.spec import Model
 from ...workers.process import STREAM_FAULTS
 from ..engine import EngineConfig, LocalEngine
 from .link import BEAT_SECONDS, Link
+from .log import log_path, open_log, without_message
 
 _CHECK_SECONDS = 0.25
 # However short the idle time, the client that started the engine must get its turn to connect.
 _FIRST_CLIENT_SECONDS = 5.0
 
+logger = logging.getLogger(__name__)
+
 
 def main(setup: dict[str, Any]) -> None:
     config = EngineConfig(**setup["config"] | {"model": Model(**setup["config"]["model"])})
-    with socket.socket(fileno=setup["listener"]) as listener:
-        anyio.run(Daemon(config, Path(setup["path"]), setup["inode"]).run, listener)
+    open_log(config.cache_dir)
+    logger.info("started: %s on %s, from %s", config.model.name, config.model.encoder, sys.prefix)
+    try:
+        with socket.socket(fileno=setup["listener"]) as listener:
+            anyio.run(Daemon(config, Path(setup["path"]), setup["inode"]).run, listener)
+    except Exception as error:
+        logger.error("crashed: %s", without_message(error))
+        raise
+    logger.info("ended")
 
 
 class Daemon:
     def __init__(self, config: EngineConfig, path: Path, inode: int) -> None:
         self._idle_seconds = config.idle_seconds
         self._engine = LocalEngine(config)
+        self._log = log_path(config.cache_dir)
+        self._needs = [path for path in (sys.executable, __file__, config.model.folder) if path]
         self._path = path
         self._inode = inode
         self._clients: set[Link] = set()
@@ -53,7 +68,15 @@ class Daemon:
                 group.cancel_scope.cancel()
 
     def _is_needed(self) -> bool:
-        return bool(self._clients) or anyio.current_time() < self._leave_at
+        is_wanted = bool(self._clients) or anyio.current_time() < self._leave_at
+        return is_wanted and (self._engine.has_workers or not self._gives_way())
+
+    def _gives_way(self) -> bool:
+        """Tools such as uvx remove an environment after use. Any other client can start an engine that works."""
+        if not self._stopping.is_set() and not all(map(os.path.exists, self._needs)):
+            logger.warning("giving way: the installation or the model that it was started from is gone")
+            self._stopping.set()
+        return self._stopping.is_set()
 
     def _owns_address(self) -> bool:
         try:
@@ -107,7 +130,7 @@ class Daemon:
                     parts.setdefault(number, []).extend(head["texts"])
                     if not head["more"]:
                         running[number] = anyio.CancelScope()
-                        group.start_soon(self._embed, link, number, parts.pop(number), head["background"], running)
+                        group.start_soon(self._embed, link, number, parts.pop(number), head, running)
                 case "used":
                     self._engine.count_hits(head["texts"], int(head["hits"]))
                 case "cancel":
@@ -115,7 +138,7 @@ class Daemon:
                     if number in running:
                         running[number].cancel()
                 case "status":
-                    status = await self._engine.status() | {"clients": len(self._clients)}
+                    status = await self._engine.status() | {"clients": len(self._clients), "log": str(self._log)}
                     await link.send({"id": number, "status": status})
                 case "stop":
                     link.close_only_at_exit()
@@ -124,7 +147,7 @@ class Daemon:
                     raise ValueError(unknown)
 
     async def _embed(
-        self, link: Link, number: int, texts: list[str], background: bool, running: dict[int, anyio.CancelScope]
+        self, link: Link, number: int, texts: list[str], head: dict[str, Any], running: dict[int, anyio.CancelScope]
     ) -> None:
         missing = len(texts)
 
@@ -135,11 +158,14 @@ class Daemon:
 
         with running[number], suppress(*STREAM_FAULTS):
             try:
-                await self._engine.embed(texts, deliver, background=background)
+                await self._engine.embed(
+                    texts, deliver, background=bool(head.get("background")), store=bool(head.get("store"))
+                )
             except BadTextError as error:
                 await link.send({"id": number, "error": str(error), "position": error.position})
             except SemanticsError as error:
-                await link.send({"id": number, "error": str(error)})
+                if not self._gives_way():
+                    await link.send({"id": number, "error": str(error)})
         running.pop(number, None)
 
 

@@ -1,5 +1,6 @@
 """The last few vectors that came over a connection. A trip to the engine costs more than a warm search itself."""
 
+from ...workers.frames import split_vectors
 from ..cache.lru import VectorCache
 
 _MAX_BYTES = 2 << 20
@@ -27,9 +28,9 @@ class Recent:
         return found, b"".join(filter(None, vectors)), absent
 
     def keep(self, texts: list[str], positions: list[int], vectors: bytes) -> None:
-        size = len(vectors) // len(positions)
-        for n, position in enumerate(positions if len(texts) <= _MAX_TEXTS else ()):
-            self._cache.put(texts[position], vectors[n * size : (n + 1) * size])
+        if len(texts) <= _MAX_TEXTS:
+            for position, vector in zip(positions, split_vectors(vectors, len(positions)), strict=True):
+                self._cache.put(texts[position], vector)
 
     def report(self) -> dict[str, object]:
         """What the engine must hear, so that its counts and its order of eviction stay true."""

@@ -1,20 +1,25 @@
-"""The `full_result` files: JSON Lines, owner-only, bounded in size and age."""
+"""The `full_result` and `table` files: owner-only, bounded in size and age."""
 
 import hashlib
 import os
+import re
 import tempfile
 import time
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
+from ...errors import InputError
+
 FOLDER = "results-v1"
 MAX_BYTES = 256 << 20
 MAX_FILES = 500
 MAX_AGE_SECONDS = 24 * 3600
 
+_NAME = re.compile(r"[0-9a-f]{16}\.(?:jsonl|csv)")
 
-def store_result(cache_dir: Path, lines: Iterable[str]) -> Path | OSError:
+
+def store_result(cache_dir: Path, lines: Iterable[str], ending: str) -> Path | OSError:
     """Named after its content, so that the same input gives the same answer."""
     folder = cache_dir / FOLDER
     try:
@@ -25,10 +30,10 @@ def store_result(cache_dir: Path, lines: Iterable[str]) -> Path | OSError:
             digest = hashlib.sha256()
             with open(descriptor, "wb") as file:
                 for line in lines:
-                    data = _one_line(line).encode() + b"\n"
+                    data = line.encode(errors="replace")
                     digest.update(data)
                     file.write(data)
-            path = folder / f"{digest.hexdigest()[:16]}.jsonl"
+            path = folder / f"{digest.hexdigest()[:16]}{ending}"
             os.replace(draft, path)
         finally:
             Path(draft).unlink(missing_ok=True)
@@ -38,9 +43,17 @@ def store_result(cache_dir: Path, lines: Iterable[str]) -> Path | OSError:
     return path
 
 
-def _one_line(line: str) -> str:
-    """JSON allows these raw, but many readers end a line at them."""
-    return line.replace("\x85", "\\u0085").replace("\u2028", "\\u2028").replace("\u2029", "\\u2029")
+def handed_out(cache_dir: Path, named: str) -> str | None:
+    """The real path of a result file. Its name is the hash of its content, so only an answer can have told it."""
+    path = Path(named)
+    if not _NAME.fullmatch(path.name) or os.path.realpath(path.parent) != os.path.realpath(cache_dir / FOLDER):
+        return None
+    if not path.exists():
+        raise InputError(f"The result file {path.name} is no longer kept. Make the call that wrote it again.")
+    if path.is_symlink() or not path.is_file():
+        return None
+    with path.open("rb") as file:
+        return os.path.realpath(path) if hashlib.file_digest(file, "sha256").hexdigest().startswith(path.stem) else None
 
 
 def _prune(folder: Path, keep: Path) -> None:

@@ -2,49 +2,57 @@
 
 import argparse
 import shutil
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import anyio
 
-from ...batching.cache import disk
+from ...batching.cache import database, disk
+from ...batching.cache.folder import every_folder, own_folder
 from ...batching.shared import address
 from ...batching.shared.connection import find_engine
 from ...errors import SemanticsError
-from ...workers.models.spec import describe
-from ..answers import files as results
+from ...workers.backends import describe
+from ..answers import files
 from ..answers.paging import text_form
-from ..runtime import open_runtime
+from ..api import AsyncSemantics
+from ..index import store
 from ..settings import Settings
 from ..wording import counted
 from .terminal import escaped_json, printable
 
+_DATABASES = (disk.FILE_NAME, store.FILE_NAME)
 
-def run(settings: Settings, options: argparse.Namespace) -> int:
+
+def run(options: argparse.Namespace) -> int:
+    settings = Settings.load()
     match options.command:
         case "status":
-            status = anyio.run(_status, settings)
+            status = anyio.run(_status)
             print(escaped_json(text_form(status)) if options.format == "json" else _readable(status, settings))
         case "download":
-            print(anyio.run(_download, settings))
+            print(anyio.run(download))
         case "stop":
             print(anyio.run(partial(_stop, settings, every=options.all)))
         case _:
-            disk.clear(settings.cache_dir)
-            shutil.rmtree(settings.cache_dir / results.FOLDER, ignore_errors=True)
+            for folder in every_folder(settings.cache_dir):
+                for name in _DATABASES:
+                    database.clear(folder / name)
+            shutil.rmtree(settings.cache_dir / files.FOLDER, ignore_errors=True)
             print(f"Emptied the disk cache in {printable(str(settings.cache_dir))}.")
     return 0
 
 
-async def _status(settings: Settings) -> dict[str, Any]:
-    async with open_runtime(replace(settings, share=True)) as runtime:
-        return await runtime.status()
+async def _status() -> dict[str, Any]:
+    async with AsyncSemantics(share=True) as semantics:
+        return await semantics.status()
 
 
 def _readable(status: dict[str, Any], settings: Settings) -> str:
-    cache, others = status["cache"], len(address.socket_paths(str(settings.cache_dir))) - status["running"]
+    folder = own_folder(settings.cache_dir)
+    stored = sum(database.stored_bytes(folder / name) for name in _DATABASES)
+    cache, others = status["cache"], len(address.socket_paths(str(folder))) - status["running"]
     workers = [f"pid {worker['pid']} on core {worker['cores'] or 'any'}" for worker in status["workers"]]
     lines = {
         "engine": f"running, pid {status['pid']}, {counted(status['clients'], 'client')}"
@@ -54,7 +62,8 @@ def _readable(status: dict[str, Any], settings: Settings) -> str:
         "workers": f"{len(workers)} of {status['max_workers']}" + (": " + ", ".join(workers) if workers else ""),
         "memory": f"{counted(cache['entries'], 'vector')}, {cache['bytes'] / 2**20:.1f} MB; "
         f"{cache['hits']:,} hits, {cache['misses']:,} misses",
-        "disk": f"{disk.stored_bytes(settings.cache_dir) / 2**20:.1f} MB in {settings.cache_dir}",
+        "disk": f"{stored / 2**20:.1f} MB in {folder}",
+        "log": status.get("log", ""),
         "encoded": f"{counted(status['encoded'], 'text')} in {status['batches']:,} batches",
         "others": f"{counted(others, 'socket')} of other models or releases, or stale" if others > 0 else "",
         "note": status.get("note") or (status["disk"] or {}).get("problem", ""),
@@ -62,21 +71,18 @@ def _readable(status: dict[str, Any], settings: Settings) -> str:
     return "\n".join(f"{name:8} {printable(value)}" for name, value in lines.items() if value)
 
 
-async def _download(settings: Settings) -> str:
-    async def discard(positions: list[int], vectors: bytes) -> None:
-        pass
-
-    async with open_runtime(replace(settings, share=False, disk_mb=0, workers=1)) as runtime:
-        backend = await runtime.backend()
-        await backend.engine.embed(["ready"], discard)
-    model = backend.model
+async def download() -> str:
+    async with AsyncSemantics(share=False, disk_mb=0, workers=1) as semantics:
+        await semantics.embed(["ready"])
+        model = (await semantics.runtime.index()).model
     return printable(f"{model.name} is ready ({model.encoder}, {model.precision}). {model.folder}")
 
 
 async def _stop(settings: Settings, *, every: bool) -> str:
-    paths = address.socket_paths(str(settings.cache_dir))
+    folder = str(own_folder(settings.cache_dir))
+    paths = address.socket_paths(folder)
     model = None if every else describe(settings.model, settings.encoder, settings.precision, fetch=False)
-    own = address.socket_path(str(settings.cache_dir), model.fingerprint) if model else None
+    own = address.socket_path(folder, model.fingerprint) if model else None
     stopped = sum([await _stop_one(path) for path in paths if every or path == own])
     others = not every and any(path != own for path in paths)
     message = f"Stopped {counted(stopped, 'engine')}." if stopped else "No engine is running with these settings."

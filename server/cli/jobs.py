@@ -1,37 +1,33 @@
 """Run one of the four tools to its end, and print all of its answer."""
 
 import argparse
-import io
-import os
 import sys
+from collections.abc import Iterator
 from functools import partial
 
 import anyio
 
 from ...errors import InputError
-from ..answers.paging import text_form, whole_answer
-from ..answers.report import Report
-from ..context import Call, Progress, alongside
-from ..mcp.serve import until_signalled
-from ..runtime import open_runtime
-from ..settings import Settings
-from ..sources.roots import Roots
-from ..tools.arguments import Arguments
+from ..answers.paging import Answers, text_form
+from ..answers.report import Record, Report
+from ..answers.table import csv_lines, item_record, table_lines
+from ..api import AsyncSemantics
+from ..context import Progress
+from ..tasks import companions, until_signalled
 from .parser import JOBS, as_options
 from .readable import readable_lines
-from .spreadsheet import write_csv
-from .terminal import escaped_json, printable
+from .terminal import escaped_json, printable, set_output, without_controls
 
 
-def run(settings: Settings, options: argparse.Namespace) -> int:
-    sent = {name: value for name, value in vars(options).items() if name not in ("command", "format")}
-    outcome: list[tuple[Report, Arguments, list[str]]] = []
+def run(options: argparse.Namespace) -> int:
+    sent = {name: value for name, value in vars(options).items() if name not in ("command", "format", "module")}
+    outcome: list[tuple[Answers, Record]] = []
 
     async def work() -> None:
-        async with open_runtime(settings) as runtime:
-            call = Call(runtime, Roots((os.path.realpath(os.getcwd()),), confined=False))
-            draft = partial(JOBS[options.command].draft, call, sent)
-            outcome.append((*await alongside(draft, partial(_show_progress, call.progress)), call.notes))
+        async with AsyncSemantics() as semantics, semantics.call() as context, companions() as group:
+            group.start_soon(_show_progress, context.progress)
+            answers, arguments = await semantics.answers(context, JOBS[options.command], sent)
+            outcome.append((answers, await context.compute(partial(answers.whole, arguments.offset), 0, heavy=True)))
 
     try:
         if signal := anyio.run(until_signalled, work):
@@ -42,23 +38,50 @@ def run(settings: Settings, options: argparse.Namespace) -> int:
     return 0
 
 
-def _print(options: argparse.Namespace, draft: Report, arguments: Arguments, notes: list[str]) -> None:
-    answer = whole_answer(draft, notes, arguments.offset)
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        encoding = None if options.format == "text" else "utf-8"
-        sys.stdout.reconfigure(encoding=encoding, errors="replace", newline="" if options.format == "csv" else None)
+def _print(options: argparse.Namespace, answers: Answers, answer: Record) -> None:
+    report = answers.report
+    set_output(options.format)
     if options.format == "json":
         print(escaped_json(text_form(answer)))
         return
     if options.format == "jsonl":
-        sys.stdout.writelines(escaped_json(text_form(entry)) + "\n" for entry in answer[draft.main])
+        sys.stdout.writelines(escaped_json(text_form(entry)) + "\n" for entry in answer.get(report.main, [answer]))
     elif options.format == "csv":
-        write_csv(options.command, answer, draft.corpus, arguments)
+        sys.stdout.writelines(without_controls(line[:-2]) + "\r\n" for line in _csv(report, answer))
     else:
-        sys.stdout.writelines(line + "\n" for line in readable_lines(options.command, answer, draft.corpus))
+        sys.stdout.writelines(line + "\n" for line in readable_lines(options.command, answer, report))
     sys.stdout.flush()
-    if notes:
-        print(f"note: {printable(as_options(' '.join(notes), options.command))}", file=sys.stderr)
+    if answers.notes:
+        print(f"note: {printable(as_options(' '.join(answers.notes), options.command))}", file=sys.stderr)
+
+
+def _csv(report: Report, answer: Record) -> Iterator[str]:
+    corpus = report.corpus
+    if "duplicates" in answer:
+        groups = enumerate(zip(answer["duplicates"], answer["duplicate_details"], strict=True))
+        return csv_lines(
+            [
+                {"group": number, "differs": "; ".join(own["differs"])} | item_record(corpus, n)
+                for number, (group, own) in groups
+                for n in group
+            ]
+        )
+    if "most_similar" in answer:
+        sides = [item_record(corpus, pair["a"], "a") | item_record(corpus, pair["b"], "b") for pair in answer["pairs"]]
+        return csv_lines(
+            [
+                {"score": pair["score"], "differs": "; ".join(pair["differs"])} | own
+                for pair, own in zip(answer["pairs"], sides, strict=True)
+            ]
+        )
+    if (added := report.added_columns()) is not None:
+        return table_lines(corpus, added)
+    return csv_lines(list(map(_flat, answer["result"])))
+
+
+def _flat(hit: Record) -> Record:
+    own = {name: " ".join(value) if name == "also_at" else value for name, value in hit.items() if name != "columns"}
+    return own | {f"column_{name}" if name in own else name: value for name, value in hit.get("columns", {}).items()}
 
 
 async def _show_progress(progress: Progress) -> None:

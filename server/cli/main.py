@@ -1,8 +1,10 @@
 """The entry point: parse, dispatch, and turn every ending into an exit code."""
 
+import gc
 import os
 import sys
 from contextlib import suppress
+from importlib import import_module
 from typing import NoReturn
 
 from ...errors import SemanticsError
@@ -36,15 +38,14 @@ def main(argv: list[str] | None = None) -> NoReturn:
 
 
 def _run(argv: list[str]) -> int:
-    from ..settings import Settings
-    from . import engine, jobs
-    from .parser import JOBS, build_parser
+    # Imports build many objects that live for ever. The collector need not look at them, now or later.
+    gc.disable()
+    from .parser import build_parser
 
-    options = build_parser().parse_args(argv)
-    settings = Settings.from_environment()
-    if options.command == "serve":
-        from ..mcp.serve import serve
-
-        serve(settings)
-        return 0
-    return (jobs.run if options.command in JOBS else engine.run)(settings, options)
+    options = build_parser(argv).parse_args(argv)
+    run = import_module(f".{options.module}", __package__).run
+    gc.freeze()
+    gc.enable()
+    # While a thread reads files, the loop gets the interpreter back this soon.
+    sys.setswitchinterval(0.001)
+    return run(options)

@@ -6,30 +6,31 @@ from typing import Any, NoReturn
 
 from ...errors import InputError
 from ...workers import VERSION
-from ..tools.catalogue import TOOLS
-from ..tools.kinds import Choice, Flag
 
 JOBS = {
-    "search": TOOLS["semantic_search"],
-    "compare": TOOLS["compare_texts"],
-    "cluster": TOOLS["cluster_texts"],
-    "classify": TOOLS["classify_texts"],
+    "search": "semantic_search",
+    "compare": "compare_texts",
+    "cluster": "cluster_texts",
+    "classify": "classify_texts",
 }
+_MODULES = {**dict.fromkeys(JOBS, "jobs"), "serve": "serve", "text": "text"}
 _SUMMARIES = {
     "search": "find the passages or rows that match a question",
     "compare": "find close pairs, repeats and the odd one out",
     "cluster": "group texts by topic",
     "classify": "give each text the best of your labels",
+    "text": "print the text that the tools see in a file",
     "serve": "serve MCP on standard input and output",
     "status": "show the engine and the caches, without starting anything",
     "download": "fetch or repair the model, and check that it runs",
     "stop": "end the shared engine",
-    "clear": "empty the disk cache and remove stored results",
+    "clear": "remove the stored vectors, index and results",
 }
 _EXAMPLES = {
     "search": ['search "where do we retry failed uploads" src docs', "search timeout 'logs/*.log' --split lines -k 20"],
-    "compare": ["compare tickets.csv --field body --duplicates-above 0.9"],
-    "cluster": ["cluster tickets.csv --field subject,body", "cluster notes --groups 8 --format json"],
+    "compare": ["compare tickets.csv --field body --brief", "compare tickets.csv --against faq.md --min-score 0.6"],
+    "cluster": ["cluster tickets.csv --field subject,body", "cluster app.log --split templates --brief"],
+    "text": ["text report.pdf"],
     "classify": ["classify --label billing --label 'bug report' tickets.csv --format csv > labelled.csv"],
 }
 _NOT_OPTIONS = {"query", "documents", "texts", "paths", "labels", "max_chars"}
@@ -52,7 +53,7 @@ class _Command(_Parser):
         return self.parse_known_intermixed_args(args, namespace)
 
 
-def build_parser() -> argparse.ArgumentParser:
+def build_parser(argv: list[str]) -> argparse.ArgumentParser:
     parser = _Parser(
         prog="local-semantics",
         description="Search, compare, cluster and classify text by meaning, on this computer.",
@@ -70,8 +71,12 @@ def build_parser() -> argparse.ArgumentParser:
             formatter_class=argparse.RawDescriptionHelpFormatter,
             allow_abbrev=False,
         )
-        if name in JOBS:
+        command.set_defaults(module=_MODULES.get(name, "engine"))
+        # Only the job in hand, since its options need the tools to be loaded.
+        if name in JOBS and name in argv[:1]:
             _add_job_options(command, name)
+        elif name == "text":
+            command.add_argument("file", metavar="FILE", help="a file, or book.xlsx#Sheet")
         elif name == "status":
             command.add_argument("--format", choices=("text", "json"), default="text")
         elif name == "stop":
@@ -81,10 +86,16 @@ def build_parser() -> argparse.ArgumentParser:
 
 def as_options(message: str, command: str) -> str:
     """A tool's message, with its arguments spelled as the command line spells them."""
-    for field in JOBS[command].arguments.declared():
-        spelled = {"query": "QUERY", "paths": "PATH", "labels": "--label", "k": "-k"}.get(field.name)
-        message = message.replace(f"`{field.name}`", spelled or "--" + field.name.replace("_", "-"))
-    return message
+    for name in _arguments_of(command):
+        spelled = {"query": "QUERY", "paths": "PATH", "labels": "--label", "k": "-k"}.get(name)
+        message = message.replace(f"`{name}`", spelled or "--" + name.replace("_", "-"))
+    return message.replace("match=hybrid", "--match hybrid")
+
+
+def _arguments_of(command: str) -> dict[str, Any]:
+    from ..tools.catalogue import TOOLS
+
+    return TOOLS[JOBS[command]].arguments.input_schema()["properties"]
 
 
 def _examples(lines: list[str]) -> str:
@@ -97,16 +108,15 @@ def _add_job_options(command: argparse.ArgumentParser, name: str) -> None:
     command.add_argument("paths", metavar="PATH", nargs="+", help="a file, folder or glob; - reads standard input")
     if name == "classify":
         command.add_argument("--label", dest="labels", action="append", help="a name or description; repeat for each")
-    for field in JOBS[name].arguments.declared():
-        if field.name in _NOT_OPTIONS:
+    for argument, schema in _arguments_of(name).items():
+        if argument in _NOT_OPTIONS:
             continue
-        kind, option = field.metadata["kind"], "--" + field.name.replace("_", "-")
-        explanation = field.metadata["description"] + ("" if field.default is None else f" Default: {field.default}.")
-        if isinstance(kind, Flag):
-            command.add_argument(option, action=argparse.BooleanOptionalAction, help=explanation)
+        options = [*["-k"] * (argument == "k"), "--" + argument.replace("_", "-")]
+        explanation = schema["description"] + (f" Default: {schema['default']}." if "default" in schema else "")
+        if schema["type"] == "boolean":
+            command.add_argument(*options, action=argparse.BooleanOptionalAction, help=explanation)
+        elif schema["type"] == "array":
+            command.add_argument(*options, action="append", help=explanation + " Repeat for each.")
         else:
-            options = ["-k", option] if field.name == "k" else [option]
-            command.add_argument(
-                *options, metavar="|".join(kind.options) if isinstance(kind, Choice) else None, help=explanation
-            )
+            command.add_argument(*options, metavar="|".join(schema.get("enum", ())) or None, help=explanation)
     command.add_argument("--format", choices=("text", "json", "jsonl", "csv"), default="text")

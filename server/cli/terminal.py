@@ -1,16 +1,16 @@
-"""Users' text stays text: it cannot steer a terminal or run in a spreadsheet."""
+"""Users' text stays text: it cannot steer a terminal."""
 
+import io
 import re
+import sys
 
 # C0 and C1 controls, the marks that reverse text, and lone surrogates.
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-_FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
-_PLAIN_NUMBER = re.compile(r"[+-]?\d+(?:[.,]\d+)?(?:[eE][+-]?\d+)?")
 
 
 def without_controls(text: str) -> str:
     """Tabs and newlines stay."""
-    return _CONTROL.sub("\ufffd", text)
+    return _CONTROL.sub("\ufffd", text.replace("\r", " "))
 
 
 def printable(text: str) -> str:
@@ -24,8 +24,8 @@ def escaped_json(text: str) -> str:
     return escaped.replace("\u2028", "\\u2028").replace("\u2029", "\\u2029")
 
 
-def spreadsheet_cell(value: object) -> object:
-    if not isinstance(value, str):
-        return value
-    is_formula = _FORMULA.match(value) and not _PLAIN_NUMBER.fullmatch(value)
-    return "'" * bool(is_formula) + without_controls(value)
+def set_output(form: str) -> None:
+    """Text is in the terminal's encoding. What programs read is UTF-8."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        encoding = None if form == "text" and sys.stdout.isatty() else "utf-8"
+        sys.stdout.reconfigure(encoding=encoding, errors="replace", newline="" if form == "csv" else None)

@@ -1,68 +1,126 @@
-"""All the items of one call, and the distinct strings that must be embedded for them."""
+"""All the items of one call: a list of documents, perhaps narrowed to some of their items."""
 
+import itertools
+import os
 import threading
-from collections.abc import Sequence
-from functools import cached_property
+from collections.abc import Hashable, Sequence
+from typing import Any
 
 import numpy as np
 
-from .. import limits
-from ..semantics.bm25 import Bm25
-from ..sources.document import Document, Item, with_windows
-from ..sources.passages.splitter import Splitter
+from ..sources.condition import Rows
+from ..sources.document import Document
+from ..sources.files import File
 from ..wording import counted, listed
+from .keywords import Keywords
+
+_CONTEXT_CHARS = 160
 
 
 class Corpus:
-    def __init__(self, documents: Sequence[Document], notes: Sequence[str] = ()) -> None:
-        self.documents = documents
-        self.notes = list(notes)
-        self._keywords: Bm25 | None = None
+    def __init__(
+        self,
+        key: Hashable,
+        documents: Sequence[Document],
+        files: Sequence[File] = (),
+        notes: Sequence[str] = (),
+        chosen: np.ndarray | None = None,
+    ) -> None:
+        """`files` has one for each document, or none for inline texts. `chosen` counts through all their items."""
+        self.key, self.documents, self.files, self.notes, self.chosen = key, documents, files, list(notes), chosen
+        sizes = np.array([len(document.texts) for document in documents])
+        self.texts = list(itertools.chain.from_iterable(document.texts for document in documents))
+        self.owners = np.repeat(np.arange(len(documents)), sizes)
+        """For each item, its document."""
+        self._places = np.arange(len(self.texts)) - (np.cumsum(sizes) - sizes)[self.owners]
+        self.counts: np.ndarray | None = None
+        """For templates, how many lines each stands for."""
+        if chosen is not None:
+            self.texts = [self.texts[n] for n in chosen.tolist()]
+            self.owners, self._places = self.owners[chosen], self._places[chosen]
+        self._keywords: Keywords | None = None
         self._indexing = threading.Lock()
-        self.items = [item for document in documents for item in document.items]
-        windows, counts = [item.text for item in self.items], np.ones(len(self.items) + 1, np.intp)
-        long_ones = [index for index, item in enumerate(self.items) if item.windows]
-        if long_ones:
-            counts[np.add(long_ones, 1)] = [len(self.items[index].windows or ()) for index in long_ones]
-            windows = [item.text[start:end] for item in self.items for start, end in item.windows or [(0, None)]]
-        self.long_items = len(long_ones)
-        self.texts = list(dict.fromkeys(windows))
-        """Each distinct window once, so that repeated texts get exactly the same score."""
-        if len(self.texts) > limits.WINDOWS:
-            raise limits.too_many_windows()
-        self.rows = np.arange(len(windows))
-        """For each window, its place in `texts`."""
-        if len(self.texts) < len(windows):
-            places = {text: row for row, text in enumerate(self.texts)}
-            self.rows = np.array([places[text] for text in windows], np.intp)
-        self.starts = np.cumsum(counts) - 1
-        """For each item, its first window; then the number of windows."""
 
     @classmethod
-    def inline(cls, texts: Sequence[str], splitter: Splitter | None, noun: str = "text") -> "Corpus":
-        """No splitter is needed for texts that are known to fit."""
-        items = [with_windows(Item(text), splitter) for text in texts] if splitter else list(map(Item, texts))
-        if all(map(str.strip, texts)):
-            return cls([Document(items)])
-        blank = [index for index, text in enumerate(texts) if not text.strip()]
-        note = f"{counted(len(blank), f'blank {noun}')}, at index {listed(blank)}: a blank's score means nothing."
-        return cls([Document(items)], [note])
+    def inline(cls, texts: list[str], noun: str = "text") -> "Corpus":
+        notes: list[str] = []
+        if not all(map(str.strip, texts)):
+            blank = [index for index, text in enumerate(texts) if not text.strip()]
+            notes = [
+                f"{counted(len(blank), f'blank {noun}')}, at index {listed(blank)}: a blank's score means nothing."
+            ]
+        return cls((noun, *texts), [Document(texts)], notes=notes)
+
+    def __len__(self) -> int:
+        return len(self.texts)
 
     @property
-    def keywords(self) -> Bm25:
-        # Not a cached_property: in Python 3.11 all instances share its lock, and a large index would hold up the rest.
+    def keywords(self) -> Keywords:
+        # Not a cached_property: in Python 3.11 all instances share its lock, and a large corpus would hold up the rest.
         with self._indexing:
-            if self._keywords is None:
-                self._keywords = Bm25([terms for document in self.documents for terms in document.terms()])
+            self._keywords = self._keywords or Keywords(
+                self.documents, self.files, self.texts, self.owners, self.chosen
+            )
             return self._keywords
 
-    @cached_property
+    @property
     def cost(self) -> int:
         return sum(document.cost for document in self.documents)
 
-    def rows_of(self, index: int) -> np.ndarray:
-        return self.rows[self.starts[index] : self.starts[index + 1]]
+    def file(self, index: int) -> File | None:
+        return self.files[self.owners[index]] if self.files else None
 
-    def window_weights(self) -> np.ndarray:
-        """Each window's length, so that a short last window does not count as much as a full one."""
-        return np.array([max(len(text), 1) for text in self.texts], np.float32)[self.rows]
+    def document(self, index: int) -> Document:
+        return self.documents[self.owners[index]]
+
+    def place(self, index: int) -> dict[str, Any]:
+        """Where an item is, in the fields of an answer."""
+        if not (file := self.file(index)):
+            return {}
+        count = {} if self.counts is None else {"count": int(self.counts[index])}
+        return {"path": file.shown, **self.document(index).place(self._places[index]), **count}
+
+    def address(self, index: int) -> str:
+        return "{path}:{line}".format_map(self.place(index)) if self.files else f"index {index}"
+
+    def record(self, index: int) -> int | None:
+        """The place of an item's row among its document's records."""
+        record_of = self.document(index).record_of
+        return record_of[self._places[index]] if record_of else None
+
+    def cells(self, index: int) -> dict[str, str]:
+        """A row's own columns. For any other item, its fields serve as such."""
+        if (record := self.record(index)) is not None:
+            return self.document(index).records[record]
+        return {name: str(value) for name, value in self.place(index).items() if name != "path"}
+
+    def rows(self) -> Rows:
+        paths = [self.files[owner].shown for owner in self.owners.tolist()] if self.files else [""] * len(self)
+        return Rows(list(map(self.cells, range(len(self)))), self.texts, paths)
+
+    def for_model(self, index: int) -> str:
+        """What the model reads of an item. For a search, a passage comes with its file's name and its section."""
+        document, text, n = self.document(index), self.texts[index], self._places[index]
+        if "template" in document.places:
+            return document.places["template"][n].replace("<*>", " ").strip() or text
+        if not (document.is_passages and "text" in document.arrays):
+            return text
+        section = document.places["section"][n] if "section" in document.places else None
+        name = os.path.splitext(os.path.basename(self.files[self.owners[index]].shown))[0]
+        return f"{name} {(section or '')[-_CONTEXT_CHARS:]}\n{text}"
+
+    def with_templates_merged(self) -> "Corpus":
+        """A kind of line that several files have stands once, where it first occurs."""
+        kinds = [kind for document in self.documents for kind in document.places.get("template", ())]
+        counts = [count for document in self.documents for count in document.places.get("count", ())]
+        first_of: dict[str, int] = {}
+        firsts = np.array([first_of.setdefault(kind, n) for n, kind in enumerate(kinds)], np.intp)
+        merged = Corpus(self.key, self.documents, self.files, self.notes, np.unique(firsts))
+        merged.counts = np.bincount(firsts, counts).astype(np.int64)[np.unique(firsts)]
+        return merged
+
+    def meeting(self, where: str) -> "Corpus":
+        rows = self.rows()
+        if not (chosen := rows.meeting(where)):
+            raise rows.none_meets()
+        return Corpus(self.key, self.documents, self.files, [*self.notes, *rows.notes], np.array(chosen))

@@ -1,77 +1,119 @@
-"""Read the files of a walk into a corpus, and remember those that have not changed."""
+"""The document of each file: from memory, else from the index on disk, else by reading the file."""
 
 import threading
-from collections import Counter, OrderedDict
+from collections import OrderedDict
 from collections.abc import Callable
+from functools import partial
+from pathlib import Path
 
-from ...errors import InputError
+import anyio
+import anyio.to_thread
+
 from .. import limits
-from ..sources.document import Document, ReadOptions, read_document, starts_as_binary
-from ..sources.files import File, wait_until_settled
-from ..sources.passages.splitter import Splitter
-from ..sources.readers.table import FieldError
-from ..sources.walk import Walk
-from ..wording import counted, listed
-from .corpus import Corpus
+from ..sources.document import Document
+from ..sources.files import File, Stamp, wait_until_settled
+from ..sources.readers import format_of
+from ..sources.readers.content import ReadOptions
+from ..sources.reading import read_document, starts_as_binary
+from .readers import Batch, batches_of, read_in_processes
+from .store import DocumentStore, identity
 
 MAX_BYTES = 256 << 20
-_MAX_FILE_NOTES = 6
+IN_THREAD_BYTES = 2 << 20
+"""So little plain text is read sooner than a process starts, and ends soon if nobody waits."""
 
-
-def recipe_for(walk: Walk, field: str | None, split: str, *, searching: bool) -> ReadOptions:
-    if split == "auto":
-        return ReadOptions(field, split, "passages" if searching else "lines" if walk.is_one_file else "files")
-    return ReadOptions(field, split, "lines" if split == "rows" else split)
+_LOADED_AT_ONCE = 200
 
 
 class DocumentCache:
-    """Its methods block, and may run in several threads at once."""
-
-    def __init__(self, splitter: Splitter, max_bytes: int = MAX_BYTES) -> None:
-        self._splitter = splitter
-        self._max_bytes = max_bytes
-        self._documents: OrderedDict[tuple[str, str, bool, ReadOptions], tuple[File, Document]] = OrderedDict()
+    def __init__(self, folder: Path, disk_bytes: int, processes: int) -> None:
+        self._open_store = partial(DocumentStore, folder, disk_bytes)
+        self._processes = processes
+        self._documents: OrderedDict[object, tuple[Stamp, Document]] = OrderedDict()
         self._bytes = 0
         self._lock = threading.Lock()
+        self._threads = anyio.CapacityLimiter(8)
+        self._large_readings = anyio.CapacityLimiter(4)
 
-    def read(self, walk: Walk, recipe: ReadOptions, checkpoint: Callable[[], None]) -> Corpus:
-        _check_size(walk.files)
-        wait_until_settled(walk.files)
-        documents: list[Document] = []
-        items = 0
-        for file in walk.files:
-            checkpoint()
-            try:
-                documents.append(self._document(file, recipe))
-            except OSError as error:
-                documents.append(Document(notes=[f"could not be read ({error.strerror})"]))
-            if (items := items + len(documents[-1].items)) > limits.ITEMS:
+    async def read(self, files: list[File], options: ReadOptions) -> list[Document]:
+        """Raises InputError as soon as the sizes or the running count pass a limit."""
+        found: dict[File, Document] = {}
+        store, items, left = self._open_store(), 0, threading.Event()
+        in_thread = partial(anyio.to_thread.run_sync, abandon_on_cancel=True, limiter=self._threads)
+
+        def take(file: File, document: Document) -> None:
+            nonlocal items
+            found[file], items = document, items + len(document.texts)
+            if items > limits.ITEMS:
                 raise limits.too_many_items()
-        notes = [*_field_notes(documents, recipe, items), *_file_notes(walk, documents)]
-        if not items:
-            raise InputError(" ".join(["`paths` gave no text.", *notes, "Name files that hold text."]))
-        return Corpus(documents, notes)
+            if left.is_set():
+                raise InterruptedError
 
-    def _document(self, file: File, recipe: ReadOptions) -> Document:
-        key = (file.real, file.shown, file.named, recipe)
+        def keep(batch: Batch, packed: list[bytes]) -> None:
+            fresh = dict(zip(batch.files, packed, strict=True))
+            self._unpack(fresh, options, take)
+            store.put({file: own for file, own in fresh.items() if not found[file].is_passing}, options)
+            store.put({batch.files[0]: batch.extract} if batch.extract else {}, None)
+
+        def read_what_is_near() -> list[Batch]:
+            unread = self._recall(files, options, store, take)
+            wait_until_settled(unread)
+            plain = [file for file in unread if not format_of(file.ending).is_parsed]
+            if sum(file.size for file in plain) <= IN_THREAD_BYTES:
+                for own in batches_of(plain):
+                    keep(Batch(own), [read_document(file, options).pack() for file in own])
+            unread = [file for file in unread if file not in found]
+            extracts = store.get([file for file in unread if format_of(file.ending).is_packed], None)
+            return [Batch(own, extracts.get(own[0], b"")) for own in batches_of(unread)]
+
+        try:
+            if batches := await in_thread(read_what_is_near):
+                async with self._large_readings:
+                    await read_in_processes(batches, options, self._processes, partial(in_thread, keep))
+        finally:
+            left.set()
+            with anyio.CancelScope(shield=True):
+                await in_thread(store.close)
+        return [found[file] for file in files]
+
+    def _recall(
+        self, files: list[File], options: ReadOptions, store: DocumentStore, take: Callable[[File, Document], None]
+    ) -> list[File]:
+        """Take what memory and the disk have. Returns the rest."""
+        _check_size(files)
+        unseen: list[File] = []
         with self._lock:
-            if (kept := self._documents.get(key)) and kept[0] == file:
-                self._documents.move_to_end(key)
-                return kept[1]
-        document = read_document(file, recipe, self._splitter)
-        with self._lock:
-            if stale := self._documents.pop(key, None):
-                self._bytes -= stale[1].cost
-            if document.cost <= self._max_bytes:
-                self._documents[key] = file, document
-                self._bytes += document.cost
-            while self._bytes > self._max_bytes:
-                self._bytes -= self._documents.popitem(last=False)[1][1].cost
-        return document
+            for file in files:
+                kept = self._documents.get(key := identity(file, options))
+                if kept and kept[0] == file.stamp:
+                    self._documents.move_to_end(key)
+                    take(file, kept[1])
+                else:
+                    unseen.append(file)
+        unread: list[File] = []
+        for start in range(0, len(unseen), _LOADED_AT_ONCE):
+            stored = store.get(part := unseen[start : start + _LOADED_AT_ONCE], options)
+            self._unpack(stored, options, take)
+            unread += [file for file in part if file not in stored]
+        return unread
+
+    def _unpack(self, packed: dict[File, bytes], options: ReadOptions, take: Callable[[File, Document], None]) -> None:
+        for file, own in packed.items():
+            document, key = Document.unpack(own), identity(file, options)
+            with self._lock:
+                if stale := self._documents.pop(key, None):
+                    self._bytes -= stale[1].cost
+                if document.cost <= MAX_BYTES and file.content is None:
+                    self._documents[key] = file.stamp, document
+                    self._bytes += document.cost
+                while self._bytes > MAX_BYTES:
+                    self._bytes -= self._documents.popitem(last=False)[1][1].cost
+            take(file, document)
 
 
 def _check_size(files: list[File]) -> None:
     """Binary files do not count, but telling costs a read, so that is done only when it matters."""
+    files = [file for file in files if not format_of(file.ending).is_packed]
     unseen, text = sum(file.size for file in files), 0
     for file in sorted(files, key=lambda file: -file.size) if unseen > limits.FILE_BYTES else ():
         unseen -= file.size
@@ -83,41 +125,3 @@ def _check_size(files: list[File]) -> None:
             raise limits.too_many_bytes()
         if text + unseen <= limits.FILE_BYTES:
             return
-
-
-def _field_notes(documents: list[Document], recipe: ReadOptions, items: int) -> list[str]:
-    """A table without the field fails the call only if nothing that the caller meant is left."""
-    errors = [str(document.field_error) for document in documents if document.field_error]
-    from_tables = any(document.is_table and document.items for document in documents)
-    if errors and not (from_tables if recipe.field else items):
-        raise FieldError(errors[0])
-    if errors:
-        return [f"Skipped {counted(len(errors), 'table')}. {errors[0]}"]
-    if not any(document.is_table for document in documents):
-        if recipe.field:
-            return ["`field` was not used, since no file is a table."]
-        if recipe.split == "rows":
-            return ["No file is a table, so each line was taken for a row."]
-    return []
-
-
-def _file_notes(walk: Walk, documents: list[Document]) -> list[str]:
-    """One sentence for each thing that happened, with the files that it happened to."""
-    remarks: dict[str, list[str]] = {}
-    guesses: list[str] = []
-    skipped = Counter[str]()
-    for file, document in zip(walk.files, documents, strict=True):
-        for remark in (*document.notes, *["is binary, not text"] * (document.is_binary and file.named)):
-            remarks.setdefault(remark, []).append(file.shown)
-        if document.guessed_encoding:
-            guesses.append(f"{document.guessed_encoding} for {file.shown}")
-        skipped["binary"] += document.is_binary and not file.named
-        skipped["empty"] += not (document.items or document.notes or document.is_binary or document.field_error)
-    # What was lost matters more than what was chosen.
-    ordered = sorted(remarks, key=lambda remark: not remark.startswith(("could not", "skipped", "is binary")))
-    notes = [f"{listed(remarks[remark], 3)}: {remark}." for remark in ordered[:_MAX_FILE_NOTES]]
-    if others := {name for remark in ordered[_MAX_FILE_NOTES:] for name in remarks[remark]}:
-        notes.append(f"More was skipped or guessed in {listed(sorted(others), 3)}.")
-    if guesses:
-        notes.append(f"Guessed the encoding: {listed(guesses, 3)}.")
-    return [*notes, *walk.notes(skipped)]

@@ -19,6 +19,7 @@ import anyio.to_thread
 
 from .. import limits
 from .app import error_result
+from .roots import with_valid_roots
 
 # JSON may spend six bytes on one byte of text.
 MAX_LINE_BYTES = 7 * limits.INLINE_BYTES
@@ -52,7 +53,7 @@ class StdioStreams:
                 if start:
                     await self._refuse(start, bytes(line[-_ENDS:]))
                 elif line.strip():
-                    yield _without_lone_surrogates(line.decode("utf-8", "replace"))
+                    yield with_valid_roots(_without_lone_surrogates(line.decode("utf-8", "replace")))
                 line, start = bytearray(), b""
             line += rest
             if start or len(line) > MAX_LINE_BYTES:
@@ -89,11 +90,9 @@ class StdioStreams:
     async def _refuse(self, start: bytes, end: bytes) -> None:
         found = re.search(_ID + rb",", start.partition(b'"params"')[0]) or re.search(_ID + rb"[^{}\[\]]*\}\s*$", end)
         if found:
-            message = (
-                f"The call is over the limit of {limits.INLINE_BYTES >> 20} MB of inline text. "
-                "Save the texts to a file and pass `paths`."
+            result = error_result(str(limits.too_much_inline())).model_dump(
+                by_alias=True, exclude_none=True, mode="json"
             )
-            result = error_result(message).model_dump(by_alias=True, exclude_none=True, mode="json")
             await self.write(f'{{"jsonrpc":"2.0","id":{found[1].decode()},"result":{json.dumps(result)}}}\n')
 
 

@@ -1,9 +1,10 @@
-"""The numbers, dates and negations in which two texts differ. Embeddings barely notice any of them."""
+"""The numbers, units, dates, negations and signs in which two texts differ. Embeddings barely notice any of them."""
 
 import itertools
 import re
 import unicodedata
 from collections import Counter
+from functools import lru_cache
 from typing import NamedTuple
 
 from ..wording import listed
@@ -27,7 +28,15 @@ _NUMBERS = (
     | {word: n for n, word in enumerate(_ORDINALS.split(), 1)}
     | {"once": 1, "twice": 2, "dozen": 12}
 )
-_SCALES = {"hundred": 100, "thousand": 1000, "million": 10**6, "billion": 10**9}
+_SCALES = {"hundred": 100, "thousand": 1000, "million": 10**6, "billion": 10**9, "trillion": 10**12}
+_SCALES |= {
+    "lakh": 10**5,
+    "crore": 10**7,
+    "millions": 10**6,
+    "millionen": 10**6,
+    "milliarden": 10**9,
+    "milliards": 10**9,
+}
 # "a new one" and "wait a second" state no number. These count only against another number.
 _VAGUE = {"one", "once", "twice", "first", "second"}
 
@@ -48,7 +57,12 @@ _RESPELLINGS = (
     (re.compile(r"(?<![\w.)])\.(?=\d)"), "0."),
     (re.compile(r"(?<=\d)[kK]\b"), " thousand"),
     (re.compile(r"([$€£¥][\d.]{1,20})[mM]\b"), r"\1 million"),
+    (re.compile(r"(?<=\d)(?:M| ?(?i:mn|mio|mln))\b"), " million"),
+    (re.compile(r"(?<=\d)(?:B| ?(?i:bn|mrd))\b"), " billion"),
+    (re.compile(r"([$€£¥][\d.]{1,20})b\b"), r"\1 billion"),
 )
+_SIGN = re.compile(r"[^\w\s\x00-\x7f]")
+_UNIT = re.compile(r"(?i)\d ?([kmgt]i?b|[mk]?g|[mck]m|ms|[kmg]hz|[kmg]w)\b")
 _TOKEN = re.compile(r"(?:(?<![\w)-])-)?(?:\d{1,3}(?:,\d{3})+(?!\d)(?:\.\d+)?|\d+(?:[.,:/]\d+)*)|[^\W\d_]+(?:'t\b)?")
 
 
@@ -59,10 +73,23 @@ class Facts(NamedTuple):
     negations: list[str]
     words: tuple[str, ...]
     """All but the digits, in order."""
+    units: list[str]
+    signs: list[str]
+    """Emoji and other symbols, which a model often cannot read at all."""
+
+
+class Differ:
+    """Remembers the facts of the texts that it has seen, since one text is in many pairs."""
+
+    def __init__(self) -> None:
+        self._facts = lru_cache(4096)(facts_of)
+
+    def __call__(self, first: str, second: str) -> list[str]:
+        return [] if first == second else differences(self._facts(first), self._facts(second))
 
 
 def differences(first: Facts, second: Facts) -> list[str]:
-    """Such as `number: 3 vs 4`. Empty if the texts agree in all three, however each is written."""
+    """Such as `number: 3 vs 4`. Empty if the texts agree in all of these, however each is written."""
     found = [*_numbers_differ(first, second), *_describe("date", first.dates, second.dates)]
     negated = [*first.negations, *_opposites(first, second)], [*second.negations, *_opposites(second, first)]
     # "isn't" and "never" are one negation each, whichever is used.
@@ -70,7 +97,9 @@ def differences(first: Facts, second: Facts) -> list[str]:
         found += _describe("negation", *negated)
     elif sorted(first.words) == sorted(second.words):
         found += _describe("negation", _negated_words(first), _negated_words(second))
-    return found
+    if first.units and second.units:
+        found += _describe("unit", first.units, second.units)
+    return found + _describe("sign", first.signs, second.signs)
 
 
 def _negated_words(facts: Facts) -> list[str]:
@@ -88,7 +117,7 @@ def _numbers_differ(first: Facts, second: Facts) -> list[str]:
 
 
 def _describe(kind: str, first: list[str], second: list[str]) -> list[str]:
-    if kind != "negation":
+    if kind not in ("negation", "sign"):
         first, second = list(dict.fromkeys(first)), list(dict.fromkeys(second))
     only = [list((Counter(own) - Counter(other)).elements()) for own, other in ((first, second), (second, first))]
     return [f"{kind}: {listed(only[0]) or '(none)'} vs {listed(only[1]) or '(none)'}"] if any(only) else []
@@ -118,7 +147,15 @@ def facts_of(text: str) -> Facts:
     dates = [_DATES[word] for n, word in enumerate(words) if word in _DATES and _is_date(tokens, n)]
     dates += [f"{half.lower()}m" for half in _HALF_OF_DAY.findall(text)]
     negations = [word for word in words if _NEGATIONS.fullmatch(word)] + _UNSPACED_NEGATIONS.findall(text)
-    return Facts(*_numbers(words), dates, negations, tuple(word for word in words if not word[-1].isdigit()))
+    signs = [sign for sign in _SIGN.findall(text) if unicodedata.category(sign) in ("So", "Sm", "Cn")]
+    return Facts(
+        *_numbers(words),
+        dates,
+        negations,
+        tuple(word for word in words if not word[-1].isdigit()),
+        _UNIT.findall(text.lower()),
+        signs,
+    )
 
 
 def _is_date(tokens: list[str], n: int) -> bool:
@@ -151,8 +188,11 @@ def _continues(word: str, following: str) -> bool:
 
 def _value(run: list[str]) -> str:
     digits = re.sub(r",(?=\d{3}(?!\d))", "", run[0]).removesuffix(":00")
+    if len(run) > 1:
+        # Before a magnitude it is an amount, and no version: 1,5 and 1.50 are both 1.5.
+        digits = re.sub(r"(?<=\.\d)(\d*?)0+$", r"\1", digits.replace(",", "."))
     if run[0][-1].isdigit() and not re.fullmatch(r"-?\d{1,12}(?:\.(?:0+|\d*[1-9]))?", digits):
-        return digits
+        return " ".join([digits, *run[1:]])
     total, part = 0.0, float(digits) if run[0][-1].isdigit() else 0.0
     for word in run:
         if word == "hundred":

@@ -13,6 +13,7 @@ MIN_TEXTS_TO_ADAPT = 50
 _BLOCK = 4096
 _SHARPNESS, _STEPS, _STEP, _MOMENTUM = 20, 60, 0.05, 0.8
 _ROUNDS = 3
+_SUITING_SHARE = 0.45
 _PULL_ON_NAMES, _PULL_ON_EXAMPLES = 3.0, 0.5
 
 
@@ -87,14 +88,17 @@ def adapt(texts: np.ndarray, anchors: np.ndarray, taught: np.ndarray, checkpoint
     count, labels = len(anchors), anchors
     # What all texts share says nothing of any label.
     shared = 0.3 * texts.mean(axis=0)
+    # A text that is far from every anchor suits no label, and must not draw one toward itself and its like.
+    nearness = classify(texts, anchors, checkpoint).score
+    suits = nearness >= _SUITING_SHARE * np.quantile(nearness, 0.75)
     pull = np.where(taught, _PULL_ON_EXAMPLES, _PULL_ON_NAMES if not taught.any() else 2 * _PULL_ON_EXAMPLES)
     for _ in range(_ROUNDS):
         verdicts = classify(texts, labels, checkpoint)
-        trust = np.sqrt(verdicts.margin + 1)
+        trust = np.sqrt(verdicts.margin + 1) * suits
         totals = np.bincount(verdicts.best, trust, count)
         means = sums_by(verdicts.best, texts, count, trust) / np.maximum(totals, 1)[:, None]
         # A label that wins only a few strays is probably unused, and stays where it is.
-        sizes = np.bincount(verdicts.best, minlength=count)
-        support = np.minimum(1, sizes / (0.25 * (sizes**2).sum() / sizes.sum())) ** 2
+        sizes = np.bincount(verdicts.best[suits], minlength=count)
+        support = np.minimum(1, 4 * sizes * sizes.sum() / max((sizes**2).sum(), 1)) ** 2
         labels = unit(anchors + (pull * support)[:, None] * (means - shared)).astype(np.float32)
     return labels

@@ -4,7 +4,9 @@ import re
 import string
 import threading
 import unicodedata
+import zlib
 from array import array
+from collections.abc import Sequence
 
 import Stemmer
 
@@ -15,8 +17,10 @@ UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _RUN = re.compile(f"([{UNSPACED}]+)|((?:[^\\W{UNSPACED}]|[\u0900-\u0963\u0966-\u0dff])+)")
 _PART_BREAK = re.compile(r"_+|(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _ACCENT = re.compile("[\u0300-\u036f]")
-_STEMMERS = (("а", "я", "russian"), ("α", "ω", "greek"), ("ء", "ي", "arabic"), ("a", "z", "english"))
+_STEMMERS = (("a", "z", "english"), ("а", "я", "russian"), ("α", "ω", "greek"), ("ء", "ي", "arabic"))
 _MAX_STEMMED = 64
+_MAX_LITERALS = 16
+_LITERAL = re.compile(r"\w(?:[.@/:=\\]+|->)\w|\d-\w|\w-\d|\w[+#]+$|^(?:--?|[.$@#])[^\W\d]")
 # Without punctuation, even code has few distinct words to work out.
 _PUNCTUATION = string.punctuation.replace("_", "").encode()
 _PUNCTUATION_TO_SPACE = bytes.maketrans(_PUNCTUATION, b" " * len(_PUNCTUATION))
@@ -40,6 +44,8 @@ def words(text: str) -> list[str]:
 
 
 def terms(text: str) -> list[str]:
+    if text.isascii() and text.isalpha() and text[1:].islower():
+        return [_stems[text]]
     found: list[str] = []
     for unspaced, word in _RUN.findall(unicodedata.normalize("NFKC", text)):
         if unspaced:
@@ -51,15 +57,37 @@ def terms(text: str) -> list[str]:
     return found
 
 
+def term_id(term: str) -> int:
+    """The same in every process, so that it can be stored."""
+    return zlib.crc32(term.encode())
+
+
 def term_ids(text: str) -> bytes:
-    """The text's terms as int64 hashes, which hold within this process."""
+    """The text's terms as uint32."""
     return b"".join(map(_ids_by_word.__getitem__, text.encode().translate(_PUNCTUATION_TO_SPACE).split()))
 
 
-def query_ids(query: str) -> list[int]:
+def name_id(name: str) -> int:
+    """For a whole name as it is written, which no term can equal."""
+    return term_id(" " + name)
+
+
+def name_ids(names: Sequence[str]) -> bytes:
+    """Defined names: their terms, and each whole, as written and in lower case."""
+    wholes = [name_id(form) for name in names for form in (name, " " + name.lower())]
+    return array("I", wholes).tobytes() + term_ids(" ".join(names)) if names else b""
+
+
+def query_terms(query: str) -> list[str]:
     """Distinct terms. "How" and "I" are rare in code, yet say nothing, so such words count only when alone."""
     every = terms(query)
-    return [hash(term) for term in dict.fromkeys([term for term in every if term not in _STOP_TERMS] or every)]
+    return list(dict.fromkeys([term for term in every if term not in STOP_TERMS] or every))
+
+
+def literals(query: str) -> list[str]:
+    """What must match with its punctuation: versions, addresses, dotted names, flags, and names such as C++."""
+    tokens = (token.lstrip("([{\"'`<").rstrip(".,;:!?()]}\"'`>") for token in query.split())
+    return list(dict.fromkeys(token for token in tokens if len(token) < 200 and _LITERAL.search(token)))[:_MAX_LITERALS]
 
 
 def stem(word: str) -> str:
@@ -78,7 +106,7 @@ def stem(word: str) -> str:
 
 def _word_ids(word: bytes) -> bytes:
     # Most rare words are numbers, which are their own term.
-    return array("q", map(hash, [word.decode()] if word.isdigit() else terms(word.decode()))).tobytes()
+    return array("I", map(term_id, [word.decode()] if word.isdigit() else terms(word.decode()))).tobytes()
 
 
 def _pairs(run: str) -> list[str]:
@@ -86,5 +114,5 @@ def _pairs(run: str) -> list[str]:
 
 
 _stems = WordMemo(stem)
-_STOP_TERMS = frozenset(map(stem, STOP_WORDS))
+STOP_TERMS = frozenset(map(stem, STOP_WORDS))
 _ids_by_word = WordMemo(_word_ids)

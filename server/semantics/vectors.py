@@ -17,6 +17,10 @@ def rounded(scores: np.ndarray) -> np.ndarray:
     return np.rint(scores * np.float32(10_000))
 
 
+def in_ten_thousandths(cut_off: float) -> float:
+    return round(cut_off * 10_000, 6)
+
+
 def shown(ten_thousandths: float | np.floating) -> float:
     return int(ten_thousandths) / 10_000
 

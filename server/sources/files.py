@@ -4,13 +4,16 @@ import os
 import stat
 import sys
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from io import BufferedReader
 from typing import NamedTuple
 
 from .. import limits
 
 Stamp = tuple[int, int, int, int]
 
+_PART_BYTES = 2 << 20
 _OPEN_FLAGS = os.O_RDONLY | sum(getattr(os, flag, 0) for flag in ("O_NONBLOCK", "O_NOFOLLOW", "O_BINARY"))
 
 
@@ -24,6 +27,14 @@ class File(NamedTuple):
     """The caller named this very file."""
     content: bytes | None = None
     """What a pipe held, for the command line."""
+    sheet: str | None = None
+    """The one sheet that the caller named."""
+    is_result: bool = False
+    """An earlier answer wrote it."""
+
+    @property
+    def ending(self) -> str:
+        return os.path.splitext(self.shown)[1].lower()
 
     @property
     def size(self) -> int:
@@ -42,16 +53,26 @@ def wait_until_settled(files: list[File]) -> None:
 
 
 def read_bytes(path: str, limit: int) -> bytes:
+    with _opened(path) as file:
+        return file.read(min(limit, os.fstat(file.fileno()).st_size or 1 << 20)) or b""
+
+
+def read_parts(path: str) -> Iterator[bytes]:
+    """The file in parts that end with a line."""
+    with _opened(path) as file:
+        while part := file.read(_PART_BYTES):
+            part += file.readline(limits.FILE_BYTES)
+            # The other half of a newline in UTF-16.
+            yield part + file.read(len(part) % 2 if file.peek(1).startswith(b"\0") else 0)
+
+
+@contextmanager
+def _opened(path: str) -> Iterator[BufferedReader]:
     """The flags and the check cover a file that became a link or a pipe after it was listed."""
-    descriptor = os.open(path, _OPEN_FLAGS)
-    try:
-        found = os.fstat(descriptor)
-        if not stat.S_ISREG(found.st_mode):
+    with open(path, "rb", opener=lambda name, _: os.open(name, _OPEN_FLAGS)) as file:
+        if not stat.S_ISREG(os.fstat(file.fileno()).st_mode):
             raise OSError(0, "not a regular file")
-        with open(descriptor, "rb", closefd=False) as file:
-            return file.read(min(limit, found.st_size or 1 << 20)) or b""
-    finally:
-        os.close(descriptor)
+        yield file
 
 
 def read_stream(named: str) -> bytes | None:

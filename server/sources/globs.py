@@ -2,6 +2,7 @@
 
 import fnmatch
 import re
+import unicodedata
 from collections.abc import Callable
 from pathlib import PurePath
 
@@ -14,6 +15,16 @@ _MAX_ALTERNATIVES = 64
 
 def is_glob(named: str) -> bool:
     return bool(_WILDCARD.search(named) or _BRACES.search(named))
+
+
+def composed(name: str) -> str:
+    """One form for the letters that Unicode can write in two."""
+    return unicodedata.normalize("NFC", name)
+
+
+def _matches(name: str, part: str) -> bool:
+    """Brackets are a set of characters, and also themselves, as in the route `[id]`."""
+    return fnmatch.fnmatch(name, part) or ("[" in part and fnmatch.fnmatch(name, part.replace("[", "[[]")))
 
 
 def split_glob(pattern: str, is_folder: Callable[[str], bool]) -> tuple[str, tuple[str, ...]]:
@@ -46,7 +57,7 @@ class Glob:
     """Matches a path one name at a time. A state is how many parts are used up; a matched folder is taken whole."""
 
     def __init__(self, parts: tuple[str, ...]) -> None:
-        self._parts = (*parts, "**")
+        self._parts = (*map(composed, parts), "**")
         self._end = len(parts)
         self.start = self._with_skips({0})
         self._is_sweeping = not parts or "**" in parts or parts[-1] == "*"
@@ -54,8 +65,8 @@ class Glob:
     def step(self, states: frozenset[int], name: str) -> frozenset[int]:
         if not self._end:
             return states
-        parts = self._parts
-        return self._with_skips({n + (parts[n] != "**") for n in states if fnmatch.fnmatch(name, parts[n])})
+        parts, name = self._parts, composed(name)
+        return self._with_skips({n + (parts[n] != "**") for n in states if _matches(name, parts[n])})
 
     def accepts(self, states: frozenset[int]) -> bool:
         return self._end in states
@@ -63,6 +74,12 @@ class Glob:
     def honours_ignore(self, states: frozenset[int]) -> bool:
         """`logs/*.log` asks for those files even if they are ignored. `*`, `**` and a matched folder do not."""
         return self._is_sweeping or self.accepts(states)
+
+    def spells_out(self, name: str) -> bool:
+        """Whether the pattern asks for this very name, or for its kind, as `*.lock` does."""
+        return name in self._parts or any(
+            part.endswith(("lock", ".map", ".min.js")) and _matches(name, part) for part in self._parts
+        )
 
     def names_hidden(self, name: str) -> bool:
         return any(part.startswith(".") and fnmatch.fnmatch(name, part) for part in self._parts)

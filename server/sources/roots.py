@@ -1,12 +1,16 @@
 """The folders that tools may read."""
 
 import os
-from dataclasses import dataclass
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
 from pathlib import Path
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 from ...errors import InputError
 from ..wording import excerpt, listed
+from .globs import composed
 
 _HOW_TO_ALLOW = f"add its folder to MCP_SEMANTICS_ROOTS (separated by '{os.pathsep}') in the server's settings"
 
@@ -16,7 +20,13 @@ class Roots:
     folders: tuple[str, ...]
     """Real paths. Relative paths start at these."""
     confined: bool = True
-    """False for the command line, which reads whatever its user names."""
+    """False for the command line and Python, which read whatever their user names."""
+    cache_dir: str = ""
+    """No walk enters it, since it holds text from other folders."""
+    handed_out: Callable[[str], str | None] | None = field(default=None, compare=False)
+    """The real path of a result file that an answer named, which may be read wherever it is."""
+    pipes: dict[str, bytes | None] = field(default_factory=dict[str, bytes | None], compare=False)
+    """What each pipe held. One call may read a path twice, and a pipe gives its bytes only once."""
 
     @classmethod
     def choose(cls, configured: tuple[Path, ...], offered: list[str]) -> "Roots":
@@ -34,7 +44,9 @@ class Roots:
         """What a named path may mean: one real path for each root, or one if it is absolute. All are allowed."""
         if not self.folders:
             raise InputError(f"This server has no folder that it may read. To read a path, {_HOW_TO_ALLOW}.")
-        reals = dict.fromkeys(resolve(os.path.join(root, os.path.expanduser(named))) for root in self.folders)
+        reals = dict.fromkeys(
+            resolve(as_on_disk(os.path.join(root, os.path.expanduser(named)))) for root in self.folders
+        )
         allowed = [real for real in reals if self.root_of(real)]
         if not allowed:
             raise InputError(
@@ -42,6 +54,19 @@ class Roots:
                 f"({listed(self.folders)}). To allow it, {_HOW_TO_ALLOW}."
             )
         return allowed
+
+
+def as_on_disk(path: str) -> str:
+    """The path with each accent in the Unicode form that the disk has."""
+    if path.isascii() or os.path.lexists(path):
+        return path
+    folder, name = os.path.split(path)
+    if folder == path:
+        return path
+    folder = as_on_disk(folder)
+    with suppress(OSError, ValueError):
+        name = next((entry for entry in sorted(os.listdir(folder)) if composed(entry) == composed(name)), name)
+    return os.path.join(folder, name)
 
 
 def resolve(path: str) -> str:
@@ -67,7 +92,14 @@ def _working_folder() -> list[str]:
     return [] if os.path.dirname(folder) == folder else [folder]
 
 
-def path_of_uri(uri: str) -> str:
-    from urllib.request import url2pathname
-
-    return url2pathname(urlsplit(uri).path)
+def path_of_uri(uri: str, *, windows: bool = os.name == "nt") -> str | None:
+    """The path that a file URI or a bare absolute path means here. None for anything else."""
+    if not uri.lower().startswith("file:"):
+        return uri if (re.match(r"[A-Za-z]:[\\/]|\\\\", uri) if windows else uri.startswith("/")) else None
+    parts = urlsplit(uri.replace("#", "%23").replace("?", "%3F"))
+    host, path = unquote(parts.netloc), unquote(parts.path, errors="surrogateescape")
+    host = "" if host.lower() == "localhost" else host
+    if not windows:
+        return None if host else path
+    path = host + path if re.fullmatch("[A-Za-z]:", host) else f"//{host}{path}" if host else path
+    return re.sub(r"^/(?=[A-Za-z]:)", "", path).replace("/", "\\")

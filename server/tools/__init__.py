@@ -1,1 +1,1 @@
-"""The four tools. Each checks its arguments, reads a corpus, asks for vectors, does its maths and drafts an answer."""
+"""The four tools. Each opens a corpus, asks for its vectors, does its maths and reports."""

@@ -1,48 +1,41 @@
 """classify_texts."""
 
-from dataclasses import dataclass
 from functools import partial
-from typing import Any
 
 import numpy as np
 
 from ...errors import InputError
 from .. import limits
-from ..answers.report import Detail, NotReady, Report
-from ..context import Call
-from ..index.corpus import Corpus
+from ..answers.labels import Labelled
+from ..answers.report import NotReady, Report, View
+from ..context import Context
 from ..index.embedding import Embedding
+from ..index.index import Index
 from ..semantics import labels
-from ..semantics.vectors import shown, top
+from ..semantics.vectors import in_ten_thousandths
 from ..wording import counted
-from .arguments import Arguments, argument
-from .examples import TOO_MANY_LABELS, LabelSet, add_inline, add_table
+from .arguments import Arguments, Cosine, argument
+from .examples import LabelSet, add_inline, add_table
 from .kinds import Examples, Flag, Text, Texts
-from .steps import Items, embed_items, read_corpus
+from .steps import Items, embed_items, open_view
 
 DESCRIPTION = """Give each text the best of your labels, with no training step. Use it to triage, route, tag or count \
-tickets, feedback, messages, rows or files. If the text is in files, pass `paths` (files, folders, globs; `field` \
-picks a table's column) and do not read or paste it. Labels may be names or, better, short descriptions; a few \
-`examples` for each, or a labelled table, raise accuracy a lot. Every text gets a label, even if none suits it: \
-check `margin` and the `uncertain` items. A large answer leads with counts, and full_result is a file with every \
-row's label. Local and free: call it repeatedly."""
-
-_UNCERTAIN = 10
+tickets, feedback, rows or files. Pass `paths` and do not read or paste files; for a table set brief=true. One call \
+then gives counts, counts_by (set `by`), `misfits` that suit no label, and `table`, a CSV file with every row's label. \
+Short descriptions beat bare names, and a few `examples` raise accuracy a lot. Every text gets a label unless you set \
+min_score; choose that from score_spread. Local and free."""
 
 
-@dataclass(frozen=True, kw_only=True)
 class ClassifyArguments(Arguments):
-    texts: list[str] | None = argument(Texts(), "Texts to label, if they are in no file.")
-    labels: list[str] | None = argument(
-        Texts(limits.LABELS, TOO_MANY_LABELS), "Names or descriptions. Needed unless the examples supply them."
-    )
-    examples: dict[str, list[str]] | None = argument(
-        Examples(), 'An object such as {"bug": ["It crashes"]}. A label may have no examples.'
-    )
-    examples_path: str | None = argument(Text(4096), "A table of labelled examples.")
-    label_field: str | None = argument(Text(2000), "The column of `examples_path` with the label.")
-    examples_field: str | None = argument(Text(2000), "The column of `examples_path` with the text, if not `field`.")
-    adapt: bool = argument(Flag(), "Let a large set of texts refine what the labels mean.", True)
+    texts: Texts | None = argument("Texts to label, if they are in no file.", max_length=limits.INLINE_TEXTS)
+    labels: Texts | None = argument("Names or descriptions.", max_length=limits.LABELS)
+    examples: Examples | None = argument('Such as {"bug": ["It crashes"]}.')
+    examples_path: Text | None = argument("A table of labelled examples.", max_length=4096)
+    label_field: Text | None = argument("Its label column.", max_length=2000)
+    examples_field: Text | None = argument("Its text column, if not `field`.", max_length=2000)
+    adapt: Flag = argument("Let many texts refine what the labels mean.", True)
+    min_score: Cosine | None = argument("Below this, a text gets no label.")
+    by: Text | None = argument("A column to count the labels by, or month(column).", max_length=2000)
 
     def check(self) -> None:
         super().check()
@@ -52,104 +45,69 @@ class ClassifyArguments(Arguments):
             raise InputError(f"`labels[{blank[0]}]` is blank. Give a name or a description for every label.")
         if bool(self.examples_path) != bool(self.label_field):
             raise InputError("`examples_path` and `label_field` go together. Give the table and its label column.")
+        if sum(map(len, (self.examples or {}).values())) > limits.INLINE_TEXTS:
+            raise InputError(
+                f"`examples` is over the limit of {limits.INLINE_TEXTS:,}. Save them as a table and pass `examples_path`."
+            )
 
     def other_texts(self) -> list[str]:
         return [*(self.labels or []), *(text for texts in (self.examples or {}).values() for text in texts)]
 
 
-async def classify(call: Call, arguments: ClassifyArguments) -> Report:
-    entry = await read_corpus(call, arguments)
-    lesson = await _read_lesson(call, arguments)
+async def classify(index: Index, context: Context, arguments: ClassifyArguments) -> Report:
+    view = await open_view(index, context, arguments, arguments.by)
+    label_set = await _read_labels(index, context, arguments)
     # Names and examples are one corpus, so that a job which outlasts the call keeps both.
-    taught = await call.inline([*map(labels.label_text, lesson.labels), *lesson.texts], "label")
-    teaching = taught.embedding(call.backend.model.text_prefix, "labels, then examples")
-    items = await embed_items(call, entry, arguments, teaching)
+    taught = index.inline([*map(labels.label_text, label_set.labels), *label_set.texts], "label")
+    teaching = await index.embedding(context, taught, index.model.text_prefix, "labels, then examples")
+    items = await embed_items(index, context, view.corpus, "paths" if arguments.paths else "texts", teaching)
     if not teaching.is_complete:
-        call.backend.library.finish_later(taught)
-        call.notes.insert(0, "The labels and examples are still being embedded. Make the same call later.")
+        index.finish_later(teaching)
+        context.notes.insert(0, "The labels and examples are still being embedded. Make the same call later.")
     if not teaching.is_complete or not len(items.indices):
-        return NotReady(call, entry.corpus)
-    if taught.corpus.long_items:
-        long_ones = counted(taught.corpus.long_items, "label or example text")
-        call.notes.append(f"{long_ones} exceeded the model's window; each stands for the mean of its parts.")
-    await call.note_script(entry.corpus, *lesson.labels)
-    decide = partial(_decide, call, entry.corpus, items, lesson, teaching, adapt=arguments.adapt)
-    return await call.compute(decide, len(items.indices) + len(lesson.texts), heavy=True)
+        return NotReady(view)
+    if teaching.spans:
+        long_ones = counted(len(teaching.spans), "label or example text")
+        context.notes.append(f"{long_ones} exceeded the model's window; each stands for the mean of its parts.")
+    decide = partial(_decide, context, arguments, view, items, label_set, teaching)
+    return await context.compute(decide, len(items.indices) + len(label_set.texts), heavy=True)
 
 
-async def _read_lesson(call: Call, arguments: ClassifyArguments) -> LabelSet:
+async def _read_labels(index: Index, context: Context, arguments: ClassifyArguments) -> LabelSet:
     given = arguments.labels or []
-    lesson = LabelSet(list(dict.fromkeys(given)), is_closed=bool(given))
-    if len(lesson.labels) < len(given):
-        call.notes.append("A repeated label counts once.")
-    add_inline(call, lesson, arguments.examples or {})
+    label_set = LabelSet(list(dict.fromkeys(given)), is_closed=bool(given))
+    if len(label_set.labels) < len(given):
+        context.notes.append("A repeated label counts once.")
+    add_inline(context, label_set, arguments.examples or {})
     if arguments.examples_path and arguments.label_field:
-        fields = arguments.label_field, arguments.examples_field or None, arguments.field or None
-        await add_table(call, lesson, arguments.examples_path, *fields)
-    if not lesson.labels:
+        fields = arguments.label_field, arguments.examples_field, arguments.field
+        await add_table(index, context, label_set, arguments.examples_path, *fields)
+    if not label_set.labels:
         raise InputError(
             "No row of `examples_path` has both a text and a label. Check `label_field`, or give `labels`."
         )
-    if len(lesson.labels) == 1:
-        call.notes.append("There is one label, so every text gets it; only `score` tells them apart.")
-    return lesson
+    if len(label_set.labels) == 1 and arguments.min_score is None:
+        context.notes.append("There is one label, so every text gets it; only `score` tells them apart.")
+    return label_set
 
 
 def _decide(
-    call: Call, corpus: Corpus, items: Items, lesson: LabelSet, teaching: Embedding, *, adapt: bool
-) -> "Labelled":
-    count, owners = len(lesson.labels), np.array(lesson.owners, np.intp)
-    vectors, examples = np.split(teaching.items()[1], [count])
+    context: Context, arguments: ClassifyArguments, view: View, items: Items, label_set: LabelSet, teaching: Embedding
+) -> Labelled:
+    count, owners = len(label_set.labels), np.array(label_set.owners, np.intp)
+    vectors, examples = np.split(teaching.means()[1], [count])
     if len(examples):
-        vectors = labels.learn(vectors, examples, owners, call.checkpoint)
-    verdicts = labels.classify(items.vectors, vectors, call.checkpoint)
-    if adapt and labels.is_enough_to_adapt(len(items.indices), count) and not labels.is_lopsided(verdicts.best, count):
-        vectors = labels.adapt(items.vectors, vectors, np.bincount(owners, minlength=count) > 0, call.checkpoint)
-        verdicts = labels.classify(items.vectors, vectors, call.checkpoint)
-        call.notes.append(
+        vectors = labels.learn(vectors, examples, owners, context.checkpoint)
+    verdicts = labels.classify(items.vectors, vectors, context.checkpoint)
+    if (
+        arguments.adapt
+        and labels.is_enough_to_adapt(len(items.indices), count)
+        and not labels.is_lopsided(verdicts.best, count)
+    ):
+        vectors = labels.adapt(items.vectors, vectors, np.bincount(owners, minlength=count) > 0, context.checkpoint)
+        verdicts = labels.classify(items.vectors, vectors, context.checkpoint)
+        context.notes.append(
             "The labels were adapted to these texts, so a text's label depends on the others; adapt=false avoids that."
         )
-    return Labelled(call, corpus, items, lesson.labels, verdicts)
-
-
-class Labelled(Report):
-    paged = (
-        Detail(80),
-        Detail(60, highlights=3),
-        Detail(60, highlights=3, counts=100),
-        Detail(24, highlights=1, counts=20, described=False),
-        Detail(24, highlights=1, counts=3, described=False),
-    )
-
-    def __init__(self, call: Call, corpus: Corpus, items: Items, names: list[str], verdicts: labels.Verdicts) -> None:
-        super().__init__(call, corpus, len(items.indices), complete=items.complete)
-        self._indices: list[int] = items.indices.tolist()
-        self._names = names
-        self._verdicts = verdicts
-        sizes = np.bincount(verdicts.best, minlength=len(names))
-        self._counts = [(names[label], int(sizes[label])) for label in top(sizes, len(names))]
-        least_sure = top(-verdicts.margin, min(_UNCERTAIN, -(-self.length // 5)))
-        self._uncertain: list[int] = least_sure.tolist() if len(names) > 1 else []
-
-    def entry(self, n: int, detail: Detail) -> dict[str, Any]:
-        index = self._indices[n]
-        text = self.text(self.corpus.items[index].text, detail)
-        return {"index": index, "text": text, **self._verdict(n), **self.place(index)}
-
-    def body(self, page: range, detail: Detail) -> dict[str, Any]:
-        unsure = self._uncertain[: detail.highlights]
-        body: dict[str, Any] = {"counts": dict(self._counts[: detail.counts])}
-        body |= {"uncertain": [self._indices[n] for n in unsure]}
-        body |= self.items(body["uncertain"], detail)
-        for item, n in zip(body.get("items", []), unsure, strict=False):
-            item |= self._verdict(n)
-        return body | super().body(page, detail)
-
-    def remarks(self, detail: Detail) -> list[str]:
-        cut = detail.counts is not None and len(self._counts) > detail.counts
-        return [f"`counts` has only the {detail.counts} largest of {len(self._counts):,} labels."] if cut else []
-
-    def _verdict(self, n: int) -> dict[str, Any]:
-        best, score, runner_up, margin = (column[n] for column in self._verdicts)
-        second = self._names[runner_up] if len(self._names) > 1 else None
-        return {"label": self._names[best], "score": shown(score), "runner_up": second, "margin": shown(margin)}
+    is_matched = None if arguments.min_score is None else verdicts.score >= in_ten_thousandths(arguments.min_score)
+    return Labelled(view, items.indices, label_set.labels, verdicts, is_matched, complete=items.complete)

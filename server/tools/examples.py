@@ -4,13 +4,13 @@ from dataclasses import dataclass, field
 
 from ...errors import InputError
 from .. import limits
-from ..context import Call
-from ..index.corpora import Entry
-from ..sources.document import ReadOptions
-from ..sources.readers.table import FieldError, fold
+from ..context import Context
+from ..index.index import Index
+from ..sources.readers.content import ReadOptions
+from ..sources.readers.table import fold
 from ..wording import counted, excerpt, listed
-
-TOO_MANY_LABELS = "Classify in two steps: broad labels first, then the narrow ones of each."
+from .refusals import TOO_MANY_LABELS
+from .steps import open_second
 
 
 @dataclass
@@ -43,41 +43,41 @@ class LabelSet:
         return place is not None
 
 
-def add_inline(call: Call, lesson: LabelSet, examples: dict[str, list[str]]) -> None:
+def add_inline(context: Context, label_set: LabelSet, examples: dict[str, list[str]]) -> None:
     for label, texts in examples.items():
-        if not lesson.add(label, [text for text in texts if text.strip()]):
+        if not label_set.add(label, [text for text in texts if text.strip()]):
             raise InputError(
                 f"`examples` has the label {excerpt(label, 60)!r}, which is not in `labels`. "
-                f"Add it there, or use one of: {listed(lesson.labels, 20)}."
+                f"Add it there, or use one of: {listed(label_set.labels, 20)}."
             )
     if blank := sum(not text.strip() for texts in examples.values() for text in texts):
-        call.notes.append(f"Skipped {counted(blank, 'blank example')}.")
+        context.notes.append(f"Skipped {counted(blank, 'blank example')}.")
 
 
 async def add_table(
-    call: Call, lesson: LabelSet, path: str, label_field: str, own_field: str | None, shared_field: str | None
+    index: Index,
+    context: Context,
+    label_set: LabelSet,
+    path: str,
+    label_field: str,
+    own_field: str | None,
+    shared_field: str | None,
 ) -> None:
-    """The text is in `own_field`, else in the call's `field` if the table has it, else in the only likely one."""
+    options = ReadOptions(own_field, "rows", argument="examples_field", besides=label_field)
+    labels = await index.files(
+        context, [path], options._replace(field=label_field, argument="label_field"), argument="examples_path"
+    )
+    if not all(document.is_table for document in labels.documents if document.texts):
+        raise InputError("`examples_path` is not a table. Give a CSV, JSON or Excel file with a label field.")
+    texts = await open_second(index, context, [path], "examples_path", options, shared_field)
 
-    async def column(name: str | None, argument: str) -> Entry:
-        return await call.files([path], lambda _: ReadOptions(name, "rows", "lines", argument, besides=label_field))
+    def add() -> list[str]:
+        label_of = {(labels.file(n), labels.record(n)): label for n, label in enumerate(labels.texts)}
+        taught = ((label_of.get((texts.file(n), texts.record(n))), text) for n, text in enumerate(texts.texts))
+        return [label for label, text in taught if label and not label_set.add(label, [text])]
 
-    labels = (await column(label_field, "label_field")).corpus
-    if any(item.row is None for item in labels.items):
-        raise InputError("`examples_path` is not a table. Give a CSV, TSV, JSON Lines or JSON file with a label field.")
-    try:
-        texts = (await column(own_field or shared_field, "examples_field")).corpus
-    except FieldError:
-        if own_field or not shared_field:
-            raise
-        texts = (await column(None, "examples_field")).corpus
-    label_of = {(item.file, item.row): item.text for item in labels.items}
-    foreign = [
-        label
-        for item in texts.items
-        if (label := label_of.get((item.file, item.row))) and not lesson.add(label, [item.text])
-    ]
-    call.notes += dict.fromkeys([*texts.notes, *labels.notes])
+    foreign = await context.compute(add, len(texts))
+    context.notes += dict.fromkeys([*texts.notes, *labels.notes])
     if foreign:
         names = listed(list(dict.fromkeys(foreign)))
-        call.notes.append(f"Skipped {counted(len(foreign), 'example')} whose label is not in `labels`: {names}.")
+        context.notes.append(f"Skipped {counted(len(foreign), 'example')} whose label is not in `labels`: {names}.")

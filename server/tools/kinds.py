@@ -1,24 +1,13 @@
-"""The kinds of argument. Each has a flat JSON schema, and reads a value or says what it takes."""
+"""The kinds of argument, as pydantic types that take what hosts and models really send."""
 
 import json
-import math
+import os
 from contextlib import suppress
-from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Annotated, Any
 
-from ...errors import InputError
-from .. import limits
-from ..wording import excerpt, well_formed
+from pydantic import BeforeValidator, Strict
 
-
-class Kind(Protocol):
-    def schema(self) -> dict[str, Any]: ...
-    def read(self, name: str, value: Any) -> Any: ...
-
-
-def _refusal(name: str, value: Any, wanted: str) -> InputError:
-    got = f"a {type(value).__name__.replace('dict', 'JSON object')}" if isinstance(value, list | dict) else None
-    return InputError(f"`{name}` is {got or excerpt(json.dumps(value, default=str)[:80], 60)}. Give {wanted}.")
+from ..wording import well_formed
 
 
 def _unpacked(value: Any, opening: str) -> Any:
@@ -29,117 +18,48 @@ def _unpacked(value: Any, opening: str) -> Any:
     return value
 
 
-def check_size(what: str, texts: list[str], advice: str) -> None:
-    size = sum(map(len, texts))
-    if 4 * size > limits.INLINE_BYTES >= size:
-        size = sum(len(text.encode("utf-8", "surrogatepass")) for text in texts)
-    if size > limits.INLINE_BYTES:
-        raise InputError(f"{what} is over the limit of {limits.INLINE_BYTES >> 20} MB of inline text. {advice}")
+def _text(value: Any) -> Any:
+    value = os.fspath(value) if isinstance(value, os.PathLike) else value
+    return well_formed(value) if isinstance(value, str) else value
 
 
-@dataclass(frozen=True)
-class Text:
-    most: int = limits.INLINE_BYTES
-
-    def schema(self) -> dict[str, Any]:
-        return {"type": "string"}
-
-    def read(self, name: str, value: Any) -> str:
-        if not isinstance(value, str):
-            raise _refusal(name, value, "a string")
-        if len(value) > self.most:
-            limit = f"{self.most >> 20} MB" if self.most >> 20 else f"{self.most:,} characters"
-            raise InputError(f"`{name}` is over the limit of {limit}. Shorten it.")
-        return well_formed(value)
+def _texts(value: Any) -> Any:
+    value = _unpacked(value, "[")
+    if isinstance(value, str | bytes | dict) or not hasattr(value, "__iter__"):
+        return value
+    return [text if type(text) is str and text.isascii() else _text(text) for text in value]
 
 
-class FieldNames(Text):
-    def read(self, name: str, value: Any) -> str:
-        is_names = isinstance(value, list) and all(isinstance(part, str) for part in value)
-        return super().read(name, ",".join(value) if is_names else value)
+def _one_or_more(value: Any) -> Any:
+    value = _texts(_text(value))
+    return [value] * bool(value) if isinstance(value, str) else value
 
 
-@dataclass(frozen=True)
-class Texts:
-    most: int = limits.INLINE_TEXTS
-    advice: str = "Save the texts to a file and pass `paths`, or send them in several calls."
-    one_is_a_list: bool = False
-
-    def schema(self) -> dict[str, Any]:
-        return {"type": "array", "items": {"type": "string"}}
-
-    def read(self, name: str, value: Any) -> list[str]:
-        value = _unpacked(value, "[")
-        if isinstance(value, str) and self.one_is_a_list:
-            value = [value] if value else []
-        if not isinstance(value, list):
-            raise _refusal(name, value, 'an array of strings, such as ["first", "second"]')
-        if len(value) > self.most:
-            raise InputError(f"`{name}` has {len(value):,} entries, over the limit of {self.most:,}. {self.advice}")
-        if set(map(type, value)) - {str}:
-            index = next(index for index, text in enumerate(value) if not isinstance(text, str))
-            raise _refusal(f"{name}[{index}]", value[index], "a string for every entry")
-        check_size(f"`{name}`", value, self.advice)
-        return [text if text.isascii() else well_formed(text) for text in value]
+def _joined(value: Any) -> Any:
+    is_names = isinstance(value, list | tuple) and all(isinstance(part, str) for part in value)
+    return _text(",".join(value) if is_names else value)
 
 
-@dataclass(frozen=True)
-class Number:
-    least: int
-    most: int | None = None
-    whole: bool = True
-    may_be_auto: bool = False
-
-    def schema(self) -> dict[str, Any]:
-        most = {} if self.most is None else {"maximum": self.most}
-        return {"type": "integer" if self.whole else "number", "minimum": self.least, **most}
-
-    def read(self, name: str, value: Any) -> float | None:
-        if self.may_be_auto and value == "auto":
-            return None
-        number = math.nan
-        if isinstance(value, int | float | str) and not isinstance(value, bool):
-            with suppress(ValueError, OverflowError):
-                number = float(value)
-        in_range = math.isfinite(number) and self.least <= number <= (math.inf if self.most is None else self.most)
-        if not in_range or (self.whole and not number.is_integer()):
-            span = f"of {self.least} or more" if self.most is None else f"from {self.least} to {self.most:,}"
-            raise _refusal(name, value, f"a {'whole ' * self.whole}number {span}")
-        return int(number) if self.whole else number
+def _examples(value: Any) -> Any:
+    value = _unpacked(value, "{")
+    return {_text(label): _one_or_more(own) for label, own in value.items()} if isinstance(value, dict) else value
 
 
-@dataclass(frozen=True)
-class Choice:
-    options: tuple[str, ...]
-
-    def schema(self) -> dict[str, Any]:
-        return {"type": "string", "enum": list(self.options)}
-
-    def read(self, name: str, value: Any) -> str:
-        if not isinstance(value, str) or value.strip().lower() not in self.options:
-            raise _refusal(name, value, "one of " + ", ".join(self.options))
-        return value.strip().lower()
+def _number(value: Any) -> Any:
+    if isinstance(value, bool):
+        raise ValueError
+    return float(value) if isinstance(value, str) else value
 
 
-class Flag:
-    def schema(self) -> dict[str, Any]:
-        return {"type": "boolean"}
-
-    def read(self, name: str, value: Any) -> bool:
-        if not isinstance(value, bool | str) or str(value).lower() not in ("true", "false"):
-            raise _refusal(name, value, "true or false")
-        return str(value).lower() == "true"
+def _flag(value: Any) -> Any:
+    return {"true": True, "false": False}.get(value.lower(), value) if isinstance(value, str) else value
 
 
-class Examples:
-    def schema(self) -> dict[str, Any]:
-        return {"type": "object", "additionalProperties": Texts().schema()}
-
-    def read(self, name: str, value: Any) -> dict[str, list[str]]:
-        value = _unpacked(value, "{")
-        if not isinstance(value, dict):
-            raise _refusal(name, value, 'an object from label to texts, such as {"bug": ["It crashes"]}')
-        texts = Texts(advice="Save the examples as a table and pass `examples_path`.", one_is_a_list=True)
-        examples = {well_formed(label): texts.read(f"{name}.{label[:40]}", own) for label, own in value.items()}
-        texts.read(name, [text for own in examples.values() for text in own])
-        return examples
+Text = Annotated[str, Strict(), BeforeValidator(_text)]
+Texts = Annotated[list[str], BeforeValidator(_texts)]
+Names = Annotated[list[str], BeforeValidator(_one_or_more)]
+Fields = Annotated[str, BeforeValidator(_joined)]
+Examples = Annotated[dict[str, list[str]], BeforeValidator(_examples)]
+Flag = Annotated[bool, Strict(), BeforeValidator(_flag)]
+NUMBER = BeforeValidator(_number)
+CHOICE = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)

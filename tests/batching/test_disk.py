@@ -9,8 +9,8 @@ from hashlib import blake2b
 import anyio
 import pytest
 
-from mcp_local_semantics.batching.cache import disk
-from mcp_local_semantics.batching.cache.store import FILE_NAME
+from mcp_local_semantics.batching.cache import database, disk
+from mcp_local_semantics.batching.cache.disk import FILE_NAME
 from rig import eventually, numbered
 
 
@@ -68,7 +68,7 @@ async def test_the_least_recently_used_go_first_and_the_bound_holds(tmp_path):
     kept = await stored(tmp_path, used + unused + new)
     assert kept >= {*used, *new}
     assert len(kept) < 650
-    assert disk.stored_bytes(tmp_path) <= 1 << 20
+    assert database.stored_bytes(tmp_path / FILE_NAME) <= 1 << 20
 
 
 DAMAGE = {
@@ -95,7 +95,7 @@ async def test_a_locked_file_holds_up_no_reader_and_clear_empties_it(tmp_path):
     with closing(sqlite3.connect(tmp_path / FILE_NAME)) as other:
         other.execute("BEGIN IMMEDIATE")
         assert await stored(tmp_path, ["a"]) == {"a"}
-    disk.clear(tmp_path)
+    database.clear(tmp_path / FILE_NAME)
     assert await stored(tmp_path, ["a"]) == set()
 
 
@@ -105,7 +105,8 @@ from mcp_local_semantics.batching.cache.disk import DiskCache
 cache = DiskCache(pathlib.Path(sys.argv[1]), "model", 1 << 30)
 for start in itertools.count(0, 50):
     texts = [f"{sys.argv[2]}{n}" for n in range(start, start + 50)]
-    cache._write({text: random.Random(text).randbytes(1536) for text in texts}, set())
+    while not cache._read(texts):
+        cache._write({text: random.Random(text).randbytes(1536) for text in texts}, set())
 """
 
 
@@ -122,4 +123,5 @@ async def test_several_writers_killed_at_once_leave_a_sound_file(tmp_path):
         for writer in writers:
             writer.kill()
             writer.wait()
-    assert len(await stored(tmp_path, [f"{tag}{n}" for tag in "abc" for n in range(5000)])) >= 150
+    kept = await stored(tmp_path, [f"{tag}{n}" for tag in "abc" for n in range(5000)])
+    assert kept >= {f"{tag}{n}" for tag in "abc" for n in range(250)}

@@ -65,7 +65,7 @@ if sys.orig_argv[-1].endswith(".workers"):
         os._exit(1)
 
     from mcp_local_semantics.workers import frames
-    from mcp_local_semantics.workers.backends.hashed import HashEncoder
+    from mcp_local_semantics.workers.backends.hashed import Encoder as HashEncoder
 
     encode = HashEncoder.encode
 

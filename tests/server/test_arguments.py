@@ -1,6 +1,7 @@
 import json
 
 import pytest
+from mcp import MCPError
 
 from mcp_local_semantics.errors import SemanticsError
 from mcp_local_semantics.server.settings import Settings
@@ -34,7 +35,7 @@ BAD_CALLS = [
     ("classify_texts", {"texts": ["a"], "labels": ["x"], "examples": {"y": ["b"]}}, "Add it there, or use one of: x"),
     ("classify_texts", {"texts": ["a"], "examples_path": "t.csv"}, "Give the table and its label column"),
     ("classify_texts", {"texts": ["a"], "labels": ["x"], "adapt": 1}, "Give true or false"),
-    ("embed", {}, "Use one of: semantic_search"),
+    ("semantic_search", SEARCH | {"query": "word " * 40_000}, "limit of 100,000 characters. Shorten it"),
 ]
 
 
@@ -57,9 +58,19 @@ async def test_a_near_miss_is_named(caller):
     assert "did you mean `k`?" in (await caller.search("cat", ["cat"], top_k=1))["note"]
 
 
+async def test_any_other_unknown_argument_is_named_and_an_unknown_tool_is_a_protocol_error(caller):
+    note = (await caller.search("cat", ["cat"], exclude=["a"], colour=1))["note"]
+    assert "`exclude` is not an argument and was ignored; to leave files out, add `!pattern`" in note
+    assert "`colour` is not an argument" in note
+    with pytest.raises(MCPError, match="Use one of: semantic_search") as failure:
+        await caller.result("embed")
+    assert failure.value.code == -32602
+
+
 async def test_the_listing_suits_every_host(caller):
     tools = (await caller.client.list_tools()).tools
     assert [tool.name for tool in tools] == ["semantic_search", "compare_texts", "cluster_texts", "classify_texts"]
+    assert sum(len(json.dumps([tool.name, tool.description, tool.input_schema])) for tool in tools) < 11_000
     for tool in tools:
         schema = json.dumps(tool.input_schema)
         assert len(schema) < 4000 and len(tool.description) < 1024
@@ -85,6 +96,7 @@ async def test_the_listing_suits_every_host(caller):
     ],
     ids=lambda value: value[-12:],
 )
-def test_a_bad_setting_is_named_with_the_values_it_takes(name, value, allowed):
+def test_a_bad_setting_is_named_with_the_values_it_takes(monkeypatch, name, value, allowed):
+    monkeypatch.setenv(f"MCP_SEMANTICS_{name}", value)
     with pytest.raises(SemanticsError, match=f"MCP_SEMANTICS_{name} is .*, but it takes {allowed}"):
-        Settings.from_environment({f"MCP_SEMANTICS_{name}": value})
+        Settings.load()

@@ -54,7 +54,7 @@ async def test_a_large_table_gives_every_group_briefly_and_describes_what_it_poi
         assert (described[index]["text"], described[index]["row"]) == (numbered(900)[index], index + 1)
     labelled = await caller.call("classify_texts", paths=[path], labels=["word1", "word2"])
     assert list(labelled)[:3] == ["counts", "uncertain", "items"]
-    assert [item["index"] for item in labelled["items"]] == labelled["uncertain"]
+    assert {item["index"] for item in labelled["items"]} == {*labelled["uncertain"], *labelled["misfits"]}
     assert sum(labelled["counts"].values()) == len(full_result(labelled)) == 900
 
 
@@ -66,7 +66,7 @@ async def test_a_size_that_holds_nothing_names_one_that_does(caller):
 
 def test_result_files_are_bounded_in_age_and_size(tmp_path, monkeypatch):
     monkeypatch.setattr(results, "MAX_BYTES", 250)
-    stale = results.store_result(tmp_path, ["old"])
+    stale = results.store_result(tmp_path, ["old"], ".csv")
     os.utime(stale, (0, 0))
-    newest = [results.store_result(tmp_path, [letter * 99]) for letter in "abc"][-1]
+    newest = [results.store_result(tmp_path, [letter * 99], ".csv") for letter in "abc"][-1]
     assert (stale.exists(), newest.exists(), len(list(newest.parent.iterdir()))) == (False, True, 2)

@@ -1,9 +1,11 @@
 import os
+import re
 import sys
 
 import pytest
 
-from mcp_local_semantics.server.index import documents as shelf
+from mcp_local_semantics.server.index import documents
+from mcp_local_semantics.server.sources import reading
 from mcp_local_semantics.server.sources.roots import Roots
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs links and pipes")
@@ -25,7 +27,7 @@ async def test_a_walk_honours_gitignore_and_counts_what_it_skips(caller):
     caller.write("repo/empty.py", "")
     caller.write("repo/a.md", "café".encode("cp1252"))
     places, note = await read(caller, "repo")
-    assert "Guessed the encoding: Windows-1252 for repo/a.md" in note
+    assert "café".encode("cp1252").decode(re.search(r"Guessed the encoding: (\S+) for repo/a.md", note)[1]) == "café"
     assert places == ["repo/a.md:1", "repo/keep.log:1", "repo/src/d.py:1", "repo/src/deep/gen.py:1"]
     assert "1 binary, 1 empty, 3 hidden, 4 ignored by .gitignore" in note
     assert (await read(caller, "repo/src"))[0] == places[2:]
@@ -101,14 +103,14 @@ async def test_nothing_outside_the_roots_is_read_and_nothing_hangs(caller):
 
 async def test_one_bad_path_is_named_and_does_not_fail_the_call(caller, monkeypatch):
     good, locked = caller.write("some/good.txt", "text"), caller.write("some/locked.txt", "text")
-    read_document = shelf.read_document
+    read_bytes = reading.read_bytes
 
-    def refuse(file, *rest):
-        if file.shown == locked:
+    def refuse(path, limit):
+        if path.endswith("locked.txt"):
             raise PermissionError(13, "Permission denied")
-        return read_document(file, *rest)
+        return read_bytes(path, limit)
 
-    monkeypatch.setattr(shelf, "read_document", refuse)
+    monkeypatch.setattr(reading, "read_bytes", refuse)
     places, note = await read(caller, good, locked, "some/god.txt", "some/*.csv")
     assert places == [f"{good}:1"]
     for part in ("locked.txt: could not be read (Permission denied)", "Did you mean some/good.txt?", "No file matches"):
@@ -120,9 +122,9 @@ async def test_an_edit_shows_at_once_and_costs_only_what_changed(caller, monkeyp
     caller.write("edit/a.md", "\n\n".join(paragraphs))
     caller.write("edit/b.md", "Another file, which stays as it is.")
     await caller.search("zebras7", paths=["edit"])
-    opened, read_document = [], shelf.read_document
+    opened, read_document = [], documents.read_document
     monkeypatch.setattr(
-        shelf, "read_document", lambda file, *rest: opened.append(file.shown) or read_document(file, *rest)
+        documents, "read_document", lambda file, *rest: opened.append(file.shown) or read_document(file, *rest)
     )
     await caller.search("zebras7", paths=["edit"])
     before, stamp = (await caller.status())["encoded"], (caller.root / "edit/a.md").stat()

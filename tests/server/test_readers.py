@@ -1,18 +1,17 @@
 import csv
 import io
 import json
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mcp_local_semantics.server.sources.document import ReadOptions, read_document
 from mcp_local_semantics.server.sources.files import File
-from mcp_local_semantics.server.sources.passages.splitter import Splitter
-from mcp_local_semantics.workers.models.spec import HASH_MODEL
-from mcp_local_semantics.workers.models.tokens import Tokens
+from mcp_local_semantics.server.sources.passages import code, prose
+from mcp_local_semantics.server.sources.readers.content import ReadOptions
+from mcp_local_semantics.server.sources.reading import read_document
 
-SPLITTER = Splitter(Tokens(HASH_MODEL))
 TEXTS = ["Café crème, s’il vous plaît", "It costs £5; too much", 'She said "no" twice']
 CLEAN = 'id,text\n1,"Café crème, s’il vous plaît"\n2,It costs £5; too much\n3,"She said ""no"" twice"\n'
 
@@ -20,11 +19,16 @@ CLEAN = 'id,text\n1,"Café crème, s’il vous plaît"\n2,It costs £5; too much
 def read(name, content, field=None, split="auto"):
     data = content if isinstance(content, bytes) else content.encode()
     file = File(name, name, "", (len(data), 0, 0, 0), named=True, content=data)
-    return read_document(file, ReadOptions(field, split, "passages" if split == "auto" else split), SPLITTER)
+    document = read_document(file, ReadOptions(field, split, {"auto": "passages", "rows": "lines"}.get(split, split)))
+    document.items = [
+        SimpleNamespace(**{"text": text, "row": None, "section": None} | document.place(n))
+        for n, text in enumerate(document.texts)
+    ]
+    return document
 
 
 def rows(document):
-    assert document.field_error is None
+    assert not document.field_error
     return [(item.text, item.row, item.line) for item in document.items]
 
 
@@ -80,8 +84,14 @@ def test_a_legacy_encoding_is_guessed_and_named(text, encoding):
     assert text.encode(encoding).decode(document.guessed_encoding) == text
 
 
-def test_one_bad_byte_does_not_turn_utf_8_into_something_else():
-    assert read("t.txt", "Größe ändern ".encode() + b"\xff").items[0].text == "Größe ändern \ufffd"
+def test_utf_8_with_a_bad_byte_is_never_read_without_a_word():
+    assert read("t.txt", "Größe ändern ".encode() + b"\xff").guessed_encoding
+
+
+def test_plain_and_coloured_text_needs_no_guess():
+    for content in ("plain", "Größe", "\x1b[31mERROR\x1b[0m disk full\n" * 9):
+        document = read("t.log", content)
+        assert (document.guessed_encoding, document.texts) == (None, [content.strip()])
 
 
 @pytest.mark.parametrize(
@@ -196,11 +206,13 @@ pieces = st.sampled_from(
 
 @given(st.lists(st.tuples(pieces, st.integers(1, 40)), max_size=15), st.sampled_from(["prose", "code"]))
 def test_passages_fit_and_lose_nothing(parts, kind):
-    text, splitter = "".join(piece * count for piece, count in parts), Splitter(Tokens(HASH_MODEL), size=12)
-    size = {"prose": 12, "code": 128}[kind]
-    passages = [text[start:end] for start, end in splitter.passages(text, kind)]
+    text, size = "".join(piece * count for piece, count in parts), {"prose": 60, "code": code.PASSAGE_BYTES}[kind]
+    passages = [
+        text[own.start : own.end]
+        for own in (code.passages(text) if kind == "code" else prose.Outline().passages(text, size))
+    ]
     assert "".join("".join(passages).split()) == "".join(text.split())
-    assert all(passage == passage.strip() != "" and splitter.tokens.count(passage) <= size for passage in passages)
+    assert all(passage == passage.strip() != "" and len(passage.encode()) <= size for passage in passages)
 
 
 def test_passages_follow_headings_and_definitions():

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from mcp_local_semantics.workers.backends.hashed import HashEncoder
+from mcp_local_semantics.workers.backends.hashed import Encoder as HashEncoder
 from rig import numbered
 
 FILLER = " ".join(f"Sentence {n} is about nothing much at all." for n in range(80))

@@ -60,9 +60,12 @@ def test_blocks_give_what_the_whole_matrix_would(monkeypatch, k):
     found = pairs.compare(vectors, k, 0.6, lambda: None)
     assert found.closest == sorted(every, key=lambda pair: -pair[2])[:k]
     assert found.furthest == min(every, key=lambda pair: pair[2])
-    linked = np.linalg.matrix_power((scores >= 6000).astype(float), 60) > 0
-    expected = {tuple(np.flatnonzero(row)) for row in linked if row.sum() > 1}
-    assert {tuple(group) for group in found.duplicates} == expected != set()
+    left, expected = list(range(60)), set()
+    while left:
+        group = tuple(other for other in left if scores[left[0], other] >= 6000)
+        left = [other for other in left if other not in group]
+        expected |= {group} if len(group) > 1 else set()
+    assert {tuple(group) for group in found.asked.groups()} == expected != set()
 
 
 @pytest.mark.parametrize(
@@ -91,6 +94,11 @@ def test_blocks_give_what_the_whole_matrix_would(monkeypatch, k):
         ("a $5k deal", "a $5m deal", ["number: 5000 vs 5000000"]),
         ("approved, not charged", "not approved, charged", ["negation: not charged vs not approved"]),
         ("3 apples and 5 pears", "5 pears and 3 apples", []),
+        ("a 1.5 million deal", "a 1.5 billion deal", ["number: 1500000 vs 1500000000"]),
+        ("a 1.50 million deal", "a 1,5 bn deal", ["number: 1500000 vs 1500000000"]),
+        ("up to 5 MB", "up to 5 GB", ["unit: mb vs gb"]),
+        ("Delivery was 👍", "Delivery was 👎", ["sign: 👍 vs 👎"]),
+        ("Rated ⭐", "Rated ⭐⭐⭐", ["sign: (none) vs ⭐, ⭐"]),
         ("可以退款", "不可以退款", ["negation: (none) vs 不"]),
         ("How do I reset my password?", "What is the way to change my password?", []),
         ("it isn't allowed", "it is never allowed", []),

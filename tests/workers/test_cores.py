@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from mcp_local_semantics.workers import cores
-from mcp_local_semantics.workers.backends.hashed import HashEncoder
+from mcp_local_semantics.workers.backends.hashed import Encoder as HashEncoder
 from mcp_local_semantics.workers.backends.onnx.int8 import quantise_weights
 
 
@@ -50,7 +50,7 @@ def test_the_hash_encoder_is_the_same_in_every_process_and_loads_nothing_heavy()
     texts = ["The cat sat", "", "!!!", "猫が座った"]
     script = (
         "import sys, mcp_local_semantics.workers.__main__\n"
-        "from mcp_local_semantics.workers.backends.hashed import HashEncoder\n"
+        "from mcp_local_semantics.workers.backends.hashed import Encoder as HashEncoder\n"
         "assert not {'mcp', 'torch', 'onnxruntime', 'anyio'} & set(sys.modules)\n"
         f"sys.stdout.buffer.write(HashEncoder().encode({texts!a}).tobytes())"
     )

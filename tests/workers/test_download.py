@@ -16,7 +16,8 @@ from pathlib import Path
 import anyio
 import pytest
 
-from mcp_local_semantics.workers.models.spec import DEFAULT_MODEL, describe
+from mcp_local_semantics.workers.backends import describe
+from mcp_local_semantics.workers.models.spec import DEFAULT_MODEL
 from rig import COMMAND, PROJECT, command, environment, over_stdio
 
 pytestmark = pytest.mark.model

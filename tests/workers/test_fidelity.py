@@ -12,9 +12,9 @@ import numpy as np
 import pytest
 
 from mcp_local_semantics.errors import ModelError
-from mcp_local_semantics.server.sources.passages.splitter import Splitter
-from mcp_local_semantics.workers.backends import load_encoder
-from mcp_local_semantics.workers.models.spec import DEFAULT_MODEL, MULTILINGUAL_MODEL, describe
+from mcp_local_semantics.server.sources.passages.windows import windows_of
+from mcp_local_semantics.workers.backends import describe, load_encoder
+from mcp_local_semantics.workers.models.spec import DEFAULT_MODEL, MULTILINGUAL_MODEL
 from mcp_local_semantics.workers.models.tokens import Tokens, load_tokenizer
 from rig import over_stdio
 
@@ -71,14 +71,14 @@ def test_vectors_match_the_reference_and_do_not_depend_on_their_batch(name, prec
 @pytest.mark.parametrize("name", [DEFAULT_MODEL, E5, MULTILINGUAL_MODEL])
 def test_no_window_is_cut_by_the_model_in_any_script(name):
     model = describe(name, "onnx", "auto")
-    tokenizer, splitter = load_tokenizer(model), Splitter(Tokens(model))
+    tokenizer, tokens = load_tokenizer(model), Tokens(model)
     runs = [*ODD, "ﷺ", "a.b,", "x" * 90 + " ", "0123456789abcdef", "カードが届きません。"]
     for text in [" ".join(WORDS[:3000]), *(run * count for run in runs for count in (30, 125, 700))]:
-        for start, end in splitter.windows(text) or [(0, len(text))]:
+        for start, end in windows_of(text, tokens) or [(0, len(text))]:
             assert len(tokenizer.encode(model.passage_prefix + text[start:end].strip())) <= model.window
     for text in [*ODD[:-2], " ".join(WORDS[:3000]), "a\x85b\xa0c\u200bd\0e _x_ «é»—ﬁ\vz"]:
-        assert splitter.tokens.count(text) == len(tokenizer.encode(text, add_special_tokens=False))
-    assert splitter.windows("word " * (model.window - 6)) is None
+        assert tokens.count(text) == len(tokenizer.encode(text, add_special_tokens=False))
+    assert windows_of("word " * (model.window - 6), tokens) is None
 
 
 def test_a_damaged_graph_is_built_again_and_changed_weights_are_refused(tmp_path):

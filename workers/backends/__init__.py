@@ -1,33 +1,81 @@
-"""The three encoders, behind one interface."""
+"""The back ends. A new one is a module with a class `Encoder(model, cache_dir)`, and a line in `BACKENDS`."""
 
+import importlib
+import importlib.util
+from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
-from typing import Protocol
-
-import numpy as np
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from ...errors import ModelError
-from ..models.download import digest, stamp
-from ..models.spec import Model
+from ..cores import int8_is_faster
+from ..models import download
+from ..models.spec import HASH_MODEL, Model, bert_obstacle, read_model
+
+if TYPE_CHECKING:
+    import numpy as np
 
 
 class Encoder(Protocol):
-    def encode(self, texts: list[str]) -> np.ndarray:
+    def encode(self, texts: list[str]) -> "np.ndarray":
         """One unit-length float32 row for each text. A row does not depend on the other texts."""
         ...
 
 
+class Backend(NamedTuple):
+    module: str
+    version: int
+    """Raise it whenever the vectors change, so that nothing stored is reused."""
+    precisions: tuple[str, ...] = ("float32",)
+    """The fastest first."""
+    obstacle: Callable[[Model], str | None] = lambda model: None
+    """Why it cannot run a model here."""
+    reads_weights: bool = True
+    """`auto` takes the first of these that can run the model."""
+
+
+def _torch_obstacle(model: Model) -> None:
+    if importlib.util.find_spec("sentence_transformers") is None:
+        raise ModelError(
+            f"The torch encoder is not installed, and {model.name} is to run on it. Install the extra in the server's "
+            'environment: pip install "mcp-local-semantics[torch]" (in a clone: pip install ".[torch]").'
+        )
+
+
+BACKENDS = {
+    "onnx": Backend("onnx.encoder", 1, ("int8", "float32"), bert_obstacle),
+    "torch": Backend("pytorch", 1, obstacle=_torch_obstacle),
+    "hash": Backend("hashed", 1, reads_weights=False),
+}
+
+
+def describe(name: str, encoder: str, precision: str, *, fetch: bool = True) -> Model | None:
+    """Settle `auto` choices and read the model's settings. None if it is not on disk and `fetch` is off."""
+    if encoder == "hash":
+        return HASH_MODEL
+    located = download.locate(name, fetch=fetch)
+    if located is None:
+        return None
+    model, obstacles = read_model(name, *located), list[str]()
+    for own in [encoder] if encoder != "auto" else [own for own in BACKENDS if BACKENDS[own].reads_weights]:
+        backend = BACKENDS[own]
+        obstacle = backend.obstacle(model) if precision in ("auto", *backend.precisions) else f"it has no {precision}"
+        if not obstacle:
+            is_slow = len(backend.precisions) > 1 and not int8_is_faster()
+            chosen = backend.precisions[is_slow] if precision == "auto" else precision
+            return replace(
+                model, encoder=own, version=backend.version, precision=chosen, passed_over=" ".join(obstacles)
+            )
+        obstacles.append(f"The {own} encoder cannot run {name}: {obstacle}.")
+    advice = (
+        "MCP_SEMANTICS_PRECISION to auto or float32" if encoder == "auto" else "MCP_SEMANTICS_ENCODER to auto or torch"
+    )
+    raise ModelError(f"{obstacles[-1]} Set {advice}.")
+
+
 def load_encoder(model: Model, cache_dir: Path) -> Encoder:
-    if model.encoder == "hash":
-        from .hashed import HashEncoder
-
-        return HashEncoder()
+    folder, backend = Path(model.folder), BACKENDS[model.encoder]
     # Vectors are stored under the fingerprint, so they must come from the files that it was taken of.
-    if stamp(Path(model.folder)) != model.stamp and digest(Path(model.folder)) != model.digest:
+    if backend.reads_weights and download.stamp(folder) != model.stamp and download.digest(folder) != model.digest:
         raise ModelError(f"The files of {model.name} changed after the start. Restore them, or restart the server.")
-    if model.encoder == "torch":
-        from .pytorch import TorchEncoder
-
-        return TorchEncoder(model)
-    from .onnx.encoder import OnnxEncoder
-
-    return OnnxEncoder(model, cache_dir)
+    return importlib.import_module(f".{backend.module}", __name__).Encoder(model, cache_dir)

@@ -1,16 +1,13 @@
 """A signed hashed bag of words: no model and no download. It matches words, not meaning."""
 
 import hashlib
-import re
 
 import numpy as np
 
 from ..memo import WordMemo
+from ..models.scripts import WORD
 
 DIMENSIONS = 384
-# Scripts that are written without spaces count one character as a word.
-_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
-HASH_WORD = re.compile(f"[{_UNSPACED}]|[^\\W_{_UNSPACED}]+")
 
 
 def _signed_slot(word: str) -> int:
@@ -18,14 +15,14 @@ def _signed_slot(word: str) -> int:
     return int.from_bytes(hashlib.blake2b(word.encode(), digest_size=4).digest(), "little") % (2 * DIMENSIONS)
 
 
-class HashEncoder:
-    def __init__(self) -> None:
+class Encoder:
+    def __init__(self, *_: object) -> None:
         self._slots = WordMemo(_signed_slot)
 
     def encode(self, texts: list[str]) -> np.ndarray:
         vectors = np.zeros((len(texts), DIMENSIONS), np.float32)
         for vector, text in zip(vectors, texts, strict=True):
-            vector[:] = self._bag(HASH_WORD.findall(text.casefold()))
+            vector[:] = self._bag(WORD.findall(text.casefold()))
             if not vector.any():
                 # No words, or words that cancel: the text stands for itself.
                 vector[:] = self._bag([text.strip()])

@@ -1,5 +1,7 @@
 """sentence-transformers on PyTorch, for the architectures that the ONNX graph does not cover."""
 
+from pathlib import Path
+
 import numpy as np
 import torch
 from sentence_transformers import SentenceTransformer
@@ -7,8 +9,8 @@ from sentence_transformers import SentenceTransformer
 from ..models.spec import Model
 
 
-class TorchEncoder:
-    def __init__(self, model: Model) -> None:
+class Encoder:
+    def __init__(self, model: Model, cache_dir: Path) -> None:
         torch.set_num_threads(1)
         self._model = SentenceTransformer(model.folder, device="cpu", local_files_only=True).float()
 

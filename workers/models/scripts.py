@@ -1,7 +1,12 @@
 """Which writing system a text is in."""
 
+import re
 import unicodedata
 from collections import Counter
+
+# Scripts that are written without spaces count one character as a word.
+_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
+WORD = re.compile(f"[{_UNSPACED}]|[^\\W_{_UNSPACED}]+")
 
 _EAST_ASIAN = {"Cjk", "Hiragana", "Katakana", "Katakana-Hiragana", "Ideographic"}
 

@@ -1,7 +1,6 @@
 """What is known of a model without loading it: its backend, window, prefixes and fingerprint."""
 
 import hashlib
-import importlib.util
 import json
 import re
 from dataclasses import dataclass
@@ -9,14 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from ...errors import ModelError
-from ..cores import int8_is_faster
 from . import download
 
 DEFAULT_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 MULTILINGUAL_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
-# Raise a backend's number whenever its vectors change, so that no stored vector or graph is reused.
-_BACKEND_VERSIONS = {"onnx": 1, "torch": 1, "hash": 1}
 _POOLING_FLAGS = {"pooling_mode_mean_tokens": "mean", "pooling_mode_cls_token": "cls"}
 
 
@@ -27,6 +23,10 @@ class Model:
     precision: str
     window: int
     """The most tokens that the model reads, special tokens included."""
+    version: int = 1
+    """Of the back end."""
+    passed_over: str = ""
+    """Why `auto` took no faster back end."""
     folder: str = ""
     digest: str = ""
     stamp: str = ""
@@ -43,7 +43,7 @@ class Model:
 
     @property
     def fingerprint(self) -> str:
-        identity = f"{self.encoder} {_BACKEND_VERSIONS.get(self.encoder)} {self.precision} {self.digest}"
+        identity = f"{self.encoder} {self.version} {self.precision} {self.digest}"
         # Earlier releases ignored these two, so what they stored for such a model is wrong.
         if self.dimensions or self.normalising:
             identity += f" {self.dimensions} {self.normalising}"
@@ -53,21 +53,9 @@ class Model:
 HASH_MODEL = Model(name="hash", encoder="hash", precision="float32", window=256)
 
 
-def describe(name: str, encoder: str, precision: str, *, fetch: bool = True) -> Model | None:
-    """Settle `auto` choices and read the model's settings. None if it is not on disk and `fetch` is off."""
-    if encoder == "hash":
-        return HASH_MODEL
-    located = download.locate(name, fetch=fetch)
-    if located is None:
-        return None
-    folder, digest = located
+def read_model(name: str, folder: Path, digest: str) -> Model:
+    """Without a back end yet."""
     config, sentence = read_json(folder, "config.json"), read_json(folder, "sentence_bert_config.json")
-    pooling = _pooling(folder)
-    encoder = _choose_encoder(name, encoder, _onnx_obstacle(folder, config, pooling))
-    if encoder == "torch" and precision == "int8":
-        raise ModelError(f"{name} runs on torch, which has no int8. Set MCP_SEMANTICS_PRECISION to auto or float32.")
-    if precision == "auto":
-        precision = "int8" if encoder == "onnx" and int8_is_faster() else "float32"
     positions = config.get("max_position_embeddings", 512)
     tokenizer_limit = read_json(folder, "tokenizer_config.json").get("model_max_length", 512)
     query, passage, text = _prefixes(name, folder)
@@ -78,13 +66,13 @@ def describe(name: str, encoder: str, precision: str, *, fetch: bool = True) -> 
         )
     return Model(
         name=name,
-        encoder=encoder,
-        precision=precision,
+        encoder="",
+        precision="",
         window=int(min(sentence.get("max_seq_length") or tokenizer_limit, positions)),
         folder=str(folder),
         digest=digest,
         stamp=download.stamp(folder),
-        pooling=pooling or "other",
+        pooling=_pooling(folder) or "other",
         lower_case=bool(sentence.get("do_lower_case")),
         query_prefix=query,
         passage_prefix=passage,
@@ -138,12 +126,15 @@ def _normalising(folder: Path) -> str:
     return json.dumps(wanted) if found and not wanted.items() <= json.loads(found[0]).items() else ""
 
 
-def _onnx_obstacle(folder: Path, config: dict[str, Any], pooling: str | None) -> str | None:
+def bert_obstacle(model: Model) -> str | None:
+    """Why our own forward passes cannot run the model."""
+    folder = Path(model.folder)
+    config = read_json(folder, "config.json")
     if config.get("model_type") != "bert":
         return f"its architecture is {config.get('model_type', 'not stated')}, not bert"
     if config.get("hidden_act") != "gelu" or config.get("position_embedding_type", "absolute") != "absolute":
         return "it is not a standard BERT"
-    if pooling is None:
+    if model.pooling == "other":
         return "its pooling is not a plain mean or first token"
     if not (folder / "model.safetensors").exists() or not (folder / "tokenizer.json").exists():
         return "it lacks model.safetensors or tokenizer.json"
@@ -153,19 +144,6 @@ def _onnx_obstacle(folder: Path, config: dict[str, Any], pooling: str | None) ->
     if "embeddings.LayerNorm.weight" not in map_weights(folder):
         return "its weights are not float32 or float16 under BERT's names"
     return None
-
-
-def _choose_encoder(name: str, wanted: str, obstacle: str | None) -> str:
-    if wanted == "onnx" and obstacle:
-        raise ModelError(f"The onnx encoder cannot run {name}: {obstacle}. Set MCP_SEMANTICS_ENCODER to auto or torch.")
-    if wanted != "torch" and not obstacle:
-        return "onnx"
-    if importlib.util.find_spec("sentence_transformers") is None:
-        raise ModelError(
-            f"The torch encoder is not installed, and {name} is to run on it. Install the extra in the server's "
-            'environment: pip install "mcp-local-semantics[torch]" (in a clone: pip install ".[torch]").'
-        )
-    return "torch"
 
 
 def _prefixes(name: str, folder: Path) -> tuple[str, str, str]:

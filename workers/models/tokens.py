@@ -11,10 +11,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ..backends.hashed import HASH_WORD
 from ..memo import WordMemo
 from .download import DamagedModelError
-from .scripts import count_scripts
+from .scripts import WORD, count_scripts
 from .spec import Model
 
 if TYPE_CHECKING:
@@ -68,14 +67,22 @@ class Tokens:
         return all(len(unicodedata.normalize("NFKD", text).encode()) <= self._sure_bytes for text in wide)
 
     def fits(self, text: str) -> bool:
-        return self.surely_fit(text) or self.count_span(text, 0, len(text), self.room) <= self.room
-
-    def count_span(self, text: str, start: int, end: int, limit: int) -> int:
-        """The count, or just more than `limit` for a span so long that tokenising it would be waste."""
-        return limit + 1 if end - start > limit * _MAX_CHARS_PER_TOKEN else self.count(text[start:end])
+        # Tokenising a very long text would be waste.
+        return self.surely_fit(text) or (
+            len(text) <= self.room * _MAX_CHARS_PER_TOKEN and self.count(text) <= self.room
+        )
 
     def count(self, text: str) -> int:
         return self._counter(text)
+
+    def reads_nothing_of(self, text: str) -> bool:
+        """Whether all but its punctuation is unknown to the model."""
+        if self.tokenizer is None:
+            return False
+        pieces = self.tokenizer.encode(text[:_ENTRIES_TO_READ], add_special_tokens=False)
+        unknown = {self.tokenizer.token_to_id(token) for token in ("[UNK]", "<unk>")}
+        known = "".join(token for number, token in zip(pieces.ids, pieces.tokens, strict=True) if number not in unknown)
+        return all(unicodedata.category(sign)[0] == "P" or sign == "▁" for sign in known)
 
     def unreadable_script(self, text: str) -> str | None:
         """The script that most of the text is in, if the vocabulary has little more than its letters."""
@@ -87,23 +94,21 @@ class Tokens:
 
     @cached_property
     def _entries_by_script(self) -> Counter[str] | None:
-        if self._tokenizer is None or "ByteLevel" in repr(self._tokenizer.pre_tokenizer):
+        if self.tokenizer is None or "ByteLevel" in repr(self.tokenizer.pre_tokenizer):
             return None
-        return count_scripts("".join(entry[-1:] for entry in self._tokenizer.get_vocab()))
+        return count_scripts("".join(entry[-1:] for entry in self.tokenizer.get_vocab()))
 
     @cached_property
-    def _tokenizer(self) -> "Tokenizer | None":
-        usable = self._model.encoder == "onnx" or Path(self._model.folder, "tokenizer.json").exists()
+    def tokenizer(self) -> "Tokenizer | None":
+        usable = Path(self._model.folder, "tokenizer.json").exists()
         return load_tokenizer(self._model) if self._model.folder and usable else None
 
     @cached_property
     def _counter(self) -> Callable[[str], int]:
         """Where no token spans a space, counts add up by word, and each word need be tokenised only once."""
-        splitting = repr(self._tokenizer.pre_tokenizer) if self._tokenizer else "Whitespace"
+        splitting = repr(self.tokenizer.pre_tokenizer) if self.tokenizer else "Whitespace"
         is_bert = splitting == "BertPreTokenizer()"
-        normalizer, vocabulary = (
-            (self._tokenizer.normalizer, self._tokenizer.model) if self._tokenizer else (None, None)
-        )
+        normalizer, vocabulary = (self.tokenizer.normalizer, self.tokenizer.model) if self.tokenizer else (None, None)
 
         def count_word(word: bytes) -> int:
             if is_bert and normalizer and vocabulary and word.isalnum() and not self._model.lower_case:
@@ -129,9 +134,9 @@ class Tokens:
         return by_words if "Whitespace" in splitting else self._count_directly
 
     def _count_directly(self, text: str) -> int:
-        if self._tokenizer is not None:
+        if self.tokenizer is not None:
             text = text.lower() if self._model.lower_case else text
-            return len(self._tokenizer.encode(text, add_special_tokens=False))
-        if self._model.encoder == "hash":
-            return len(HASH_WORD.findall(text))
+            return len(self.tokenizer.encode(text, add_special_tokens=False))
+        if not self._model.folder:
+            return len(WORD.findall(text))
         return len(text.encode()) + 1

@@ -1,12 +1,26 @@
 """Cut delimited text into records of cells, with their true lines."""
 
-import csv
+import importlib.util
+import re
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ... import limits
 
-csv.field_size_limit(limits.FILE_BYTES)
+_LINE = re.compile(r"[^\r\n]*[\r\n]?")
+
+
+def _own_csv() -> Any:
+    """An instance of csv's C module for us alone: its limit on a cell is a setting of the whole module."""
+    spec = importlib.util.find_spec("_csv")
+    assert spec and spec.loader
+    module = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    module.field_size_limit(limits.FILE_BYTES)
+    return module
+
+
+csv = _own_csv()
 
 
 class Record(NamedTuple):
@@ -22,7 +36,7 @@ class Record(NamedTuple):
 
 
 class _Lines:
-    """The text's lines, with a position that can be put back."""
+    """The text's lines, with a position that can be put back. A lone carriage return ends one, but is not counted."""
 
     def __init__(self, text: str) -> None:
         self.offset = self.number = 0
@@ -35,8 +49,8 @@ class _Lines:
         start = self.offset
         if start >= len(self._text):
             raise StopIteration
-        self.offset = self._text.find("\n", start) + 1 or len(self._text)
-        self.number += 1
+        self.offset = found.end() if (found := _LINE.match(self._text, start)) else len(self._text)
+        self.number += not start or self._text[start - 1] == "\n"
         return self._text[start : self.offset]
 
 
@@ -48,20 +62,20 @@ def split_records(text: str, separator: str) -> Iterator[Record]:
         offset, number, broken = lines.offset, lines.number, False
         try:
             cells = next(reader)
-            raw = text[offset : lines.offset].rstrip("\n")
+            raw = text[offset : lines.offset].rstrip("\r\n")
             if '"' not in raw:
                 cells = raw.split(separator)
             elif separator == "\t" and _are_rows(raw.split("\n"), len(cells)):
                 raise csv.Error("two stray quotes, not one cell")
         except csv.Error:
             lines.offset, lines.number = offset, number
-            line = next(lines).rstrip("\n")
+            line = next(lines).rstrip("\r\n")
             # Balanced quotes are part of the text, as in: "Hello" she said
             cells = [cell.strip() for cell in line.split(separator)]
             # TSV is often written with no quoting at all.
             broken = separator != "\t" and any(cell.count('"') % 2 for cell in cells)
         if any(map(str.strip, cells)):
-            yield Record(cells, number + 1, lines.number, broken)
+            yield Record(cells, number + (not offset or text[offset - 1] == "\n"), lines.number, broken)
 
 
 def _are_rows(lines: list[str], width: int) -> bool:

@@ -3,7 +3,9 @@
 import itertools
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
 
 from .cells import Record, split_records
 from .table import Row, Table, fold
@@ -16,6 +18,9 @@ _MAX_TITLE_RECORDS = 12
 _DECLARED = re.compile(r'"?sep=(.)"?\n', re.IGNORECASE)
 _BY_POSITION = re.compile(r"column \d", re.IGNORECASE)
 _NAME = re.compile(r"[^\W\d][\w.-]{0,30}")
+_USUAL_NAMES = frozenset(
+    "id text body title subject name label message content description comment question answer date summary".split()
+)
 _SHORT_TITLE = re.compile(r"(?:[^\W\d]|#)[^.!?]{0,40}\??")
 
 
@@ -24,32 +29,65 @@ def read_delimited(text: str, field: str | None) -> Table:
     if declared := _DECLARED.match(text):
         separators, text = declared[1], text[declared.end() - 1 :]
     separator, sample, place = _find_layout(text[:_SAMPLE_CHARS], separators, field)
+    return _table(partial(split_records, text, separator), sample, place, field, separator)
+
+
+def read_grid(records: Callable[[], Iterator[Record]], field: str | None, sheet: str) -> Table:
+    """A sheet, whose header is found as that of a CSV file is."""
+    sample = list(itertools.islice(records(), _SAMPLE_RECORDS))
+    place = _place_naming(sample, field)
+    return replace(
+        _table(records, sample, _likeliest_header(sample) if place is None else place, field, ","), sheet=sheet
+    )
+
+
+def _table(
+    records: Callable[[], Iterator[Record]], sample: list[Record], place: int, field: str | None, separator: str
+) -> Table:
     if not sample:
         return Table(lambda: iter(()))
-    heading = sample[place]
-    is_doubtful = not _looks_like_header(heading) and _place_naming([heading], field) is None
-    if is_doubtful and field and _BY_POSITION.match(field):
-        heading, place, is_doubtful = Record([""] * len(heading.cells), 0, heading.line - 1), 0, False
-    header = _unique_names(heading.cells[: max(min(record.reach, len(heading.cells)) for record in sample[place:])])
+    heading, above = sample[place], place + 1
+    is_doubtful = _may_be_data(heading, sample[above:]) and _place_naming([heading], field) is None
+    if field and _BY_POSITION.match(field) and all(map(str.strip, heading.cells[: heading.reach])) and is_doubtful:
+        heading, place, above, is_doubtful = Record([""] * len(heading.cells), 0, 0), 0, 0, False
+    width = max(min(record.reach, len(heading.cells)) for record in sample[place:])
+    if width < len(heading.cells):
+        # A column without a name may be filled only further down.
+        later = (record.reach for record in records() if any(record.cells[width:]))
+        width = min(max(width, max(later, default=0)), len(heading.cells))
+    header = _unique_names(heading.cells[:width])
 
     def rows() -> Iterator[Row]:
-        for record in split_records(text, separator):
+        for cells, line, end_line, broken in itertools.islice(records(), above, None):
             # Exports that were joined end to end repeat their header.
-            if record.line > heading.end_line and (record.cells != heading.cells or len(header) == 1):
-                cells, last, is_wide = record.cells, len(header) - 1, record.reach > len(heading.cells)
-                broken = record.broken or (is_wide and not _ends_in_prose(cells, last))
+            if cells != heading.cells or width == 1:
+                is_wide = any(map(str.strip, cells[len(heading.cells) :]))
+                broken = broken or (is_wide and not _ends_in_prose(cells, width - 1))
                 if broken or is_wide:
-                    cells = [*cells[:last], separator.join(cells[last:])]
-                yield Row(dict(zip(header, map(str.strip, cells), strict=False)), record.line, record.end_line, broken)
+                    cells = [*cells[: width - 1], separator.join(cells[width - 1 :])]
+                yield Row(dict(zip(header, map(str.strip, cells), strict=False)), line, end_line, broken)
 
-    note = ""
-    if place and not is_doubtful:
-        note = f"the header is line {heading.line}; what is above it was taken for a title"
-    elif is_doubtful:
+    note = f"the header is line {heading.line}; what is above it was taken for a title" if place else ""
+    if is_doubtful:
         note = (
             f'line {heading.line} was taken for the header; if it is data, set `field` by position, such as "column 1"'
         )
     return Table(rows, header, note)
+
+
+def _may_be_data(heading: Record, below: list[Record]) -> bool:
+    """A header is a row of names, or stands above a column that is not like it: numbers, dates or longer text."""
+    if not _looks_like_header(heading):
+        return True
+    if _USUAL_NAMES.intersection(fold(cell) for cell in heading.cells) or not below:
+        return False
+    for n, name in enumerate(heading.cells):
+        cells = [cell for record in below if n < len(record.cells) and (cell := record.cells[n].strip())]
+        if cells and (
+            not any(cell[0].isalpha() for cell in cells) or min(len(c.split()) for c in cells) > 3 * len(name.split())
+        ):
+            return False
+    return True
 
 
 def _ends_in_prose(cells: list[str], last: int) -> bool:
@@ -60,7 +98,7 @@ def _ends_in_prose(cells: list[str], last: int) -> bool:
 def _find_layout(text: str, separators: str, field: str | None) -> tuple[str, list[Record], int]:
     """The separator, the first records, and which of them is the header."""
     samples = {separator: _sample(text, separator) for separator in separators}
-    separator = max(separators, key=lambda separator: _regularity(samples[separator]))
+    separator = max(separators, key=lambda separator: (_is_exact(samples[separator]), _regularity(samples[separator])))
     sample, column = samples[separator], _sample(text, _NO_SEPARATOR)
     if _regularity(sample) > (0, 0):
         if (place := _place_naming(sample, field)) is not None and len(sample[place].cells) > 1:
@@ -83,13 +121,24 @@ def _sample(text: str, separator: str) -> list[Record]:
     return list(itertools.islice(split_records(text, separator), _SAMPLE_RECORDS))
 
 
+def _is_exact(sample: list[Record]) -> bool:
+    """Whether it starts with names and every record is as wide. The sample may cut the last one short."""
+    widths = {0 if record.broken else len(record.cells) for record in sample[: max(2, len(sample) - 1)]}
+    return len(widths) == 1 and min(widths) > 1 and _looks_like_header(sample[0])
+
+
 def _regularity(sample: list[Record]) -> tuple[int, int]:
-    """How many records share a width above one, and how header-like the first of them is."""
+    """What share of the records have one width above one, and how header-like the first of them is.
+
+    A share, since the wrong separator cuts the lines inside quoted cells into many more records.
+    """
     widths = Counter(len(record.cells) for record in sample if len(record.cells) > 1 and not record.broken)
     if not widths:
         return 0, 0
     width, count = widths.most_common(1)[0]
-    return count, round(100 * _name_share(next(record for record in sample if len(record.cells) == width)))
+    return round(100 * count / len(sample)), round(
+        100 * _name_share(next(record for record in sample if len(record.cells) == width))
+    )
 
 
 def _place_naming(sample: list[Record], field: str | None) -> int | None:

@@ -3,10 +3,12 @@
 import json
 import re
 from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
-from ...wording import well_formed
-from .table import Row, Table
+from ...wording import listed, well_formed
+from .table import FILE, FieldError, Row, Table, matching_fields
 
 _BARE = "value"
 _MAX_DEPTH = 4
@@ -14,9 +16,11 @@ _MAX_FAILURES = 200
 _COMMENT = re.compile("//|#|```")
 _PREAMBLE = re.compile(rf"\s*+(?:(?:{_COMMENT.pattern})[^\n]*+\s*+)*+")
 _TWO_RECORDS = re.compile(r"\{[^\n]*+(?<=\})\s*+\{|\[[^\n]*+(?<=\])\s*+\[")
+_NEXT_AT_MARGIN = re.compile(r"\n\},?\s*\{")
+_ESCAPES = re.compile(r'(?:\\(?:u[0-9a-fA-F]{4}|["\\/bfnrt]))+')
 _GAP = re.compile(r"[\s,]*")
 _NEXT_RECORD = re.compile(r"\n[ \t]*(?=\{)|(?<=\}), ?(?=\{)")
-_MEMBER = re.compile(r'[\s,]*"(?:[^"\\]|\\.)*+"\s*:\s*')
+_MEMBER = re.compile(r'[\s,]*"((?:[^"\\]|\\.)*+)"\s*:\s*')
 # Numbers stay as they were written, and strings may hold a raw tab.
 _DECODER = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str, strict=False)
 
@@ -36,8 +40,8 @@ def read_json_lines(text: str) -> Table:
     return Table(rows)
 
 
-def read_json(text: str, *, unwrap: bool, by_line: bool = False) -> Table | None:
-    """An array, or JSON Lines under another name. With `unwrap`, also an object's only array. Else None.
+def read_json(text: str, field: str | None, *, unwrap: bool, by_line: bool = False) -> Table | None:
+    """An array, or records one after another. With `unwrap`, also the rows inside an object. Else None.
 
     Arrays that follow one another are pages of one table, unless `by_line` makes each a row.
     """
@@ -46,15 +50,66 @@ def read_json(text: str, *, unwrap: bool, by_line: bool = False) -> Table | None
     if _TWO_RECORDS.match(text, start) and (by_line or text[start] == "{"):
         return read_json_lines(text)
     if text.startswith("[", start):
-        return Table(lambda: _elements(text, start, is_whole_file=True))
-    if unwrap and text.startswith("{", start):
-        arrays = _member_arrays(text, start)
-        return Table(lambda: _elements(text, arrays[0], is_whole_file=False)) if len(arrays) == 1 else None
+        return Table(lambda: _elements(text, start + 1, is_whole_file=True))
+    if not text.startswith("{", start) or not (unwrap or by_line or _NEXT_AT_MARGIN.search(text)):
+        return None
+    try:
+        value, end = _DECODER.raw_decode(text, start)
+    except (ValueError, RecursionError):
+        return None
+    one_by_one = Table(lambda: _elements(text, start, is_whole_file=True))
+    if text.startswith("{", _skip(text, end)) or (by_line and not unwrap):
+        return one_by_one
+    return (_unwrapped(text, start, value, field) or (one_by_one if field else None)) if unwrap else None
+
+
+def _unwrapped(text: str, start: int, value: dict[str, Any], field: str | None) -> Table | None:
+    if (records := _as_pandas_writes(value)) is not None:
+        # The cells of one row may lie all over the file.
+        lines = text.count("\n", 0, start) + 1, text.rstrip().count("\n") + 1
+        return Table(lambda: (Row(_cells(record), *lines) for record in records))
+    tables = {name: Table(partial(_elements, text, at + 1, is_whole_file=False)) for name, at in _arrays(text, start)}
+    if "schema.fields" in tables and "data" in tables:
+        return tables["data"]
+    if len(tables) > 1 and field:
+        wanted = field.split(",")[0]
+        tables = {name: own for name, own in tables.items() if matching_fields(own.fields(100), wanted)} or tables
+    if len(tables) > 1:
+        raise FieldError(
+            f"{FILE} holds several lists ({listed(list(tables))}). Set `field` to a key that only one of them has, "
+            "or `split` to passages to read it as text."
+        )
+    name, table = next(iter(tables.items()), ("", None))
+    return table and replace(table, note=f"the rows are those of `{name}`")
+
+
+def _as_pandas_writes(value: dict[str, Any]) -> list[dict[str, Any]] | None:
+    """The records of its `split`, `columns` and `index` shapes, or of an object of equally long columns."""
+    if isinstance(names := value.get("columns"), list) and isinstance(data := value.get("data"), list):
+        rows = [row for row in data if isinstance(row, list)]
+        return [dict(zip(map(str, names), row, strict=False)) for row in rows] if len(rows) == len(data) else None
+    parts = list(value.values())
+    if parts and all(isinstance(part, dict) and part and part.keys() == parts[0].keys() for part in parts):
+        if all(map(str.isdigit, parts[0])):
+            return [{name: column[key] for name, column in value.items()} for key in parts[0]]
+        return [{"index": key} | part for key, part in value.items()] if len(parts) > 1 else None
+    if len(parts) > 1 and all(isinstance(part, list) and len(part) == len(parts[0]) > 0 for part in parts):
+        is_flat = not any(isinstance(part[0], dict | list) for part in parts)
+        return [dict(zip(value, row, strict=True)) for row in zip(*parts, strict=True)] if is_flat else None
     return None
 
 
-def _elements(text: str, bracket: int, *, is_whole_file: bool) -> Iterator[Row]:
-    position, counted, line, failures = bracket + 1, 0, 1, 0
+def unescaped(text: str) -> str:
+    """JSON's strings as a person reads them, on the lines where they are."""
+
+    def plain(escapes: re.Match[str]) -> str:
+        return re.sub(r"[\x00-\x1f]", " ", well_formed(json.loads(f'"{escapes[0]}"')))
+
+    return _ESCAPES.sub(plain, text)
+
+
+def _elements(text: str, position: int, *, is_whole_file: bool) -> Iterator[Row]:
+    counted, line, failures = 0, 1, 0
     while (position := _skip(text, position)) < len(text):
         if text[position] == "]":
             # Pages of results may follow one another. Anything else is reported as broken.
@@ -85,15 +140,18 @@ def _next_record(text: str, position: int) -> int | None:
     return next((found.start() for found in later if found[0][0] == "," or len(found[0]) <= column), None)
 
 
-def _member_arrays(text: str, brace: int) -> list[int]:
-    arrays, position = list[int](), brace + 1
-    try:
-        while member := _MEMBER.match(text, position):
-            value, position = _DECODER.raw_decode(text, member.end())
-            arrays += [member.end()] if isinstance(value, list) and value else []
-    except (ValueError, RecursionError):
-        return []
-    return arrays
+def _arrays(text: str, brace: int, above: str = "") -> Iterator[tuple[str, int]]:
+    """The name and place of each array in a sound object, however nested. Lists of records outrank plain lists."""
+    found, position = list[tuple[bool, str, int]](), brace + 1
+    while member := _MEMBER.match(text, position):
+        value, position = _DECODER.raw_decode(text, member.end())
+        if isinstance(value, list) and value:
+            found.append((isinstance(value[0], dict), above + member[1], member.end()))
+        elif isinstance(value, dict) and above.count(".") < _MAX_DEPTH:
+            inner = _arrays(text, member.end(), f"{above}{member[1]}.")
+            found += [(text[_skip(text, at + 1)] == "{", name, at) for name, at in inner]
+    has_records = any(is_records for is_records, _, _ in found)
+    return ((name, at) for is_records, name, at in found if is_records == has_records)
 
 
 def _skip(text: str, position: int) -> int:
@@ -116,4 +174,4 @@ def _as_text(value: Any) -> str:
         return value or ""
     if isinstance(value, list) and all(isinstance(part, str) for part in value):
         return "\n".join(value)
-    return json.dumps(value, ensure_ascii=False)
+    return unescaped(json.dumps(value, ensure_ascii=False))

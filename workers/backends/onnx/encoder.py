@@ -19,7 +19,7 @@ from ...models.weights import map_weights
 _CHECKSUM_BYTES = 4
 
 
-class OnnxEncoder:
+class Encoder:
     def __init__(self, model: Model, cache_dir: Path, *, profile: bool = False) -> None:
         self._model = model
         self._tokenizer = load_tokenizer(model)

@@ -1,4 +1,4 @@
-"""The SQLite file of vectors. Every method may raise; the disk cache above turns that into a miss."""
+"""A SQLite file of checksummed values, least recently used out first. Every method may raise one of FAULTS."""
 
 import os
 import sqlite3
@@ -9,7 +9,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 FORMAT_VERSION = 1
-FILE_NAME = f"vectors-v{FORMAT_VERSION}.sqlite"
+"""Of the tables. A file's name has the version of the values in it."""
+FAULTS = (sqlite3.Error, OSError, UnicodeDecodeError)
 
 _PAGE_BYTES = 16384
 _KEYS_PER_QUERY = 500
@@ -28,7 +29,7 @@ COMMIT;
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR, sqlite3.SQLITE_CONSTRAINT)
 
 
-class Store:
+class Database:
     """One connection, for one thread at a time."""
 
     def __init__(self, path: Path, busy_seconds: float) -> None:
@@ -93,7 +94,7 @@ class Store:
             if create and _version(db) == 0:
                 db.executescript(_SCHEMA)
             if create and _version(db) != FORMAT_VERSION:
-                raise sqlite3.DatabaseError("the file's format version is not the one in its name")
+                raise sqlite3.DatabaseError("the file has another format version")
             yield db
         except (sqlite3.Error, OSError, UnicodeDecodeError) as error:
             self.close()
@@ -124,6 +125,25 @@ class Store:
             if self._path.stat().st_ino == self._inode:
                 for suffix in ("-wal", "-shm", ""):
                     Path(f"{self._path}{suffix}").unlink(missing_ok=True)
+
+
+def stored_bytes(path: Path) -> int:
+    try:
+        return sum(part.stat().st_size for part in path.parent.glob(path.name + "*"))
+    except OSError:
+        return 0
+
+
+def clear(path: Path) -> None:
+    """Raises OSError if the file can be neither emptied nor removed."""
+    database = Database(path, busy_seconds=10.0)
+    try:
+        database.clear()
+    except FAULTS:
+        for part in path.parent.glob(path.name + "*"):
+            part.unlink(missing_ok=True)
+    finally:
+        database.close()
 
 
 def _create_private(path: Path) -> None:

@@ -1,0 +1,68 @@
+"""Answers as CSV. What a tool found is written back beside the user's own columns."""
+
+import csv
+import io
+from collections.abc import Iterator
+
+from ..index.corpus import Corpus
+from ..sources.readers.table import fold
+from ..sources.spreadsheet import guarded
+from .report import Record
+
+_SHOWN_PLACES = ("page", "slide", "sheet", "cell", "template", "count", "last_line")
+
+
+def csv_lines(records: list[Record]) -> Iterator[str]:
+    columns = list(dict.fromkeys(name for names in dict.fromkeys(map(tuple, records)) for name in names))
+    line = io.StringIO()
+    writer = csv.writer(line)
+    for cells in (columns, *([record.get(name) for name in columns] for record in records)) if columns else ():
+        writer.writerow([guarded(cell) if isinstance(cell, str) else cell for cell in cells])
+        yield line.getvalue()
+        line.seek(0)
+        line.truncate()
+
+
+def table_lines(corpus: Corpus, added: dict[int, Record]) -> Iterator[str]:
+    """A new column never replaces one of the user's."""
+    rows = _own_rows(corpus, added)
+    if rows is None:
+        rows = [(item_record(corpus, index), added[index] | _extra_places(corpus, index)) for index in sorted(added)]
+    own = dict.fromkeys((name for names in dict.fromkeys(tuple(cells) for cells, _ in rows) for name in names), "")
+    taken, names = set(map(fold, own)), dict[str, str]()
+    for name in dict.fromkeys(name for _, new in rows for name in new):
+        names[name] = name
+        while fold(names[name]) in taken:
+            names[name] = "predicted_" + names[name]
+    return csv_lines([own | cells | {names[name]: value for name, value in new.items()} for cells, new in rows])
+
+
+def item_record(corpus: Corpus, index: int, side: str = "") -> Record:
+    place = corpus.place(index)
+    fields = {"path": place.get("path", ""), "line": place.get("line", 0), "text": corpus.texts[index]}
+    return {side or "index": index} | {f"{side}_{name}" if side else name: value for name, value in fields.items()}
+
+
+def _extra_places(corpus: Corpus, index: int) -> Record:
+    return {name: value for name, value in corpus.place(index).items() if name in _SHOWN_PLACES}
+
+
+def _own_rows(corpus: Corpus, added: dict[int, Record]) -> list[tuple[Record, Record]] | None:
+    """Every row of the tables, those without text too, or all that met `where`. None unless each item is one row."""
+    indices = {(int(owner), corpus.record(index)): index for index, owner in enumerate(corpus.owners)}
+    if len(indices) < len(corpus) or any(record is None for _, record in indices):
+        return None
+    owners = list(dict.fromkeys(owner for owner, _ in indices))
+    rows: list[tuple[Record, Record]] = []
+    for owner in owners:
+        document = corpus.documents[owner]
+        source = {"path": corpus.files[owner].shown} if len(owners) > 1 else {}
+        has_sheets = len(set(document.places.get("sheet", ()))) > 1
+        for record, cells in enumerate(document.records):
+            if (index := indices.get((owner, record))) is not None:
+                rows.append(
+                    (cells, source | added.get(index, {}) | (_extra_places(corpus, index) if has_sheets else {}))
+                )
+            elif corpus.chosen is None:
+                rows.append((cells, source))
+    return rows

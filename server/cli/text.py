@@ -1,0 +1,30 @@
+"""The command `text`: print the text that the tools see in a file."""
+
+import argparse
+import os
+import sys
+
+from ...errors import InputError
+from ..sources.readers.content import ReadOptions, UnreadableError
+from ..sources.reading import content_of
+from ..sources.roots import Roots
+from ..sources.walk import Walk
+from .terminal import printable, set_output, without_controls
+
+
+def run(options: argparse.Namespace) -> int:
+    walk = Walk([options.file], Roots((os.path.realpath(os.getcwd()),), confined=False), "FILE")
+    if not walk.is_one_file:
+        raise InputError(" ".join([*walk.problems[:1], "Name one file."]))
+    try:
+        content = content_of(walk.files[0], ReadOptions(split="passages"))
+    except UnreadableError as error:
+        raise InputError(f"{walk.files[0].shown}: {error}.") from None
+    set_output("text")
+    print(without_controls(content.printed()).removesuffix("\n"))
+    for note in (
+        *content.notes,
+        *[f"guessed the encoding: {content.guessed_encoding}"] * bool(content.guessed_encoding),
+    ):
+        print(f"note: {printable(note)}.", file=sys.stderr)
+    return 0

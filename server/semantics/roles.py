@@ -1,0 +1,57 @@
+"""What a file is for, by its path, and how much that suits a question."""
+
+import re
+
+import numpy as np
+
+SOURCE, TESTS, EXAMPLES, CHANGES, DOCS, OTHER = range(6)
+
+_PATHS = {
+    TESTS: re.compile(
+        r"(?i:(?:^|/)(?:[\w-]*[_.-])?(?:tests?|specs?|e2e|fixtures|testdata|mocks|benchmarks?|benches)_*/"
+        r"|(?:^|/)(?:test[_-][^/]*|conftest\.py|tests?\.\w+)$|[_.-](?:tests?|spec|bench)\.\w+$)|[a-z](?:Tests?|Spec)\.\w+$"
+    ),
+    EXAMPLES: re.compile(r"(?i)(?:^|/)_?(?:examples?|samples?|demos?|tutorials?)/"),
+    CHANGES: re.compile(
+        r"(?i)(?:^|/)(?:change(?:log|s)|history|news|release[_-]?notes?|upgrad\w+)(?:\.(?:md|rst|txt|adoc))?$"
+    ),
+    DOCS: re.compile(r"(?i)(?:^|/)(?:docs?|documentation|www|website)/"),
+    OTHER: re.compile(r"(?i)\.(?:json|ya?ml|toml|ini|cfg|xml|csv|tsv|svg|po|snap)$|(?:^|/)(?:vendor|third[_-]party)/"),
+}
+_ASKS_FOR = {
+    TESTS: re.compile(
+        r"(?i)\b(?:tests|tested|specs|fixtures?|benchmarks?|(?:unit|a|which|the) test\b(?! \w+ (?:is|are))|test (?:for|of|that|case))\b|\btest_|^test (?!client|runner)"
+    ),
+    EXAMPLES: re.compile(r"(?i)\b(?:examples?|samples? (?:app|code)|demos?|tutorials?)\b"),
+    CHANGES: re.compile(
+        r"(?i)\b(?:changelog|release notes?|what(?:'s| is| has)? (?:new|changed)|(?:which|what) (?:version|release)|when was|upgrad\w+)\b"
+    ),
+    DOCS: re.compile(
+        r"(?i)\b(?:docs|documentation|documented|guide|readme|manual|quickstart|tutorials?|how (?:do|can|should) (?:i|we|you)|how to)\b"
+    ),
+    OTHER: re.compile(r"(?i)\b(?:config(?:uration)? file|dependenc\w+|workflow|yaml|toml)\b"),
+}
+_NAMED_BY_FOLDER = ("__init__", "index", "mod", "main", "lib", "readme", "page")
+_ASIDE = 0.7
+_CODE_SHARE = 0.05
+
+
+def role_of(path: str, is_code: bool) -> int:
+    return next((role for role, pattern in _PATHS.items() if pattern.search(path)), SOURCE if is_code else DOCS)
+
+
+def own_name(path: str) -> str:
+    """Of a path without its ending. A file such as `index` goes by its folder's name."""
+    folder, _, name = path.rpartition("/")
+    return folder.rpartition("/")[2] if name.lower() in _NAMED_BY_FOLDER else name
+
+
+def standings(roles: np.ndarray, question: str) -> np.ndarray:
+    """A factor for each item. Among code, a question is about the source unless it asks for something else."""
+    asked = [role for role, pattern in _ASKS_FOR.items() if pattern.search(question)]
+    if not asked and np.mean(roles == SOURCE) < _CODE_SHARE:
+        return np.ones(len(roles))
+    factors = np.full(OTHER + 1, _ASIDE)
+    factors[SOURCE] = _ASIDE**0.5 if asked else 1
+    factors[asked] = 1
+    return factors[roles]
