@@ -10,7 +10,7 @@ import numpy as np
 from ..semantics import roles
 from ..semantics.bm25 import Matches, TermLists, idf_of
 from ..semantics.ranking import Evidence, Question
-from ..semantics.terms import name_id, query_terms, term_id, term_ids
+from ..semantics.terms import name_ids, query_terms, term_id, term_ids
 from ..sources.document import Document
 from ..sources.files import File
 
@@ -37,6 +37,11 @@ class Keywords:
         self._knows_files = bool(self.is_passage.any())
         if self._knows_files:
             self._section, self._defined = joined("section"), joined("defined")
+            sections = [name for own in documents for name in own.places.get("section", [None] * len(own.texts))]
+            opens = np.array(
+                [name is None or name != above for above, name in zip([None, *sections], sections, strict=False)]
+            )
+            self._opens = opens if chosen is None else opens[chosen]
             # The folders that all files share tell none apart.
             shared = len(posixpath.commonpath([posixpath.dirname(file.shown).lstrip("/") for file in files]))
             paths = [os.path.splitext(file.shown[shared:])[0] for file in files]
@@ -58,15 +63,13 @@ class Keywords:
             most += weight
         if not self._knows_files:
             return Evidence(scores / (most or 1))
-        by_file, defined, total = text.grouped(self._owners, self._files), self._defined.match(ids), idf.sum() or 1
-        names, file_idf = self._names.match(ids), by_file.idf()
+        total, names = idf.sum() or 1, self._names.match(ids)
         return Evidence(
             text=scores / (most or 1),
             section=self._section.match(ids).present(idf) / total,
             defines=self._definitions(question),
-            file_text=by_file.shares()[self._owners],
-            file_defines=defined.grouped(self._owners, self._files).weighted(file_idf)[self._owners]
-            / (file_idf.sum() or 1),
+            opens=self._opens * (scores > 0),
+            file_text=text.grouped(self._owners, self._files).shares()[self._owners],
             path=self._paths.match(ids).present(idf)[self._owners] / total,
             name=(names.present(np.ones(len(ids))) / np.clip(names.lengths - (names.lengths > 2), 1, None)).clip(max=1)[
                 self._owners
@@ -91,6 +94,6 @@ class Keywords:
 
     def _definitions(self, question: Question) -> np.ndarray:
         """1 where an item defines a name that the query spells out, and less for another letter case or a common name."""
-        found = self._defined.match([name_id(form) for name in question.names for form in (name, " " + name.lower())])
+        found = self._defined.match(np.frombuffer(name_ids(question.names), np.uint32).tolist())
         places = np.bincount(found.terms, minlength=found.width)
         return found.present(0.5 * np.maximum(places, 1) ** -0.25).clip(max=1)

@@ -20,12 +20,16 @@ from .index import Index
 WHOLE_CHARS = 200_000
 """A corpus up to this size is read whole."""
 
-P = dict(chars=50_000, least=40, near=24, rounds=1)
-_MAX_ITEM_CHARS = 2000
+_ROUND_CHARS = 40_000
+_ROUND_ITEMS = 40
+"""The least, however long they are."""
+_ITEM_OVERHEAD_CHARS = 30
+_NEAR_WORDS = 150
+_NEAR_EACH_WORD = 24
 
 
 def is_large(corpus: Corpus, k: int) -> bool:
-    return len(corpus) > 4 * max(k, P["least"]) and sum(map(len, corpus.texts)) > WHOLE_CHARS
+    return len(corpus) > 4 * max(k, _ROUND_ITEMS) and sum(map(len, corpus.texts)) > WHOLE_CHARS
 
 
 async def shortlist(
@@ -41,34 +45,34 @@ async def shortlist(
         scores = rounded(scorer.scores(np.arange(len(corpus)), guesses))
         scores[taken] = -np.inf
         chosen, chars, seen = taken.tolist(), 0, {corpus.texts[item] for item in taken.tolist()}
-        least = len(taken) + max(P["least"], k)
-        for item in top(scores, min(least + 8 * P["chars"] // 100, len(corpus) - len(taken))).tolist():
-            if chars >= P["chars"] and len(chosen) >= least:
+        least = len(taken) + max(_ROUND_ITEMS, k)
+        for item in top(
+            scores, min(least + 4 * _ROUND_CHARS // _ITEM_OVERHEAD_CHARS, len(corpus) - len(taken))
+        ).tolist():
+            if chars >= _ROUND_CHARS and len(chosen) >= least:
                 break
             # Copies of a passage would spend the budget on one answer.
             if corpus.texts[item] not in seen or not corpus.keywords.is_passage[item]:
                 seen.add(corpus.texts[item])
                 chosen.append(item)
-                chars += len(corpus.texts[item]) + 30
+                chars += len(corpus.texts[item]) + _ITEM_OVERHEAD_CHARS
         return np.sort(chosen)
 
     near = await _near_terms(index, context, question, vector)
     compute = partial(context.compute, size=len(corpus), heavy=False)
     guesses = await compute(partial(feedback.by_near_terms, corpus.keywords.text, near))
     embedding = await read(await compute(partial(choose, guesses, np.empty(0, np.intp))))
-    for _ in range(P["rounds"]):
-        if not embedding.is_complete:
-            break
-        follow = partial(feedback.by_best_hits, corpus.keywords.text, embedding.items, embedding.cosines(vector)[0])
-        embedding = await read(await compute(partial(choose, guesses + await compute(follow), embedding.items)))
-    return embedding
+    if not embedding.is_complete:
+        return embedding
+    follow = partial(feedback.by_best_hits, corpus.keywords.text, embedding.items, embedding.cosines(vector)[0])
+    return await read(await compute(partial(choose, guesses + await compute(follow), embedding.items)))
 
 
 async def _near_terms(index: Index, context: Context, question: Question, vector: np.ndarray) -> dict[int, float]:
     """The table suggests words, and the model says how close each is to the whole query."""
     own = [word for word in dict.fromkeys(words(question.text)) if word not in STOP_WORDS and word.isalpha()]
     near = await context.compute(
-        partial(index.words.near, own, max(4, min(P["near"], 6 * P["near"] // max(len(own), 1)))), 0, heavy=True
+        partial(index.words.near, own, max(4, min(_NEAR_EACH_WORD, _NEAR_WORDS // max(len(own), 1)))), 0, heavy=True
     )
     if not (near := [word for word in near if word not in STOP_WORDS]):
         return {}

@@ -10,7 +10,13 @@ from .vectors import Checkpoint, rounded
 
 MEANING_WEIGHT = 0.6
 
-_FURTHER_HIT = 0.8
+_OF_PASSAGE = {"text": 0.3, "section": 0.4, "opens": 0.05}
+_OF_FILE = {"file_text": 0.4, "path": 0.3, "name": 0.2}
+_DEFINES = 0.6
+_FILE_COSINE = 0.4
+_FILE_PASSAGES = 3
+_FURTHER_HIT_LOSS = 0.5
+_MAX_EARLIER = 4
 _SHAPED_LIKE_A_NAME = re.compile(r"[a-z\d][A-Z]|[A-Z]{2}[a-z]{2}|_")
 _MAX_NAMES = 8
 
@@ -21,6 +27,11 @@ class Question(NamedTuple):
     literals: list[str]
     names: list[str]
     """The names of code that it spells out."""
+
+    @property
+    def breadth(self) -> float:
+        """1 for a topic or for how something works, which is a file's matter. A longer description means a few lines."""
+        return 1 if self.text.lower().startswith("how ") else min(1, 2 / max(len(self.terms), 1))
 
     @classmethod
     def of(cls, text: str) -> "Question":
@@ -38,9 +49,11 @@ class Evidence(NamedTuple):
     text: np.ndarray
     section: np.ndarray | float = 0
     """The query's words in the headings or definitions around it."""
+    opens: np.ndarray | float = 0
+    """Whether it begins its section, where a reader would start."""
     defines: np.ndarray | float = 0
+    """Whether it defines a name that the query spells out."""
     file_text: np.ndarray | float = 0
-    file_defines: np.ndarray | float = 0
     path: np.ndarray | float = 0
     name: np.ndarray | float = 0
     """The share of its file's name that the query holds."""
@@ -52,40 +65,45 @@ class Scorer:
     """All parts keep their own scale. Scaling to the best hit would make a poor one look good."""
 
     def __init__(self, question: Question, evidence: Evidence, files: np.ndarray | None) -> None:
-        """`files` has the file of each passage, and -1 for any other item."""
-        self._files = files
+        """`files` has the file of each passage, and -1 for any other item. None if there is one file."""
+        self._files = None if evidence.standing is None else files
         self._standing = evidence.standing
-        self.words, self._most = (1 - MEANING_WEIGHT) * evidence.text, 1 - MEANING_WEIGHT
+        self._topic = question.breadth
+        parts = [(1 - MEANING_WEIGHT, evidence.text)]
         if evidence.standing is not None:
-            # A few words name a topic, which is a file's matter. A sentence describes a few lines.
-            topic = min(1, W["len"] / max(len(question.terms), 1)) ** W["pow"]
-            parts = [(W["section"], evidence.section), (W["defines"] * bool(question.names) * topic, evidence.defines)]
-            parts += [(W[n] * topic, getattr(evidence, n)) for n in ("file_text", "file_defines", "path", "name")]
-            self.words = self.words + sum(weight * signal for weight, signal in parts)
-            self._most += sum(weight for weight, _ in parts)
-            self._further_hit = 1 - W["decay"] * topic
+            of_file = {name: weight * self._topic * (files is not None) for name, weight in _OF_FILE.items()}
+            weights = _OF_PASSAGE | of_file | {"defines": _DEFINES * self._topic * bool(question.names)}
+            parts = [(weight, getattr(evidence, name)) for name, weight in weights.items()]
+        self.words = np.asarray(sum(weight * signal for weight, signal in parts))
+        self._most = sum(weight for weight, _ in parts)
 
     def scores(self, items: np.ndarray, cosines: np.ndarray | None) -> np.ndarray:
         """Of some items, by their words and any cosines. Each further hit in a file counts for less."""
-        if cosines is None:
-            scores = self.words[items] / self._most
-        else:
-            scores = (MEANING_WEIGHT * cosines + self.words[items]) / (MEANING_WEIGHT + self._most)
-        if self._standing is None:
+        scores, most = self.words[items], self._most
+        files = None if self._files is None else self._files[items]
+        if cosines is not None:
+            scores, most = scores + MEANING_WEIGHT * cosines, most + MEANING_WEIGHT
+        if cosines is not None and files is not None:
+            # A file that is about the topic has several close passages, and not one by chance.
+            is_among_best = _places_in_file(cosines, files) < _FILE_PASSAGES
+            means = np.bincount(files + 1, cosines * is_among_best) / np.bincount(files + 1, is_among_best).clip(1)
+            weight = _FILE_COSINE * self._topic
+            scores, most = scores + weight * np.where(files < 0, cosines, means[files + 1]), most + weight
+        scores = scores / most
+        if self._standing is not None:
+            scores = np.minimum(scores, scores * self._standing[items])
+        if files is None:
             return scores
-        scores = np.minimum(scores, scores * self._standing[items])
-        if self._files is None:
-            return scores
-        files = self._files[items]
-        order = np.lexsort((-rounded(scores), files))
-        earlier = np.empty(len(items))
-        earlier[order] = np.arange(len(items)) - np.searchsorted(files[order], files[order])
-        return np.minimum(scores, scores * self._further_hit ** (np.minimum(earlier, W["cap"]) * (files >= 0)))
+        earlier = np.minimum(_places_in_file(scores, files), _MAX_EARLIER) * (files >= 0)
+        return np.minimum(scores, scores * (1 - _FURTHER_HIT_LOSS * self._topic) ** earlier)
 
 
-W = dict(
-    len=4, pow=1, section=0.15, defines=0.5, file_text=0.4, file_defines=0.2, path=0.3, name=0.15, decay=0.3, cap=4
-)
+def _places_in_file(scores: np.ndarray, files: np.ndarray) -> np.ndarray:
+    """For each item, how many in its file are ahead of it."""
+    order = np.argsort(files.astype(np.int64) * 40_000 - rounded(scores).astype(np.int64), kind="stable")
+    places = np.empty(len(scores), np.intp)
+    places[order] = np.arange(len(scores)) - np.searchsorted(files[order], files[order])
+    return places
 
 
 def best_windows(window_scores: np.ndarray, starts: np.ndarray) -> np.ndarray:

@@ -67,15 +67,9 @@ def term_ids(text: str) -> bytes:
     return b"".join(map(_ids_by_word.__getitem__, text.encode().translate(_PUNCTUATION_TO_SPACE).split()))
 
 
-def name_id(name: str) -> int:
-    """For a whole name as it is written, which no term can equal."""
-    return term_id(" " + name)
-
-
 def name_ids(names: Sequence[str]) -> bytes:
-    """Defined names: their terms, and each whole, as written and in lower case."""
-    wholes = [name_id(form) for name in names for form in (name, " " + name.lower())]
-    return array("I", wholes).tobytes() + term_ids(" ".join(names)) if names else b""
+    """Each name as it is written and in lower case, as uint32."""
+    return array("I", [term_id(form) for name in names for form in (name, " " + name.lower())]).tobytes()
 
 
 def query_terms(query: str) -> list[str]:

@@ -85,9 +85,8 @@ def _of_blocks(blocks: list[Block], split: str, notes: list[str]) -> Iterator[It
         for start, end, section, defines in _passages(text, block, split, outline):
             line, position = line + text.count("\n", position, start), start
             last = line + text.count("\n", start, end)
-            lines = (
-                (block.lines[line][0], block.lines[last][1]) if block.lines else (first_line + line, first_line + last)
-            )
+            spans = block.lines[line : last + 1] if block.lines else [(first_line + line, first_line + last)]
+            lines = min(spans)[0], max(end for _, end in spans)
             yield Item(
                 text[start:end], {"line": lines[0], "end_line": lines[1], "section": section, **block.place}, defines
             )

@@ -48,6 +48,10 @@ def content_of(file: File, options: ReadOptions, extract: Extract | None = None)
     form = format_of(file.ending)
     if form is TEXT and file.size > 8 * _SNIFF_BYTES and starts_as_binary(file):
         raise BinaryError
+    if form.is_packed and file.size > limits.FILE_BYTES:
+        raise UnreadableError(f"is over the limit of {limits.FILE_BYTES >> 20} MB for one file; split it")
+    if form.is_parsed and not file.size:
+        return Content()
     if form.is_packed:
         content = (extract or Extract()).content(lambda: _source(file, options), options)
     else:

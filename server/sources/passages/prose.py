@@ -21,7 +21,7 @@ _BREAK = re.compile(
 )
 _FRONT_MATTER = re.compile(r"(---|\+\+\+)[ \t]*\n(?=[\w-]+ ?[:=])((?:[^\n]*+\n){1,200}?)\1[ \t]*\n(?=\s*\S)")
 _TITLE = re.compile(r"""^title ?[:=] *["']?(.*?)["']?$""", re.MULTILINE | re.IGNORECASE)
-_TABLE_HEADER = re.compile(r"^(\|[^\n]{1,400})\n\|? ?:?---", re.MULTILINE)
+_TABLE_HEADER = re.compile(r"^(\|[^\n]{1,400})\n\|", re.MULTILINE)
 
 
 def front_matter(text: str) -> tuple[int, str]:

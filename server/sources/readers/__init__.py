@@ -3,7 +3,9 @@
 import importlib
 from typing import NamedTuple
 
-from .content import Content, Source
+from ....errors import SemanticsError
+from .content import Content, Source, UnreadableError
+from .unsupported import SAVE_AS
 
 
 class Format(NamedTuple):
@@ -18,7 +20,19 @@ class Format(NamedTuple):
 
 
 TEXT = Format("text", is_packed=False)
-FORMATS: dict[str, Format] = {}
+FORMATS = {
+    ".pdf": Format("pdf"),
+    **dict.fromkeys((".docx", ".docm"), Format("word")),
+    ".odt": Format("opendocument"),
+    ".epub": Format("epub"),
+    **dict.fromkeys((".pptx", ".pptm", ".ppsx"), Format("slides")),
+    **dict.fromkeys((".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"), Format("workbook")),
+    ".parquet": Format("parquet"),
+    **dict.fromkeys((".eml", ".mbox"), Format("mail", is_packed=False)),
+    **dict.fromkeys((".html", ".htm", ".xhtml"), Format("webpage", is_packed=False)),
+    ".ipynb": Format("notebook", is_packed=False),
+    **dict.fromkeys(SAVE_AS, Format("unsupported")),
+}
 
 
 def format_of(ending: str) -> Format:
@@ -27,4 +41,16 @@ def format_of(ending: str) -> Format:
 
 def read_content(source: Source) -> Content:
     """A format's libraries are imported when its first file is met. Raises UnreadableError and FieldError."""
-    return importlib.import_module(f".{format_of(source.ending).module}", __name__).read(source)
+    form = format_of(source.ending)
+    read = importlib.import_module(f".{form.module}", __name__).read
+    try:
+        return read(source)
+    except (UnreadableError, SemanticsError):
+        raise
+    except Exception as error:
+        if not form.is_parsed:
+            raise
+        # Each parser has failures of its own.
+        raise UnreadableError(
+            f"is damaged, or not what its name says ({type(error).__name__}); open it and save it again"
+        ) from error

@@ -1,6 +1,6 @@
 """What every reader takes and gives: bytes in, located blocks or rows out."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
@@ -39,7 +39,7 @@ class Block(NamedTuple):
     text: str
     """Headings in prose are written as in Markdown."""
     kind: Kind = "prose"
-    place: Mapping[str, int | str] = {}
+    place: Mapping[str, int | str | None] = {}
     """Such as its page."""
     lines: list[tuple[int, int]] | None = None
     """The first and last line in the file of each line of the text. Else lines count as `printed` has them."""
@@ -60,8 +60,26 @@ class Content:
         return "\n\n".join([*(block.text for block in self.blocks), *(table.printed() for table in self.tables)])
 
 
+def heading(text: str, level: int) -> str:
+    return f"{'#' * min(max(level, 1), 6)} {' '.join(text.split())}" if text.strip() else ""
+
+
+def table_row(cells: Iterable[str]) -> str:
+    own = [" ".join(cell.split()) for cell in cells]
+    return f"| {' | '.join(own)} |" if any(own) else ""
+
+
+def paragraphs(parts: Iterable[str]) -> str:
+    return "\n\n".join(filter(None, map(str.strip, parts)))
+
+
 class UnreadableError(Exception):
     """A file gives no text. The message follows its name, and says what to do."""
+
+
+class PasswordError(UnreadableError):
+    def __init__(self) -> None:
+        super().__init__("has a password; save a copy without one")
 
 
 class BinaryError(UnreadableError):

@@ -32,7 +32,7 @@ def read_delimited(text: str, field: str | None) -> Table:
     return _table(partial(split_records, text, separator), sample, place, field, separator)
 
 
-def read_grid(records: Callable[[], Iterator[Record]], field: str | None, sheet: str) -> Table:
+def read_grid(records: Callable[[], Iterator[Record]], field: str | None, sheet: str | None) -> Table:
     """A sheet, whose header is found as that of a CSV file is."""
     sample = list(itertools.islice(records(), _SAMPLE_RECORDS))
     place = _place_naming(sample, field)

@@ -23,10 +23,13 @@ class Extract:
         else:
             found = read_content(source())
             found.blocks = [block._replace(text=well_formed(block.text)) for block in found.blocks]
-            self.packed = json.dumps([found.blocks, found.grids, found.notes], separators=(",", ":")).encode()
-        found.tables = [read_grid(partial(_records, rows), options.field, name) for name, rows in found.grids.items()]
+            if not found.tables:
+                self.packed = json.dumps([found.blocks, found.grids, found.notes], separators=(",", ":")).encode()
+        found.tables += [
+            read_grid(partial(_records, rows), options.field, name or None) for name, rows in found.grids.items()
+        ]
         return found
 
 
 def _records(rows: list[list[str]]) -> Iterator[Record]:
-    return (Record(cells, number, number) for number, cells in enumerate(rows, 1) if any(cells))
+    return (Record(cells, number, number) for number, cells in enumerate(rows, 1) if "".join(cells).strip())

@@ -99,6 +99,21 @@ def _as_pandas_writes(value: dict[str, Any]) -> list[dict[str, Any]] | None:
     return None
 
 
+def elements_of(text: str, name: str) -> Iterator[tuple[Any, int, int]]:
+    """Each element of an array in the top object, with its first and last line. Raises ValueError."""
+    position = _skip(text, 0) + 1
+    while (member := _MEMBER.match(text, position)) and member[1] != name:
+        position = _DECODER.raw_decode(text, member.end())[1]
+    if not member:
+        raise ValueError(name)
+    position, line, counted = member.end() + 1, 1, 0
+    while text[position := _skip(text, position)] != "]":
+        value, end = _DECODER.raw_decode(text, position)
+        line, counted = line + text.count("\n", counted, position), position
+        yield value, line, line + text.count("\n", position, end)
+        position = end
+
+
 def unescaped(text: str) -> str:
     """JSON's strings as a person reads them, on the lines where they are."""
 

@@ -1,0 +1,61 @@
+"""EML and mbox, as a table with a row for each message. So `where` and `by` work on senders and dates."""
+
+import email
+import email.policy
+import itertools
+import re
+from contextlib import suppress
+from email.message import EmailMessage
+from typing import cast
+
+from ...wording import counted, excerpt, listed, well_formed
+from .content import BinaryError, Content, Source
+from .decode import decode, with_newlines
+from .table import Row, Table
+from .webpage import visible
+
+_FIELDS = ("subject", "from", "to", "date", "body")
+_NEXT_MESSAGE = re.compile(rb"^From \S+ +[^\n]*\d\d:\d\d[^\n]*\n(?=[\w-]+:)", re.MULTILINE)
+
+
+def read(source: Source) -> Content:
+    data, rows, attached, line = source.data.removeprefix(b"\xef\xbb\xbf"), list[Row](), list[str](), 1
+    starts = [found.start() for found in _NEXT_MESSAGE.finditer(data)] if source.ending == ".mbox" else []
+    for start, end in itertools.pairwise(sorted({0, *starts, len(data)})):
+        own, last = data[start:end], line + data[start:end].rstrip().count(b"\n")
+        try:
+            cells = _cells(re.sub(rb"(?m)^>(>*From )", rb"\1", own) if starts else own, attached)
+            rows.append(
+                Row(cells, line, last, section=f"{excerpt(cells['subject'], 100)} (from {excerpt(cells['from'], 80)})")
+            )
+        except (ValueError, LookupError, AttributeError, TypeError, BinaryError):
+            rows.append(Row({}, line, last, broken=True))
+        line += own.count(b"\n")
+    notes = [f"skipped {counted(len(attached), 'attachment')} ({listed(attached, 3)}); save one to read it"] * bool(
+        attached
+    )
+    fields = ("subject", "from", "body") if source.options.searching else ("subject", "body")
+    return Content(tables=[Table(lambda: iter(rows), _FIELDS, text_fields=fields)], notes=notes)
+
+
+def _cells(data: bytes, attached: list[str]) -> dict[str, str]:
+    message = cast(EmailMessage, email.message_from_bytes(data, policy=email.policy.default))
+    cells = {name: " ".join(str(message.get(name, "")).split()) for name in _FIELDS[:-1]}
+    with suppress(AttributeError):
+        cells["date"] = message["date"].datetime.strftime("%Y-%m-%d %H:%M:%S")
+    forwarded = [part.get_payload(0) for part in message.walk() if part.get_content_type() == "message/rfc822"]
+    attached += [name for part in message.walk() if part.is_attachment() and (name := part.get_filename())]
+    cells["body"] = "\n\n".join(filter(None, (_body(cast(EmailMessage, own)) for own in (message, *forwarded))))
+    return {name: well_formed(cell) for name, cell in cells.items()}
+
+
+def _body(message: EmailMessage) -> str:
+    for kind in ("plain", "html"):
+        if part := message.get_body((kind,)):
+            try:
+                text = cast(bytes, part.get_payload(decode=True)).decode(part.get_content_charset() or "")
+            except (LookupError, ValueError):
+                text = decode(cast(bytes, part.get_payload(decode=True)))[0]
+            if text := (visible(text).text if kind == "html" else with_newlines(text)).strip():
+                return text
+    return ""

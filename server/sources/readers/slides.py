@@ -1,0 +1,36 @@
+"""PPTX: each slide under its title, with its tables, grouped shapes and notes."""
+
+import io
+from collections.abc import Iterator
+from typing import Any
+
+from pptx.package import Package
+
+from .archive import open_archive
+from .content import Block, Content, Source, heading, paragraphs, table_row
+
+
+def read(source: Source) -> Content:
+    open_archive(source.data)
+    part: Any = Package.open(io.BytesIO(source.data)).main_document_part
+    blocks: list[Block] = []
+    for number, slide in enumerate(part.presentation.slides, 1):
+        title = slide.shapes.title
+        name = " ".join(title.text_frame.text.split()) if title is not None and title.has_text_frame else ""
+        notes = slide.notes_slide.notes_text_frame if slide.has_notes_slide else None
+        others = _texts(shape for shape in slide.shapes if shape != title)
+        text = paragraphs([heading(name, 1), *others, notes.text if notes else ""]).replace("\v", "\n")
+        blocks += [Block(text, place={"slide": number, "section": name or None})] if text else []
+    return Content(blocks)
+
+
+def _texts(shapes: Any) -> Iterator[str]:
+    for shape in shapes:
+        if hasattr(shape, "shapes"):
+            yield from _texts(shape.shapes)
+        elif getattr(shape, "has_table", False):
+            yield "\n".join(filter(None, (table_row(cell.text for cell in row.cells) for row in shape.table.rows)))
+        elif getattr(shape, "has_chart", False) and shape.chart.has_title:
+            yield shape.chart.chart_title.text_frame.text
+        elif shape.has_text_frame:
+            yield shape.text_frame.text

@@ -1,0 +1,21 @@
+"""Documents that no reader opens. Unlike other binary files, each is named, with what to do."""
+
+from contextlib import suppress
+
+from . import text
+from .content import BinaryError, Content, Source, UnreadableError
+
+SAVE_AS = {
+    **dict.fromkeys((".doc", ".rtf", ".pages", ".wpd", ".one", ".xps", ".djvu", ".mobi"), "DOCX or PDF"),
+    **dict.fromkeys((".ppt", ".pps", ".odp"), "PPTX or PDF"),
+    ".numbers": "XLSX or CSV",
+    **dict.fromkeys((".msg", ".pst"), "EML or mbox"),
+}
+
+
+def read(source: Source) -> Content:
+    # Some of these endings are also given to plain text.
+    with suppress(BinaryError):
+        if not source.data.startswith(b"{\\rtf"):
+            return text.read(source._replace(ending=""))
+    raise UnreadableError(f"is in a format that is not supported; save it as {SAVE_AS[source.ending]}")

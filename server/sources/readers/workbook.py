@@ -1,0 +1,37 @@
+"""XLSX, XLS and ODS: the cells of each sheet, as they would stand in a CSV file."""
+
+import datetime
+import io
+from collections.abc import Iterable
+from typing import Any
+
+import python_calamine
+
+from .archive import open_archive
+from .content import Content, PasswordError, Source
+from .decode import with_newlines
+
+
+def read(source: Source) -> Content:
+    if source.ending != ".xls" or source.data.startswith(b"PK"):
+        open_archive(source.data)
+    try:
+        book = python_calamine.CalamineWorkbook.from_filelike(io.BytesIO(source.data))
+    except python_calamine.PasswordError:
+        raise PasswordError from None
+    names = [sheet.name for sheet in book.sheets_metadata if sheet.typ == python_calamine.SheetTypeEnum.WorkSheet]
+    grids = {name: as_cells(book.get_sheet_by_name(name).to_python(skip_empty_area=False)) for name in names}
+    return Content(grids={name: rows for name, rows in grids.items() if rows})
+
+
+def as_cells(rows: Iterable[Iterable[Any]]) -> list[list[str]]:
+    return [[value if type(value) is str and "\r" not in value else _as_text(value) for value in row] for row in rows]
+
+
+def _as_text(value: Any) -> str:
+    if type(value) is float:
+        # A spreadsheet shows 15 digits, which hides the noise of binary fractions.
+        return str(int(value)) if value.is_integer() and abs(value) < 1e18 else f"{value:.15g}"
+    if isinstance(value, datetime.datetime):
+        return value.isoformat(" ", "seconds").removesuffix(" 00:00:00")
+    return "" if value is None else str(value).upper() if isinstance(value, bool) else with_newlines(str(value))
