@@ -8,12 +8,14 @@ from typing import Any, Protocol
 import anyio
 import anyio.lowlevel
 
+from ..workers.backends import BACKENDS
 from ..workers.frames import split_vectors
 from ..workers.models.spec import Model
 from ..workers.pool import Pool
 from .batcher import Batcher, Deliver
 from .cache.disk import DiskCache
 from .cache.lru import VectorCache
+from .policy import BATCH_TOKENS, Policy
 
 # Long lists are looked up in slices, so that other callers get a turn in between.
 _SLICE = 2048
@@ -40,10 +42,13 @@ class EngineConfig:
 class LocalEngine:
     def __init__(self, config: EngineConfig) -> None:
         self._config = config
+        self._backend = BACKENDS.get(config.model.encoder)
         self._cache = VectorCache(config.cache_bytes)
         folder = Path(config.cache_dir)
         self._disk = DiskCache(folder, config.model.fingerprint, config.disk_bytes) if config.disk_bytes else None
-        self._batcher = Batcher(self._cache.get, self._remember)
+        self._batcher = Batcher(
+            self._cache.get, self._remember, Policy(self._backend.batch_tokens if self._backend else BATCH_TOKENS)
+        )
         self._pool = Pool(config.model, config.workers, folder, config.idle_seconds)
         self._hits = 0
         self._misses = 0
@@ -100,6 +105,12 @@ class LocalEngine:
             "model": config.model.name,
             "precision": config.model.precision,
             "window": config.model.window,
+            **(
+                {"kernel": self._backend.kernel()}
+                if self._backend and self._backend.kernel and config.model.folder
+                else {}
+            ),
+            **({"not_faster_because": config.model.passed_over} if config.model.passed_over else {}),
             "pid": os.getpid(),
             "workers": workers,
             "max_workers": config.workers,

@@ -28,34 +28,26 @@ def _serve(setup: dict[str, Any], requests: BinaryIO, replies: BinaryIO) -> None
 
     cores = pin(setup["cpu"])
     try:
-        import numpy as np
-
-        from .backends import load_encoder
+        from .backends import as_bytes, load_encoder
         from .models.spec import Model
 
         encoder = load_encoder(Model(**setup["model"]), Path(setup["cache_dir"]))
         # An encoder that fails on any text must fail here, or a caller's text would take the blame.
-        probe = encoder.encode(["ready"])
-        if not np.isfinite(probe).all():
-            raise ValueError("the model returns NaN")
+        probe = as_bytes(encoder.encode(["ready"]))
     except Exception as error:
         explained = isinstance(error, ModelError)
         reply({"error": str(error) if explained else first_line(error), "explained": explained})
         return
-    reply({"cores": cores, "dimensions": probe.shape[1]})
+    reply({"cores": cores, "dimensions": len(probe) // 4})
 
     while (frame := frames.read(requests)) is not None:
         try:
             encode = partial(encoder.encode, frame[0]["texts"])
-            vectors = np.asarray(
-                _modest_thread().submit(encode).result() if frame[0]["background"] else encode(), "<f4"
-            )
-            if not np.isfinite(vectors).all():
-                raise ValueError("the model returned NaN")
+            vectors = as_bytes(_modest_thread().submit(encode).result() if frame[0]["background"] else encode())
         except Exception as error:
             reply({"error": first_line(error)})
         else:
-            reply({}, vectors.tobytes())
+            reply({}, vectors)
 
 
 @cache

@@ -58,7 +58,8 @@ def _readable(status: dict[str, Any], settings: Settings) -> str:
         "engine": f"running, pid {status['pid']}, {counted(status['clients'], 'client')}"
         if status["running"]
         else "not running",
-        "model": f"{status['model']} ({status['encoder']}, {status['precision']})",
+        "model": f"{status['model']} ({status['encoder']}, {status['precision']}{', ' * ('kernel' in status)}{status.get('kernel', '')})",
+        "slower": status.get("not_faster_because", ""),
         "workers": f"{len(workers)} of {status['max_workers']}" + (": " + ", ".join(workers) if workers else ""),
         "memory": f"{counted(cache['entries'], 'vector')}, {cache['bytes'] / 2**20:.1f} MB; "
         f"{cache['hits']:,} hits, {cache['misses']:,} misses",

@@ -6,7 +6,7 @@ import pytest
 
 from mcp_local_semantics.workers import cores
 from mcp_local_semantics.workers.backends.hashed import Encoder as HashEncoder
-from mcp_local_semantics.workers.backends.onnx.int8 import quantise_weights
+from mcp_local_semantics.workers.models.quantising import quantise_weights
 
 
 def write(root, files):

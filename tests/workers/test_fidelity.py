@@ -15,7 +15,8 @@ from mcp_local_semantics.errors import ModelError
 from mcp_local_semantics.server.sources.passages.windows import windows_of
 from mcp_local_semantics.workers.backends import describe, load_encoder
 from mcp_local_semantics.workers.models.spec import DEFAULT_MODEL, MULTILINGUAL_MODEL
-from mcp_local_semantics.workers.models.tokens import Tokens, load_tokenizer
+from mcp_local_semantics.workers.models.tokenizer import load_tokenizer
+from mcp_local_semantics.workers.models.tokens import Tokens
 from rig import over_stdio
 
 pytestmark = [pytest.mark.model, pytest.mark.filterwarnings("ignore:::(torch|transformers|sentence_transformers)")]

@@ -11,14 +11,15 @@ from ...errors import ModelError
 from ..cores import int8_is_faster
 from ..models import download
 from ..models.spec import HASH_MODEL, Model, bert_obstacle, read_model
+from . import native
 
 if TYPE_CHECKING:
     import numpy as np
 
 
 class Encoder(Protocol):
-    def encode(self, texts: list[str]) -> "np.ndarray":
-        """One unit-length float32 row for each text. A row does not depend on the other texts."""
+    def encode(self, texts: list[str]) -> "np.ndarray | bytes":
+        """One unit-length float32 row for each text, as an array or as checked bytes. A row does not depend on the other texts."""
         ...
 
 
@@ -30,6 +31,9 @@ class Backend(NamedTuple):
     """The fastest first."""
     obstacle: Callable[[Model], str | None] = lambda model: None
     """Why it cannot run a model here."""
+    kernel: Callable[[], str] | None = None
+    """The instructions that it uses here."""
+    batch_tokens: int = 384
     reads_weights: bool = True
     """`auto` takes the first of these that can run the model."""
 
@@ -43,6 +47,7 @@ def _torch_obstacle(model: Model) -> None:
 
 
 BACKENDS = {
+    "native": Backend("native.encoder", 1, ("int8",), native.obstacle, native.best_kernel, batch_tokens=768),
     "onnx": Backend("onnx.encoder", 1, ("int8", "float32"), bert_obstacle),
     "torch": Backend("pytorch", 1, obstacle=_torch_obstacle),
     "hash": Backend("hashed", 1, reads_weights=False),
@@ -79,3 +84,12 @@ def load_encoder(model: Model, cache_dir: Path) -> Encoder:
     if backend.reads_weights and download.stamp(folder) != model.stamp and download.digest(folder) != model.digest:
         raise ModelError(f"The files of {model.name} changed after the start. Restore them, or restart the server.")
     return importlib.import_module(f".{backend.module}", __name__).Encoder(model, cache_dir)
+
+
+def as_bytes(vectors: "np.ndarray | bytes") -> bytes:
+    """Raises ValueError unless all are finite."""
+    if isinstance(vectors, bytes):
+        return vectors
+    if not (abs(vectors) <= 2).all():
+        raise ValueError("the model returned NaN")
+    return vectors.astype("<f4").tobytes()

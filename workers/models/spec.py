@@ -9,6 +9,7 @@ from typing import Any
 
 from ...errors import ModelError
 from . import download
+from .weights import map_tensors
 
 DEFAULT_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 MULTILINGUAL_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
@@ -138,10 +139,7 @@ def bert_obstacle(model: Model) -> str | None:
         return "its pooling is not a plain mean or first token"
     if not (folder / "model.safetensors").exists() or not (folder / "tokenizer.json").exists():
         return "it lacks model.safetensors or tokenizer.json"
-    # Imported here, since the engine's process needs this module but not NumPy.
-    from .weights import map_weights
-
-    if "embeddings.LayerNorm.weight" not in map_weights(folder):
+    if "embeddings.LayerNorm.weight" not in map_tensors(folder):
         return "its weights are not float32 or float16 under BERT's names"
     return None
 

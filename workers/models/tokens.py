@@ -1,7 +1,6 @@
 """Count a text's tokens as its model will, so that nothing is sent that the model would cut."""
 
 import itertools
-import json
 import re
 import string
 import unicodedata
@@ -12,9 +11,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..memo import WordMemo
-from .download import DamagedModelError
 from .scripts import WORD, count_scripts
 from .spec import Model
+from .tokenizer import load_tokenizer
 
 if TYPE_CHECKING:
     from tokenizers import Tokenizer
@@ -26,22 +25,6 @@ _PUNCTUATION = string.punctuation.encode()
 _PUNCTUATION_TO_SPACE = bytes.maketrans(_PUNCTUATION, b" " * len(_PUNCTUATION))
 _MAX_CHARS_PER_TOKEN = 40
 _ENTRIES_TO_READ = 1000
-
-
-def load_tokenizer(model: Model) -> "Tokenizer":
-    """The model's tokenizer without the padding and cutting that its file asks for."""
-    from tokenizers import Tokenizer
-
-    path = Path(model.folder, "tokenizer.json")
-    try:
-        tokenizer = Tokenizer.from_file(str(path))
-    except Exception as error:
-        raise DamagedModelError(path, "is not a tokenizer") from error
-    for setting, value in json.loads(model.normalising or "{}").items():
-        setattr(tokenizer.normalizer, setting, value)
-    tokenizer.no_padding()
-    tokenizer.no_truncation()
-    return tokenizer
 
 
 class Tokens:

@@ -7,9 +7,8 @@ import numpy as np
 
 from .spec import Model
 from .tokens import Tokens
-from .weights import map_weights
+from .weights import WORD_TABLE, map_weights
 
-_TABLE = "embeddings.word_embeddings.weight"
 _MAX_WORDS = 32
 
 
@@ -38,7 +37,7 @@ class WordTable:
 
     def _table(self) -> np.ndarray | None:
         """Mapped anew for each use, so that it does not stay in this process's memory."""
-        return map_weights(self._folder).get(_TABLE)
+        return map_weights(self._folder).get(WORD_TABLE)
 
     @cached_property
     def _norms(self) -> np.ndarray:

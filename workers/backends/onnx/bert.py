@@ -10,8 +10,9 @@ from typing import Any
 import numpy as np
 from onnx import TensorProto, helper
 
+from ...models.quantising import balance
 from .graph import MICROSOFT, Graph, tensor
-from .int8 import balance, int8_product
+from .int8 import int8_product
 
 _PROJECTIONS = ("query", "key", "value")
 

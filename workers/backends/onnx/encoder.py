@@ -1,9 +1,6 @@
 """The default encoder: a BERT graph on ONNX Runtime, fed batches that are packed without padding."""
 
 import os
-import tempfile
-import zlib
-from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -12,28 +9,26 @@ import numpy as np
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 import onnxruntime
 
+from ...models.built import built_once
 from ...models.spec import Model, read_json
-from ...models.tokens import load_tokenizer
-from ...models.weights import map_weights
+from ...models.tokenizer import calibration_sequences, sequencer
+from ...models.weights import WORD_TABLE, map_weights
 
-_CHECKSUM_BYTES = 4
+_HEADER_BYTES = 4
 
 
 class Encoder:
     def __init__(self, model: Model, cache_dir: Path, *, profile: bool = False) -> None:
         self._model = model
-        self._tokenizer = load_tokenizer(model)
-        # A guard only: the front end splits whatever is longer.
-        self._tokenizer.enable_truncation(model.window)
+        self._sequences = sequencer(model)
         self._weights = map_weights(Path(model.folder))
         # The table stays outside the graph: it is most of the model, and a batch touches few of its rows.
-        self._words = self._weights["embeddings.word_embeddings.weight"]
+        self._words = self._weights[WORD_TABLE]
         path = cache_dir / "graphs" / f"{model.fingerprint}.graph"
-        self.session = open_session(_read_graph(path) or _store_graph(path, self._build()), profile=profile)
+        self.session = open_session(bytes(built_once(path, self._build, _HEADER_BYTES)), profile=profile)
 
     def encode(self, texts: list[str]) -> np.ndarray:
-        texts = [text.strip().lower() if self._model.lower_case else text.strip() for text in texts]
-        sequences = [self._tokenizer.encode(text).ids for text in texts]
+        sequences = self._sequences(texts)
         order = sorted(range(len(texts)), key=lambda text: len(sequences[text]))
         feed, starts = self._pack([sequences[text] for text in order])
         states = np.asarray(self.session.run(None, feed)[0])
@@ -63,18 +58,8 @@ class Encoder:
         if self._model.precision == "float32":
             return build_graph(self._weights, config)
         probe = open_session(build_graph(self._weights, config, probe=True))
-        peaks = probe.run(None, self._pack(self._calibration_sequences())[0])
+        peaks = probe.run(None, self._pack(calibration_sequences(self._model))[0])
         return build_graph(self._weights, config, peaks=[np.asarray(peak) for peak in peaks])
-
-    def _calibration_sequences(self) -> list[list[int]]:
-        """Fixed strides through the vocabulary. Outlier channels belong to the model, not to any language."""
-        special = self._tokenizer.encode("").ids
-        size = self._tokenizer.get_vocab_size()
-        lengths = sorted(min(length, self._model.window - len(special)) for length in (1, 2, 4, 8, 16, 32, 64) * 3)
-        return [
-            [*special[:1], *((1009 * (n + 1) + 7919 * (n + 3) * i) % size for i in range(length)), *special[1:]]
-            for n, length in enumerate(lengths)
-        ]
 
 
 def open_session(graph: bytes, *, profile: bool = False) -> onnxruntime.InferenceSession:
@@ -88,33 +73,3 @@ def open_session(graph: bytes, *, profile: bool = False) -> onnxruntime.Inferenc
     options.enable_profiling = profile
     options.log_severity_level = 3
     return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
-
-
-def _checksum(graph: bytes) -> bytes:
-    return zlib.crc32(graph).to_bytes(_CHECKSUM_BYTES, "little")
-
-
-def _read_graph(path: Path) -> bytes | None:
-    try:
-        with path.open("rb") as file:
-            checksum, graph = file.read(_CHECKSUM_BYTES), file.read()
-    except OSError:
-        return None
-    return graph if checksum == _checksum(graph) else None
-
-
-def _store_graph(path: Path, graph: bytes) -> bytes:
-    """Keep the graph if the folder allows it. If not, the next worker builds it again."""
-    with suppress(OSError):
-        path.parent.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        path.parent.mkdir(mode=0o700, exist_ok=True)
-        descriptor, draft = tempfile.mkstemp(dir=path.parent, suffix=".draft")
-        try:
-            with open(descriptor, "wb") as file:
-                file.writelines((_checksum(graph), graph))
-            os.replace(draft, path)
-        finally:
-            # This also clears what a killed worker left. A live one whose draft goes has the same graph in memory.
-            for leftover in path.parent.glob("*.draft"):
-                leftover.unlink(missing_ok=True)
-    return graph

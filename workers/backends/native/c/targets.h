@@ -1,0 +1,42 @@
+/* Which kernels are built, and how a file asks the compiler for its instructions without any flag. */
+#ifndef TARGETS_H
+#define TARGETS_H
+
+#include <string.h>
+
+#include "bert.h"
+
+#if defined(__x86_64__) || defined(_M_X64)
+#define HAS_X86 1
+#elif defined(__aarch64__) || defined(_M_ARM64)
+#define HAS_ARM 1
+#endif
+
+#if defined(HAS_X86) && (__clang_major__ >= 13 || __GNUC__ >= 11 || _MSC_VER >= 1930)
+#define HAS_AVX_VNNI 1
+#endif
+
+#define PRAGMA(text) _Pragma(#text)
+#if defined(__clang__)
+#define BEGIN_TARGET(features) PRAGMA(clang attribute push(__attribute__((target(features))), apply_to = function))
+#define END_TARGET PRAGMA(clang attribute pop)
+#define UNROLLED PRAGMA(unroll)
+#elif defined(__GNUC__)
+#define BEGIN_TARGET(features) PRAGMA(GCC push_options) PRAGMA(GCC target(features))
+#define END_TARGET PRAGMA(GCC pop_options)
+#define UNROLLED PRAGMA(GCC unroll 16)
+#else
+#define BEGIN_TARGET(features)
+#define END_TARGET
+#define UNROLLED
+#endif
+
+extern const Kernel AVX512_VNNI, AVX_VNNI, AVX2, NEON_DOT, REFERENCE;
+
+static inline int32_t four_bytes(const uint8_t *bytes) {
+    int32_t value;
+    memcpy(&value, bytes, 4);
+    return value;
+}
+
+#endif
