@@ -46,7 +46,7 @@ static inline void tile(const uint8_t *rows, const Matrix *matrix, int column, i
         own[p] = _mm512_mullo_epi32(_mm512_loadu_si512(matrix->totals + column + 16 * p), _mm512_set1_epi32(-matrix->zero));
         UNROLLED for (int row = 0; row < TILE_ROWS; row++) totals[row][p] = own[p];
     }
-    for (size_t k = 0; k < depth; k += 4) {
+    IN_PAIRS for (size_t k = 0; k < depth; k += 4) {
         UNROLLED for (int p = 0; p < PANELS; p++) own[p] = _mm512_loadu_si512(weights + 16 * (p * depth + k));
         UNROLLED for (int row = 0; row < TILE_ROWS; row++) {
             __m512i bytes = _mm512_set1_epi32(four_bytes(rows + row * depth + k));

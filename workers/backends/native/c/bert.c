@@ -5,7 +5,7 @@
 #include <string.h>
 
 enum {
-    CHUNK = 48,  /* rows that go through a layer's products together, so that they stay in cache */
+    CHUNK = 96,  /* rows that go through a layer's products together, so that they stay in cache */
     GROUP = 192, /* rows that go through the stack together, unless one text has more */
     PAD = 16     /* keeps the rows of one head out of each other's cache sets */
 };

@@ -88,10 +88,14 @@ static float quantise(const float *row, int width, const float *balance, Coding 
 
 static void multiply(Rows rows, int count, const Matrix *matrix, Ending ending, float *out, int stride) {
     int32_t sums[TILE_ROWS][TILE_COLUMNS];
+    size_t depth = (size_t)matrix->depth, share = TILE_COLUMNS * depth / 16;
     for (int column = 0; column < matrix->width; column += TILE_COLUMNS) {
         const float *scales = matrix->scales + column, *bias = matrix->bias + column;
+        size_t ahead = (size_t)(column + TILE_COLUMNS) * depth, end = (size_t)matrix->width * depth;
         for (int first = 0; first < count; first += TILE_ROWS) {
-            tile(rows.bytes + (size_t)first * matrix->depth, matrix, column, sums);
+            tile(rows.bytes + first * depth, matrix, column, sums);
+            /* Each tile asks for a share of the next columns' weights, which are seldom in a near cache. */
+            for (size_t n = 0; n < share && ahead < end; n += 64, ahead += 64) PREFETCH(matrix->weights + ahead);
             for (int row = first; row < count && row < first + TILE_ROWS; row++) {
                 float *to = out + (size_t)row * stride + column;
                 Vec step = all(rows.steps[row]);

@@ -21,14 +21,23 @@
 #define BEGIN_TARGET(features) PRAGMA(clang attribute push(__attribute__((target(features))), apply_to = function))
 #define END_TARGET PRAGMA(clang attribute pop)
 #define UNROLLED PRAGMA(unroll)
+#define IN_PAIRS PRAGMA(unroll 2)
 #elif defined(__GNUC__)
 #define BEGIN_TARGET(features) PRAGMA(GCC push_options) PRAGMA(GCC target(features))
 #define END_TARGET PRAGMA(GCC pop_options)
 #define UNROLLED PRAGMA(GCC unroll 16)
+#define IN_PAIRS PRAGMA(GCC unroll 2)
 #else
 #define BEGIN_TARGET(features)
 #define END_TARGET
 #define UNROLLED
+#define IN_PAIRS
+#endif
+
+#if defined(__GNUC__)
+#define PREFETCH(address) __builtin_prefetch(address, 0, 2)
+#else
+#define PREFETCH(address) ((void)(address))
 #endif
 
 extern const Kernel AVX512_VNNI, AVX_VNNI, AVX2, NEON_DOT, REFERENCE;
