@@ -8,14 +8,15 @@ from typing import Any, Protocol
 import anyio
 import anyio.lowlevel
 
-from ..workers.backends import BACKENDS
+from ..workers.backends import BACKENDS, Backend
 from ..workers.frames import split_vectors
 from ..workers.models.spec import Model
 from ..workers.pool import Pool
+from ..workers.taker import Taker
 from .batcher import Batcher, Deliver
 from .cache.disk import DiskCache
 from .cache.lru import VectorCache
-from .policy import BATCH_TOKENS, Policy
+from .policy import Policy
 
 # Long lists are looked up in slices, so that other callers get a turn in between.
 _SLICE = 2048
@@ -42,20 +43,20 @@ class EngineConfig:
 class LocalEngine:
     def __init__(self, config: EngineConfig) -> None:
         self._config = config
-        self._backend = BACKENDS.get(config.model.encoder)
+        self._backend = BACKENDS.get(config.model.encoder) or Backend("")
         self._cache = VectorCache(config.cache_bytes)
         folder = Path(config.cache_dir)
         self._disk = DiskCache(folder, config.model.fingerprint, config.disk_bytes) if config.disk_bytes else None
-        self._batcher = Batcher(
-            self._cache.get, self._remember, Policy(self._backend.batch_tokens if self._backend else BATCH_TOKENS)
-        )
-        self._pool = Pool(config.model, config.workers, folder, config.idle_seconds)
+        policy = Policy(self._backend.batch_tokens, batch_texts=self._backend.batch_texts)
+        self._batcher = Batcher(self._cache.get, self._remember, policy)
+        make = self._backend.load().Taker if self._backend.is_elsewhere else Pool
+        self._taker: Taker = make(config.model, config.workers, folder, config.idle_seconds)
         self._hits = 0
         self._misses = 0
 
     async def run(self) -> None:
         async with anyio.create_task_group() as group:
-            group.start_soon(self._pool.run, self._batcher)
+            group.start_soon(self._taker.run, self._batcher)
             if self._disk:
                 group.start_soon(self._disk.run)
 
@@ -86,9 +87,13 @@ class LocalEngine:
         if misses:
             await self._batcher.encode(misses, keep_and_deliver, background=background)
 
+    def warm_up(self) -> None:
+        """Start the workers now, since a call is likely soon."""
+        self._taker.warm_up()
+
     @property
     def has_workers(self) -> bool:
-        return bool(self._pool.describe())
+        return bool(self._taker.describe())
 
     def count_hits(self, texts: list[str], hits: int) -> None:
         """For texts that a client had no need to ask for again."""
@@ -99,18 +104,15 @@ class LocalEngine:
             self._disk.mark_used(texts)
 
     async def status(self) -> dict[str, Any]:
-        config, batcher, workers = self._config, self._batcher, self._pool.describe()
+        config, batcher, workers = self._config, self._batcher, self._taker.describe()
         return {
             "encoder": config.model.encoder,
             "model": config.model.name,
             "precision": config.model.precision,
             "window": config.model.window,
-            **(
-                {"kernel": self._backend.kernel()}
-                if self._backend and self._backend.kernel and config.model.folder
-                else {}
-            ),
+            **({"kernel": self._backend.kernel()} if self._backend.kernel and config.model.folder else {}),
             **({"not_faster_because": config.model.passed_over} if config.model.passed_over else {}),
+            **({"sends_text_to": config.model.destination} if config.model.address else {}),
             "pid": os.getpid(),
             "workers": workers,
             "max_workers": config.workers,

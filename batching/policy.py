@@ -48,7 +48,10 @@ def rank_of(misses: list[str], *, background: bool) -> Rank:
 class Policy:
     """A text that several lanes want is in each of them, and leaves with the first to reach it."""
 
-    def __init__(self, batch_tokens: int = BATCH_TOKENS, max_queued: int = MAX_QUEUED) -> None:
+    def __init__(
+        self, batch_tokens: int = BATCH_TOKENS, max_queued: int = MAX_QUEUED, batch_texts: int = MAX_QUEUED
+    ) -> None:
+        self._batch_texts = batch_texts
         self._batch_tokens = batch_tokens
         self._max_queued = max_queued
         self._queued: dict[str, int] = {}
@@ -97,6 +100,10 @@ class Policy:
         middle = len(batch) // 2
         self._suspects.extendleft(half for half in (batch[middle:], batch[:middle]) if half)
 
+    def put_back(self, batch: list[str]) -> None:
+        """Run a batch again as it is, and first."""
+        self._suspects.extendleft([batch] if batch else [])
+
     def take(self, idle_workers: int) -> list[str]:
         """The next batch: all of one rank, so that a query does not wait for the bulk texts beside it."""
         self.last_rank = Rank.LIVE
@@ -120,7 +127,7 @@ class Policy:
             lane, before = turns[0], len(batch)
             while lane.texts:
                 tokens = self._queued.get(lane.texts[0])
-                if tokens is not None and batch and tokens > budget:
+                if tokens is not None and batch and (tokens > budget or len(batch) == self._batch_texts):
                     # A lane that was served goes to the back; one that got nothing keeps its turn.
                     turns.rotate(-1 if len(batch) > before else 0)
                     return batch

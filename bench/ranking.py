@@ -1,4 +1,4 @@
-"""Search quality through MCP, with default arguments: the right file, the right lines, and answers without shared words.
+"""Search quality through MCP, with default arguments: the right file, the right lines, and answers in other words.
 
 `--repositories` is a folder with a checkout of each repository in `DATA/code/repositories.jsonl`, under its name.
 """
@@ -61,7 +61,7 @@ def line_mrr(hits: list[dict[str, Any]], question: Question) -> float:
 
 
 def without_shared_words(data: Path) -> tuple[list[str], list[tuple[str, set[int]]]]:
-    """Three texts of each Banking77 intent among 12,000 StackOverflow titles, and questions that share no word with theirs."""
+    """Three texts of each Banking77 intent among 12,000 StackOverflow titles, and questions with no word of theirs."""
     draw, train = random.Random(0), read_jsonl(data / "banking77/train.jsonl")
     labels = sorted({row["label"] for row in train})
     rows = [own for label in labels for own in draw.sample([row for row in train if row["label"] == label], 3)]

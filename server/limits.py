@@ -4,6 +4,7 @@ from ..errors import InputError
 
 INLINE_TEXTS = 10_000
 INLINE_BYTES = 8 << 20
+HTTP_BODY_BYTES = 32 << 20
 QUERY_CHARS = 100_000
 LABELS = 1_000
 ITEMS = 200_000
@@ -20,7 +21,8 @@ _NARROW = "Name fewer files, or narrow them with a glob such as docs/**/*.md."
 
 def too_much_inline() -> InputError:
     return InputError(
-        f"The call is over the limit of {INLINE_BYTES >> 20} MB of inline text. Save the texts to a file and pass `paths`."
+        f"The call is over the limit of {INLINE_BYTES >> 20} MB of inline text. "
+        "Save the texts to a file and pass `paths`."
     )
 
 

@@ -76,7 +76,7 @@ class Runtime:
     async def _open(self, *, fetch: bool) -> None:
         """Any failure becomes a SemanticsError, so that it ends the call and not the server."""
         settings = self._settings
-        look = partial(describe, settings.model, settings.encoder, settings.precision, fetch=fetch)
+        look = partial(describe, settings.wanted(), fetch=fetch)
         try:
             model = await anyio.to_thread.run_sync(look, abandon_on_cancel=True)
             if model and not self._index:

@@ -1,11 +1,12 @@
 """The MCP_SEMANTICS_* variables, read once. In Python, keywords take their place."""
 
 import os
+import re
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 import platformdirs
-from pydantic import AfterValidator, BeforeValidator, Field, ValidationError, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, ValidationError, model_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from ..batching.cache.folder import own_folder
@@ -13,10 +14,12 @@ from ..batching.engine import EngineConfig
 from ..errors import SemanticsError
 from ..workers.backends import BACKENDS
 from ..workers.cores import default_workers
-from ..workers.models.spec import DEFAULT_MODEL, Model
+from ..workers.models.spec import DEFAULT_MODEL, Model, Wanted
 from .wording import either
 
 PREFIX = "MCP_SEMANTICS_"
+SECRETS = ("remote_key", "token")
+_REMOTE_REQUESTS = 4
 
 
 def _absolute(path: str | Path) -> Path:
@@ -51,6 +54,17 @@ def _model(name: Any) -> str:
     return str(name)
 
 
+def _names(value: Any) -> tuple[str, ...]:
+    return tuple(value) if isinstance(value, list | tuple) else tuple(str(value).replace(",", " ").split())
+
+
+def _fits_a_header(secret: SecretStr) -> SecretStr:
+    if not re.fullmatch("[!-~]*", secret.get_secret_value()):
+        raise ValueError
+    return secret
+
+
+_Secret = Annotated[SecretStr, AfterValidator(_fits_a_header), Field(description="ASCII without spaces")]
 _Lower = BeforeValidator(lambda value: str(value).lower())
 _Amount = Annotated[float, Field(ge=0, le=1e9, description="a number from 0 to 1000000000")]
 
@@ -79,6 +93,15 @@ class Settings(BaseSettings):
     roots: Annotated[tuple[Path, ...], NoDecode, BeforeValidator(_folders)] = Field(
         default=(), description=f"existing folders, separated by '{os.pathsep}'"
     )
+    remote_url: str = Field(
+        default="", pattern=r"^https?://[^\s/]+\S*$", description="an address such as http://127.0.0.1:7997/v1"
+    )
+    remote_key: _Secret = SecretStr("")
+    remote_window: int | None = Field(default=None, ge=32, le=1 << 20, description="a number of tokens, 32 or more")
+    token: _Secret = SecretStr("")
+    allowed_hosts: Annotated[tuple[str, ...], NoDecode, BeforeValidator(_names)] = Field(
+        default=(), description="host names, separated by commas"
+    )
 
     @model_validator(mode="before")
     @classmethod
@@ -90,7 +113,8 @@ class Settings(BaseSettings):
     def load(cls, **keywords: Any) -> Self:
         def refusal(name: str, value: object, allowed: object) -> SemanticsError:
             shown = name if name in keywords else PREFIX + name.upper()
-            return SemanticsError(f"{shown} is {str(value)!r}, but it takes {allowed}.")
+            said = "not valid" if name in SECRETS else repr(str(value))
+            return SemanticsError(f"{shown} is {said}, but it takes {allowed}.")
 
         try:
             settings = cls(**keywords)
@@ -102,9 +126,20 @@ class Settings(BaseSettings):
         backend = BACKENDS.get(settings.encoder)
         if backend and backend.reads_weights and settings.precision not in (allowed := ["auto", *backend.precisions]):
             raise refusal("precision", settings.precision, f"{either(allowed)} with the {settings.encoder} encoder")
+        if settings.encoder == "remote" and not settings.remote_url:
+            raise refusal("remote_url", "", f"{cls.model_fields['remote_url'].description} with the remote encoder")
         return settings
+
+    def wanted(self) -> Wanted:
+        address = {"remote": self.remote_url, "ray": os.environ.get("RAY_ADDRESS") or "auto"}.get(self.encoder, "")
+        key = self.remote_key.get_secret_value() if self.encoder == "remote" else ""
+        return Wanted(self.model, self.encoder, self.precision, address, key, self.remote_window)
 
     def engine_config(self, model: Model) -> EngineConfig:
         cache_bytes, disk_bytes = int(self.cache_mb * 2**20), int(self.disk_mb * 2**20)
         folder = str(own_folder(self.cache_dir))
-        return EngineConfig(model, self.workers, cache_bytes, disk_bytes, self.idle_seconds, folder)
+        # How many requests a service can take has nothing to do with the cores here.
+        is_unset = self.encoder == "remote" and "workers" not in self.model_fields_set
+        return EngineConfig(
+            model, _REMOTE_REQUESTS if is_unset else self.workers, cache_bytes, disk_bytes, self.idle_seconds, folder
+        )

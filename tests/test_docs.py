@@ -75,7 +75,7 @@ def test_a_wheel_alone_runs_the_real_model_outside_the_checkout(folder):
     assert [name for name in ("torch", "sklearn", "server", "workers") if (site / name).exists()] == []
     assert len(list((site / "mcp_local_semantics").rglob("*.py"))) == len(SOURCES)
     line, env = (
-        [scripts / "local-semantics", "search", "how are failed uploads retried", DOCS / "examples"],
+        [scripts / "local-semantics", "search", "retries", DOCS / "examples"],
         environment(folder, encoder="auto"),
     )
     printed = subprocess.run(line, cwd=folder, env=env, capture_output=True, text=True, check=True).stdout

@@ -113,7 +113,7 @@ async def test_work_that_outlasts_a_call_goes_on_and_becomes_complete(folder):
 async def test_a_large_cold_search_answers_early_from_its_keyword_matches(folder):
     async with over_stdio(folder, cache_mb=0.1, disk_mb=0, **sabotaged(folder)) as caller:
         lines = numbered(5000, "!slow")
-        arguments = {"paths": [caller.write("big.txt", "\n".join(lines))], "split": "lines"}
+        arguments = {"paths": [caller.write("big.txt", "\n".join(lines))], "split": "lines", "match": "hybrid"}
         reports = []
 
         async def on_progress(progress, total, message):

@@ -95,8 +95,13 @@ def int8_is_faster() -> bool:
 
     AVX-512 without VNNI (Skylake) gains too little to pay for the precision.
     """
-    has = getattr(importlib.import_module("numpy._core._multiarray_umath"), "__cpu_features__", {}).get
-    return bool(has("AVX512VNNI") or has("ASIMDDP") or (has("AVX2") and not has("AVX512F")))
+    has = cpu_features()
+    return "AVX512VNNI" in has or "ASIMDDP" in has or ("AVX2" in has and "AVX512F" not in has)
+
+
+def cpu_features() -> set[str]:
+    features = getattr(importlib.import_module("numpy._core._multiarray_umath"), "__cpu_features__", {})
+    return {name for name, is_present in features.items() if is_present}
 
 
 def _words(path: Path) -> list[str]:

@@ -3,7 +3,7 @@
 import logging
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any
 
 import anyio
 import anyio.to_thread
@@ -12,24 +12,12 @@ from ..errors import ModelError
 from .cores import choose_cpus
 from .models.spec import Model
 from .process import Worker, WorkerFault, spawn
+from .taker import Work
 
 _START_TRIES_WHEN_KILLED = 10
 _REST_SECONDS = 5.0
 
 logger = logging.getLogger(__name__)
-
-
-class Work(Protocol):
-    """What the pool asks of the batcher. All but the wait are synchronous, so no decision straddles an await."""
-
-    @property
-    def took_background(self) -> bool: ...
-    def has_work(self) -> bool: ...
-    async def wait_for_work(self) -> None: ...
-    def take(self, idle_workers: int) -> list[str]: ...
-    def finish(self, batch: list[str], vectors: list[bytes]) -> None: ...
-    def retry(self, batch: list[str], fault: WorkerFault) -> None: ...
-    def abort(self, error: ModelError) -> None: ...
 
 
 @dataclass
@@ -48,6 +36,10 @@ class Pool:
         self._idle_seconds = idle_seconds
         self._slots: list[_Slot] = []
         self._last_batch = 0.0
+        self._asleep = anyio.CancelScope()
+
+    def warm_up(self) -> None:
+        self._asleep.cancel()
 
     def describe(self) -> list[dict[str, Any]]:
         """A worker that is still loading shows the core that it was given."""
@@ -60,7 +52,8 @@ class Pool:
     async def run(self, work: Work) -> None:
         """Start every worker at the first miss; start again after all have left for lack of work."""
         while True:
-            await work.wait_for_work()
+            with self._asleep:
+                await work.wait_for_work()
             self._slots = [_Slot(cpu) for cpu in await anyio.to_thread.run_sync(choose_cpus, self._size)]
             self._last_batch = anyio.current_time()
             async with anyio.create_task_group() as group:
@@ -71,6 +64,7 @@ class Pool:
                     for slot in self._slots:
                         if slot.worker:
                             slot.worker.check_pulse()
+            self._asleep = anyio.CancelScope()
 
     async def _keep(self, slot: _Slot, work: Work, everyone: anyio.CancelScope) -> None:
         kills = 0

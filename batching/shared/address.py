@@ -23,10 +23,10 @@ _MAX_SOCKET_PATH = 100
 _LOCK_SECONDS = 3.0
 
 
-def socket_path(cache_dir: str, fingerprint: str) -> Path:
+def socket_path(cache_dir: str, engine_name: str) -> Path:
     """A different release, fingerprint or cache folder has a different address."""
     folder, prefix = _socket_folder(cache_dir)
-    return folder / f"{prefix}{_short_hash(f'{VERSION} {PROTOCOL} {fingerprint}')}.sock"
+    return folder / f"{prefix}{_short_hash(f'{VERSION} {PROTOCOL} {engine_name}')}.sock"
 
 
 def socket_paths(cache_dir: str) -> list[Path]:
@@ -58,7 +58,7 @@ def connect_or_start(config: EngineConfig) -> socket.socket:
     """
     if sys.platform == "win32":
         raise OSError("this platform has no Unix sockets")
-    path = socket_path(config.cache_dir, config.model.fingerprint)
+    path = socket_path(config.cache_dir, config.model.engine_name)
     if connection := connect(path):
         return connection
     Path(config.cache_dir).mkdir(mode=0o700, parents=True, exist_ok=True)

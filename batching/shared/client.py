@@ -56,7 +56,7 @@ class SharedEngine:
     async def status(self) -> dict[str, Any]:
         if self._why_own:
             return await self._own.status() | {"shared": False, "not_shared_because": self._why_own}
-        path = address.socket_path(self._config.cache_dir, self._config.model.fingerprint)
+        path = address.socket_path(self._config.cache_dir, self._config.model.engine_name)
         async with self._connecting:
             if self._connection is None or self._connection.closed:
                 self._connection = await find_engine(path, self._group, self._config.cache_bytes)

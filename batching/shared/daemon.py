@@ -131,6 +131,8 @@ class Daemon:
                     if not head["more"]:
                         running[number] = anyio.CancelScope()
                         group.start_soon(self._embed, link, number, parts.pop(number), head, running)
+                case "warm":
+                    self._engine.warm_up()
                 case "used":
                     self._engine.count_hits(head["texts"], int(head["hits"]))
                 case "cancel":

@@ -1,7 +1,7 @@
 """One end of a connection to the engine.
 
-Client to engine: `embed` (a long list comes in parts, all but the last with `more`), `cancel`, `status`, `stop`,
-and `used` for texts that the client answered from its own recent vectors.
+Client to engine: `embed` (a long list comes in parts, all but the last with `more`), `cancel`, `warm`, `status`,
+`stop`, and `used` for texts that the client answered from its own recent vectors.
 Engine to client: an empty beat, or for a request's `id` its `status`, an `error`, or `positions` with raw vectors,
 the last of them with `done`.
 """

@@ -90,7 +90,8 @@ class Labelled(Report):
         )
         if len(self._counts_by) > most:
             remarks.append(
-                f"counts_by has the {most} commonest of {len(self._counts_by):,} values. For dates, try by=month(column)."
+                f"counts_by has the {most} commonest of {len(self._counts_by):,} values. "
+                "For dates, try by=month(column)."
             )
         return remarks
 

@@ -53,12 +53,16 @@ def _readable(status: dict[str, Any], settings: Settings) -> str:
     folder = own_folder(settings.cache_dir)
     stored = sum(database.stored_bytes(folder / name) for name in _DATABASES)
     cache, others = status["cache"], len(address.socket_paths(str(folder))) - status["running"]
-    workers = [f"pid {worker['pid']} on core {worker['cores'] or 'any'}" for worker in status["workers"]]
+    workers = [
+        f"pid {own['pid']} on {own.get('node') or 'core ' + str(own['cores'] or 'any')}" for own in status["workers"]
+    ]
+    how = ", ".join(status[name] for name in ("encoder", "precision", "kernel") if name in status)
     lines = {
         "engine": f"running, pid {status['pid']}, {counted(status['clients'], 'client')}"
         if status["running"]
         else "not running",
-        "model": f"{status['model']} ({status['encoder']}, {status['precision']}{', ' * ('kernel' in status)}{status.get('kernel', '')})",
+        "model": f"{status['model']} ({how})",
+        "sent to": status.get("sends_text_to", ""),
         "slower": status.get("not_faster_because", ""),
         "workers": f"{len(workers)} of {status['max_workers']}" + (": " + ", ".join(workers) if workers else ""),
         "memory": f"{counted(cache['entries'], 'vector')}, {cache['bytes'] / 2**20:.1f} MB; "
@@ -82,8 +86,8 @@ async def download() -> str:
 async def _stop(settings: Settings, *, every: bool) -> str:
     folder = str(own_folder(settings.cache_dir))
     paths = address.socket_paths(folder)
-    model = None if every else describe(settings.model, settings.encoder, settings.precision, fetch=False)
-    own = address.socket_path(folder, model.fingerprint) if model else None
+    model = None if every else describe(settings.wanted(), fetch=False)
+    own = address.socket_path(folder, model.engine_name) if model else None
     stopped = sum([await _stop_one(path) for path in paths if every or path == own])
     others = not every and any(path != own for path in paths)
     message = f"Stopped {counted(stopped, 'engine')}." if stopped else "No engine is running with these settings."

@@ -1,6 +1,5 @@
 """The entry point: parse, dispatch, and turn every ending into an exit code."""
 
-import gc
 import os
 import sys
 from contextlib import suppress
@@ -9,6 +8,7 @@ from typing import NoReturn
 
 from ...errors import SemanticsError
 from ...workers.cores import ONE_MATH_THREAD
+from .startup import lasting_imports
 from .terminal import printable
 
 _INTERRUPTED = 130
@@ -38,14 +38,11 @@ def main(argv: list[str] | None = None) -> NoReturn:
 
 
 def _run(argv: list[str]) -> int:
-    # Imports build many objects that live for ever. The collector need not look at them, now or later.
-    gc.disable()
-    from .parser import build_parser
+    with lasting_imports():
+        from .parser import build_parser
 
-    options = build_parser(argv).parse_args(argv)
-    run = import_module(f".{options.module}", __package__).run
-    gc.freeze()
-    gc.enable()
+        options = build_parser(argv).parse_args(argv)
+        run = import_module(f".{options.module}", __package__).run
     # While a thread reads files, the loop gets the interpreter back this soon.
     sys.setswitchinterval(0.001)
     return run(options)

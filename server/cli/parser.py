@@ -13,14 +13,23 @@ JOBS = {
     "cluster": "cluster_texts",
     "classify": "classify_texts",
 }
-_MODULES = {**dict.fromkeys(JOBS, "jobs"), "serve": "serve", "text": "text"}
+HOST_NAMES = ("claude-code", "claude-desktop", "codex", "cursor", "gemini", "vscode")
+_MODULES = {
+    **dict.fromkeys(JOBS, "jobs"),
+    "serve": "serve",
+    "text": "text",
+    "install": "install",
+    "uninstall": "install",
+}
 _SUMMARIES = {
     "search": "find the passages or rows that match a question",
     "compare": "find close pairs, repeats and the odd one out",
     "cluster": "group texts by topic",
     "classify": "give each text the best of your labels",
     "text": "print the text that the tools see in a file",
-    "serve": "serve MCP on standard input and output",
+    "install": "add this server to an MCP host, and check that it works",
+    "uninstall": "take this server out of an MCP host",
+    "serve": "serve MCP on standard input and output, or over HTTP",
     "status": "show the engine and the caches, without starting anything",
     "download": "fetch or repair the model, and check that it runs",
     "stop": "end the shared engine",
@@ -31,6 +40,9 @@ _EXAMPLES = {
     "compare": ["compare tickets.csv --field body --brief", "compare tickets.csv --against faq.md --min-score 0.6"],
     "cluster": ["cluster tickets.csv --field subject,body", "cluster app.log --split templates --brief"],
     "text": ["text report.pdf"],
+    "install": ["install claude-code", "install claude-desktop --root ~/Documents"],
+    "uninstall": ["uninstall cursor"],
+    "serve": ["serve --http --port 8765"],
     "classify": ["classify --label billing --label 'bug report' tickets.csv --format csv > labelled.csv"],
 }
 _NOT_OPTIONS = {"query", "documents", "texts", "paths", "labels", "max_chars"}
@@ -77,6 +89,14 @@ def build_parser(argv: list[str]) -> argparse.ArgumentParser:
             _add_job_options(command, name)
         elif name == "text":
             command.add_argument("file", metavar="FILE", help="a file, or book.xlsx#Sheet")
+        elif name in ("install", "uninstall"):
+            _add_install_options(command, name)
+        elif name == "serve":
+            command.add_argument("--http", action="store_true", help="serve /mcp, /v1/embeddings, /health and /metrics")
+            command.add_argument(
+                "--host", help="the address to listen on. Default: 127.0.0.1. Any other needs a token."
+            )
+            command.add_argument("--port", type=int, help="Default: 8765. 0 takes a free one.")
         elif name == "status":
             command.add_argument("--format", choices=("text", "json"), default="text")
         elif name == "stop":
@@ -100,6 +120,13 @@ def _arguments_of(command: str) -> dict[str, Any]:
 
 def _examples(lines: list[str]) -> str:
     return "examples:\n" + "\n".join(f"  local-semantics {line}" for line in lines)
+
+
+def _add_install_options(command: argparse.ArgumentParser, name: str) -> None:
+    command.add_argument("host", metavar="HOST", choices=HOST_NAMES, help=", ".join(HOST_NAMES))
+    if name == "install":
+        command.add_argument("--root", action="append", default=[], help="a folder that may be read; repeat for each")
+        command.add_argument("--print", action="store_true", help="show the entry, and change nothing")
 
 
 def _add_job_options(command: argparse.ArgumentParser, name: str) -> None:

@@ -93,7 +93,7 @@ class Keywords:
         ) else 0
 
     def _definitions(self, question: Question) -> np.ndarray:
-        """1 where an item defines a name that the query spells out, and less for another letter case or a common name."""
+        """1 where an item defines a name that the query spells out; less for another letter case or a common name."""
         found = self._defined.match(np.frombuffer(name_ids(question.names), np.uint32).tolist())
         places = np.bincount(found.terms, minlength=found.width)
         return found.present(0.5 * np.maximum(places, 1) ** -0.25).clip(max=1)

@@ -2,8 +2,9 @@
 
 import logging
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
+from pathlib import Path
 from typing import Any
 
 import anyio
@@ -13,6 +14,7 @@ from mcp.server.lowlevel import Server
 
 from ...errors import SemanticsError, first_line
 from ...workers import VERSION
+from ...workers.models.spec import without_secrets
 from .. import limits
 from ..answers.paging import text_form
 from ..api import AsyncSemantics
@@ -27,27 +29,45 @@ STATUS_URI = "semantics://status"
 
 _READS_FILES = ("paths", "examples_path", "against")
 _INSTRUCTIONS = (
-    "Search, compare, cluster and classify text by meaning, on this computer and at no cost. "
-    "When the text is in files, pass `paths` instead of reading or pasting it."
+    "Search, compare, cluster and classify text by meaning. When the text is in files, pass `paths` instead of "
+    "reading or pasting it."
 )
-
-Request = ServerRequestContext[AsyncSemantics]
 
 logger = logging.getLogger(__name__)
 
 
-def build_server(semantics: AsyncSemantics) -> Server[AsyncSemantics]:
+class Door:
+    """What depends on how a client comes in. This one is for a client on the same computer."""
+
+    def __init__(self, semantics: AsyncSemantics) -> None:
+        self.semantics = semantics
+
+    async def roots(self, request: "McpRequest", params: types.CallToolRequestParams, notes: list[str]) -> Roots | None:
+        configured = self.semantics.settings.roots
+        return Roots.choose(configured, []) if configured else await client_roots(request, params, notes)
+
+    def publisher(self, request: "McpRequest") -> Callable[[Path], str]:
+        return str
+
+    async def status(self) -> dict[str, Any]:
+        return await self.semantics.status()
+
+
+McpRequest = ServerRequestContext[Door]
+
+
+def build_server(semantics: AsyncSemantics, door: Door | None = None) -> Server[Door]:
     """The SDK's low-level server: the tools declare their own flat schemas and word their own errors."""
 
     @asynccontextmanager
-    async def lifespan(_: Server[AsyncSemantics]) -> AsyncIterator[AsyncSemantics]:
+    async def lifespan(_: Server[Door]) -> AsyncIterator[Door]:
         async with semantics:
-            yield semantics
+            yield door or Door(semantics)
 
     server = Server(
         "local-semantics",
         version=VERSION,
-        instructions=_INSTRUCTIONS,
+        instructions=f"{_INSTRUCTIONS} {_where_text_goes(semantics)}",
         lifespan=lifespan,
         on_list_tools=_list_tools,
         on_call_tool=_call_tool,
@@ -60,13 +80,22 @@ def build_server(semantics: AsyncSemantics) -> Server[AsyncSemantics]:
     return server
 
 
-async def _list_tools(request: Request, params: types.PaginatedRequestParams | None) -> types.ListToolsResult:
-    hints = types.ToolAnnotations(read_only_hint=True, idempotent_hint=True, open_world_hint=False)
+def _where_text_goes(semantics: AsyncSemantics) -> str:
+    if not (address := semantics.settings.wanted().address):
+        return "Local and free."
+    kind = "Ray cluster" if semantics.settings.encoder == "ray" else "service"
+    return f"All text is sent to the {kind} at {excerpt(without_secrets(address), 70)}."
+
+
+async def _list_tools(request: McpRequest, params: types.PaginatedRequestParams | None) -> types.ListToolsResult:
+    semantics = request.lifespan_context.semantics
+    is_sent = bool(semantics.settings.wanted().address)
+    hints = types.ToolAnnotations(read_only_hint=True, idempotent_hint=True, open_world_hint=is_sent)
     tools = [
         types.Tool(
             name=tool.name,
             title=tool.title,
-            description=tool.description,
+            description=f"{tool.description} {_where_text_goes(semantics)}",
             input_schema=tool.arguments.input_schema(),
             annotations=hints,
         )
@@ -76,7 +105,7 @@ async def _list_tools(request: Request, params: types.PaginatedRequestParams | N
 
 
 async def _call_tool(
-    request: Request, params: types.CallToolRequestParams
+    request: McpRequest, params: types.CallToolRequestParams
 ) -> types.CallToolResult | types.InputRequiredResult:
     """The one place where a failure becomes an error result."""
     if params.name not in TOOLS:
@@ -96,15 +125,15 @@ async def _call_tool(
     return types.CallToolResult(content=[types.TextContent(text=text_form(result))], structured_content=result)
 
 
-async def _answer(request: Request, params: types.CallToolRequestParams) -> dict[str, Any] | None:
-    started, semantics, sent, notes = time.monotonic(), request.lifespan_context, params.arguments or {}, list[str]()
-    roots, configured = Roots(()), semantics.settings.roots
-    if any(map(sent.get, _READS_FILES)):
-        roots = Roots.choose(configured, []) if configured else await client_roots(request, params, notes)
-        if roots is None:
-            return None
+async def _answer(request: McpRequest, params: types.CallToolRequestParams) -> dict[str, Any] | None:
+    started, door, sent, notes = time.monotonic(), request.lifespan_context, params.arguments or {}, list[str]()
+    semantics = door.semantics
+    roots = await door.roots(request, params, notes) if any(map(sent.get, _READS_FILES)) else Roots(())
+    if roots is None:
+        return None
     async with semantics.call(roots, limits.CALL_SECONDS - (time.monotonic() - started)) as context:
         context.notes += notes
+        context.publish = door.publisher(request)
         if request.meta is None or "progress_token" not in request.meta:
             return await semantics.fitted_answer(context, params.name, sent)
         async with companions() as group:
@@ -116,7 +145,7 @@ def error_result(message: str) -> types.CallToolResult:
     return types.CallToolResult(content=[types.TextContent(text=well_formed(message))], is_error=True)
 
 
-async def _report(request: Request, progress: Progress) -> None:
+async def _report(request: McpRequest, progress: Progress) -> None:
     sent = 0.0
     with suppress(anyio.ClosedResourceError, anyio.BrokenResourceError, MCPError):
         while True:
@@ -126,19 +155,21 @@ async def _report(request: Request, progress: Progress) -> None:
             await request.session.report_progress(sent, progress.total + 1 if progress.total else None, progress.stage)
 
 
-async def _list_resources(request: Request, params: types.PaginatedRequestParams | None) -> types.ListResourcesResult:
+async def _list_resources(
+    request: McpRequest, params: types.PaginatedRequestParams | None
+) -> types.ListResourcesResult:
     description = "The encoder, its workers and its caches."
     status = types.Resource(name="status", uri=STATUS_URI, description=description, mime_type="application/json")
     return types.ListResourcesResult(resources=[status])
 
 
 async def _list_resource_templates(
-    request: Request, params: types.PaginatedRequestParams | None
+    request: McpRequest, params: types.PaginatedRequestParams | None
 ) -> types.ListResourceTemplatesResult:
     return types.ListResourceTemplatesResult(resource_templates=[])
 
 
-async def _read_resource(request: Request, params: types.ReadResourceRequestParams) -> types.ReadResourceResult:
+async def _read_resource(request: McpRequest, params: types.ReadResourceRequestParams) -> types.ReadResourceResult:
     if str(params.uri) != STATUS_URI:
         raise MCPError(types.INVALID_PARAMS, f"There is no such resource. The only one is {STATUS_URI}.")
     text = text_form(await request.lifespan_context.status())

@@ -51,7 +51,7 @@ async def client_roots(
 
 
 def with_valid_roots(line: str) -> str:
-    """The SDK rejects a whole list for one root that is no file URI. So each is passed on beside one that it accepts."""
+    """The SDK rejects a whole list for one root that is no file URI. So each goes beside one that it accepts."""
     if '"roots"' not in line:
         return line
     with suppress(ValueError, LookupError, TypeError, RecursionError):

@@ -19,6 +19,7 @@ import anyio.to_thread
 
 from .. import limits
 from .app import error_result
+from .escapes import without_lone_surrogates
 from .roots import with_valid_roots
 
 # JSON may spend six bytes on one byte of text.
@@ -26,8 +27,6 @@ MAX_LINE_BYTES = 7 * limits.INLINE_BYTES
 
 _CHUNK = 1 << 18
 _ENDS = 512
-_SURROGATE_HINT = re.compile(r"\\u[dD][89a-fA-F]")
-_ESCAPE = re.compile(r"\\(?:\\|ud[89ab]..\\ud[c-f]..|(ud[89a-f]..))", re.IGNORECASE)
 _ID = rb'"id"\s*:\s*(-?\d{1,18}|"[\w.:-]{1,128}")\s*'
 
 
@@ -53,7 +52,7 @@ class StdioStreams:
                 if start:
                     await self._refuse(start, bytes(line[-_ENDS:]))
                 elif line.strip():
-                    yield with_valid_roots(_without_lone_surrogates(line.decode("utf-8", "replace")))
+                    yield with_valid_roots(without_lone_surrogates(line.decode("utf-8", "replace")))
                 line, start = bytearray(), b""
             line += rest
             if start or len(line) > MAX_LINE_BYTES:
@@ -94,12 +93,6 @@ class StdioStreams:
                 by_alias=True, exclude_none=True, mode="json"
             )
             await self.write(f'{{"jsonrpc":"2.0","id":{found[1].decode()},"result":{json.dumps(result)}}}\n')
-
-
-def _without_lone_surrogates(line: str) -> str:
-    if not _SURROGATE_HINT.search(line):
-        return line
-    return _ESCAPE.sub(lambda escape: "\\ufffd" if escape[1] else escape[0], line)
 
 
 def _can_poll(descriptor: int) -> bool:

@@ -30,7 +30,7 @@ class Question(NamedTuple):
 
     @property
     def breadth(self) -> float:
-        """1 for a topic or for how something works, which is a file's matter. A longer description means a few lines."""
+        """1 for a topic or for how something works, which is a file's matter. A long description means a few lines."""
         return 1 if self.text.lower().startswith("how ") else min(1, 2 / max(len(self.terms), 1))
 
     @classmethod

@@ -20,14 +20,17 @@ _PATHS = {
 }
 _ASKS_FOR = {
     TESTS: re.compile(
-        r"(?i)\b(?:tests|tested|specs|fixtures?|benchmarks?|(?:unit|a|which|the) test\b(?! \w+ (?:is|are))|test (?:for|of|that|case))\b|\btest_|^test (?!client|runner)"
+        r"(?i)\b(?:tests|tested|specs|fixtures?|benchmarks?|(?:unit|a|which|the) test\b(?! \w+ (?:is|are))"
+        r"|test (?:for|of|that|case))\b|\btest_|^test (?!client|runner)"
     ),
     EXAMPLES: re.compile(r"(?i)\b(?:examples?|samples? (?:app|code)|demos?|tutorials?)\b"),
     CHANGES: re.compile(
-        r"(?i)\b(?:changelog|release notes?|what(?:'s| is| has)? (?:new|changed)|(?:which|what) (?:version|release)|when was|upgrad\w+)\b"
+        r"(?i)\b(?:changelog|release notes?|what(?:'s| is| has)? (?:new|changed)"
+        r"|(?:which|what) (?:version|release)|when was|upgrad\w+)\b"
     ),
     DOCS: re.compile(
-        r"(?i)\b(?:docs|documentation|documented|guide|readme|manual|quickstart|tutorials?|how (?:do|can|should) (?:i|we|you)|how to)\b"
+        r"(?i)\b(?:docs|documentation|documented|guide|readme|manual|quickstart|tutorials?"
+        r"|how (?:do|can|should) (?:i|we|you)|how to)\b"
     ),
     OTHER: re.compile(r"(?i)\b(?:config(?:uration)? file|dependenc\w+|workflow|yaml|toml)\b"),
 }

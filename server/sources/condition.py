@@ -85,7 +85,8 @@ class Rows:
                     r"\bc(\d+)\b", lambda alias: used[int(alias[1])] if int(alias[1]) < len(used) else alias[0], cause
                 )
                 raise self._refusal(
-                    f"`{argument}` cannot be used: {excerpt(cause, 150)}. Write one SQLite expression, with text in single quotes."
+                    f"`{argument}` cannot be used: {excerpt(cause, 150)}. "
+                    "Write one SQLite expression, with text in single quotes."
                 ) from None
         return values
 

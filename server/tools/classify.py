@@ -23,7 +23,7 @@ DESCRIPTION = """Give each text the best of your labels, with no training step. 
 tickets, feedback, rows or files. Pass `paths` and do not read or paste files; for a table set brief=true. One call \
 then gives counts, counts_by (set `by`), `misfits` that suit no label, and `table`, a CSV file with every row's label. \
 Short descriptions beat bare names, and a few `examples` raise accuracy a lot. Every text gets a label unless you set \
-min_score; choose that from score_spread. Local and free."""
+min_score; choose that from score_spread."""
 
 
 class ClassifyArguments(Arguments):
@@ -47,7 +47,8 @@ class ClassifyArguments(Arguments):
             raise InputError("`examples_path` and `label_field` go together. Give the table and its label column.")
         if sum(map(len, (self.examples or {}).values())) > limits.INLINE_TEXTS:
             raise InputError(
-                f"`examples` is over the limit of {limits.INLINE_TEXTS:,}. Save them as a table and pass `examples_path`."
+                f"`examples` is over the limit of {limits.INLINE_TEXTS:,}. "
+                "Save them as a table and pass `examples_path`."
             )
 
     def other_texts(self) -> list[str]:

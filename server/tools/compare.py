@@ -23,8 +23,8 @@ DESCRIPTION = """Measure how alike texts are in meaning. Use it to find duplicat
 the odd one out. Pass `paths` and do not read or paste files; for a table set brief=true. To remove repeats, first \
 call without duplicates_above: cut_offs shows how many rows would go at several, with the weakest pair of each. Then \
 call with the one that is safe: `table` is a CSV file with duplicate_of. Texts that differ only in a number, date, \
-negation or emoji score as copies, so read `differs`. For "which of A does B already have" (tickets and a FAQ, test and \
-training set), give B in `against`. Local and free."""
+negation or emoji score as copies, so read `differs`. For "which of A does B already have" (tickets and a FAQ, test \
+and training set), give B in `against`."""
 
 _MATRIX_TEXTS = 150
 _SURELY_IN_TIME = 200_000_000

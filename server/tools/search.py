@@ -28,7 +28,7 @@ DESCRIPTION = """Find the passages or rows that best match a question by meaning
 Use it to find where code, notes, PDF or Office files, mail, logs or tables deal with something, or where a name is \
 defined. Pass `paths` (["."] for the project) and do not read or paste files: there is no index step, and each hit \
 has its path, line and section. Returns the top k with no score floor, so judge a low score yourself. brief=true gives \
-one line a hit. Local and free."""
+one line a hit."""
 
 PATIENCE_SECONDS = 15.0
 _FIRST_ITEMS = 100

@@ -61,7 +61,7 @@ async def open_view(
 async def open_second(
     index: Index, context: Context, paths: list[str], argument: str, options: ReadOptions, shared_field: str | None
 ) -> Corpus:
-    """A second table. Its text is in its own field, else in the call's `field` if it has that, else in the likely one."""
+    """A second table. Its text is in its own field, else in the call's `field` if it has that, else the likely one."""
     if shared_field and not options.field:
         with suppress(FieldError):
             corpus = await index.files(context, paths, options._replace(field=shared_field), argument=argument)

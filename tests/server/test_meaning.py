@@ -31,7 +31,7 @@ async def test_all_four_tools_work_by_meaning(real):
     assert [group["indices"] for group in (await real.call("cluster_texts", texts=texts))["result"]] == [[0, 2], [1, 3]]
     labelled = await real.call("classify_texts", texts=texts, labels=["animals", "financial_news"])
     assert [row["label"] for row in labelled["result"]] == ["animals", "financial_news"] * 2
-    assert (await real.status())["encoder"] == "onnx"
+    assert (await real.status())["encoder"] == "native"
 
 
 async def test_a_question_about_source_code_gives_the_right_line(real):

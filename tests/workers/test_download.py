@@ -17,7 +17,7 @@ import anyio
 import pytest
 
 from mcp_local_semantics.workers.backends import describe
-from mcp_local_semantics.workers.models.spec import DEFAULT_MODEL
+from mcp_local_semantics.workers.models.spec import DEFAULT_MODEL, Wanted
 from rig import COMMAND, PROJECT, command, environment, over_stdio
 
 pytestmark = pytest.mark.model
@@ -57,7 +57,7 @@ class Hub(BaseHTTPRequestHandler):
 
 @pytest.fixture
 def hub(folder):
-    source = Path(describe(DEFAULT_MODEL, "onnx", "auto").folder)
+    source = Path(describe(Wanted(DEFAULT_MODEL, "onnx", "auto")).folder)
     with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as hub:
         hub.files = {path.relative_to(source).as_posix(): path.read_bytes() for path in source.rglob("*.*")}
         hub.requests, hub.broken, hub.agents = Counter(), "", set()

@@ -14,7 +14,7 @@ import pytest
 from mcp_local_semantics.errors import ModelError
 from mcp_local_semantics.server.sources.passages.windows import windows_of
 from mcp_local_semantics.workers.backends import describe, load_encoder
-from mcp_local_semantics.workers.models.spec import DEFAULT_MODEL, MULTILINGUAL_MODEL
+from mcp_local_semantics.workers.models.spec import DEFAULT_MODEL, MULTILINGUAL_MODEL, Wanted
 from mcp_local_semantics.workers.models.tokenizer import load_tokenizer
 from mcp_local_semantics.workers.models.tokens import Tokens
 from rig import over_stdio
@@ -40,14 +40,14 @@ ODD = [
 def reference(name, texts):
     from sentence_transformers import SentenceTransformer
 
-    model = SentenceTransformer(describe(name, "auto", "auto").folder, device="cpu")
+    model = SentenceTransformer(describe(Wanted(name, "auto", "auto")).folder, device="cpu")
     return model.encode(texts, normalize_embeddings=True, batch_size=4)
 
 
 @cache
 def sample(name):
     """Texts from one word to the full window, and their reference vectors."""
-    model, draw = describe(name, "onnx", "auto"), random.Random(0)
+    model, draw = describe(Wanted(name, "onnx", "auto")), random.Random(0)
     starts = {length: draw.sample(range(len(WORDS) - 600), 5) for length in (1, 2, 4, 8, 12, 20, 40)}
     texts = [" ".join(WORDS[start : start + length]) for length in starts for start in starts[length]] + ODD
     tokenizer, long = load_tokenizer(model), model.passage_prefix + " ".join(WORDS[5000:5600])
@@ -60,7 +60,7 @@ def sample(name):
 @pytest.mark.parametrize("name", MODELS)
 def test_vectors_match_the_reference_and_do_not_depend_on_their_batch(name, precision, tmp_path):
     texts, expected = sample(name)
-    encoder = load_encoder(describe(name, "onnx", precision), tmp_path)
+    encoder = load_encoder(describe(Wanted(name, "onnx", precision)), tmp_path)
     vectors = encoder.encode(texts)
     cosines = (vectors * expected).sum(axis=1)
     assert cosines.min() >= (0.9999 if precision == "float32" else 0.98)
@@ -71,7 +71,7 @@ def test_vectors_match_the_reference_and_do_not_depend_on_their_batch(name, prec
 
 @pytest.mark.parametrize("name", [DEFAULT_MODEL, E5, MULTILINGUAL_MODEL])
 def test_no_window_is_cut_by_the_model_in_any_script(name):
-    model = describe(name, "onnx", "auto")
+    model = describe(Wanted(name, "onnx", "auto"))
     tokenizer, tokens = load_tokenizer(model), Tokens(model)
     runs = [*ODD, "ﷺ", "a.b,", "x" * 90 + " ", "0123456789abcdef", "カードが届きません。"]
     for text in [" ".join(WORDS[:3000]), *(run * count for run in runs for count in (30, 125, 700))]:
@@ -83,7 +83,7 @@ def test_no_window_is_cut_by_the_model_in_any_script(name):
 
 
 def test_a_damaged_graph_is_built_again_and_changed_weights_are_refused(tmp_path):
-    model = describe(DEFAULT_MODEL, "onnx", "int8")
+    model = describe(Wanted(DEFAULT_MODEL, "onnx", "int8"))
     before = load_encoder(model, tmp_path).encode(["text"])
     [graph] = (tmp_path / "graphs").iterdir()
     sound = graph.read_bytes()
@@ -96,19 +96,19 @@ def test_a_damaged_graph_is_built_again_and_changed_weights_are_refused(tmp_path
 
 def test_fingerprints_tell_backends_precisions_and_weights_apart(tmp_path):
     choices = [(DEFAULT_MODEL, "onnx", "int8"), (DEFAULT_MODEL, "onnx", "float32"), (DEFAULT_MODEL, "torch", "auto")]
-    models = [describe(*choice) for choice in (*choices, (E5, "onnx", "int8"), ("", "hash", "auto"))]
+    models = [describe(Wanted(*choice)) for choice in (*choices, (E5, "onnx", "int8"), ("", "hash", "auto"))]
     assert len({model.fingerprint for model in models}) == 5
     copy = shutil.copytree(models[0].folder, tmp_path / "copy")
-    assert describe(str(copy), "auto", "int8").fingerprint == models[0].fingerprint
+    assert describe(Wanted(str(copy), "onnx", "int8")).fingerprint == models[0].fingerprint
 
 
 def test_an_architecture_that_onnx_lacks_goes_to_torch_or_names_the_extra(monkeypatch):
-    assert describe(MPNET, "auto", "auto").encoder == "torch"
+    assert describe(Wanted(MPNET, "auto", "auto")).encoder == "torch"
     with pytest.raises(ModelError, match="Set MCP_SEMANTICS_ENCODER to auto or torch"):
-        describe(MPNET, "onnx", "auto")
+        describe(Wanted(MPNET, "onnx", "auto"))
     monkeypatch.setattr(importlib.util, "find_spec", lambda name: None)
     with pytest.raises(ModelError, match=r'pip install "mcp-local-semantics\[torch\]"'):
-        describe(MPNET, "auto", "auto")
+        describe(Wanted(MPNET, "auto", "auto"))
 
 
 @pytest.mark.parametrize(("name", "prefixes"), [(E5, ("query: ", "passage: ")), (MPNET, ("", ""))])
@@ -121,7 +121,7 @@ async def test_scores_through_the_pool_equal_the_reference_with_prefixes(folder,
 
 
 def altered(tmp_path, changes):
-    copy = shutil.copytree(describe(DEFAULT_MODEL, "onnx", "auto").folder, tmp_path / "model")
+    copy = shutil.copytree(describe(Wanted(DEFAULT_MODEL, "onnx", "auto")).folder, tmp_path / "model")
     for name, change in changes.items():
         (copy / name).write_text(json.dumps(json.loads((copy / name).read_text()) | change))
     return str(copy)
@@ -141,7 +141,7 @@ SETTINGS = {
 @pytest.mark.parametrize("changes", SETTINGS.values(), ids=SETTINGS)
 def test_a_models_settings_count_as_in_the_reference(tmp_path, changes):
     name, texts = altered(tmp_path, changes), ["Hello From Zürich", "plain words"]
-    vectors = load_encoder(describe(name, "onnx", "float32"), tmp_path).encode(texts)
+    vectors = load_encoder(describe(Wanted(name, "onnx", "float32")), tmp_path).encode(texts)
     assert (vectors * reference(name, texts)).sum(axis=1).min() >= 0.9999
 
 
@@ -149,4 +149,4 @@ def test_a_model_that_pools_without_its_prompts_is_refused_by_name(tmp_path):
     prompts = {"config_sentence_transformers.json": {"prompts": {"query": "Find: "}}}
     name = altered(tmp_path, prompts | SETTINGS["no prompt to leave out"])
     with pytest.raises(ModelError, match=r"model leaves its prompts out .*include_prompt"):
-        describe(name, "auto", "auto")
+        describe(Wanted(name, "auto", "auto"))

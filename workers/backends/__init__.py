@@ -5,12 +5,12 @@ import importlib.util
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from ...errors import ModelError
 from ..cores import int8_is_faster
 from ..models import download
-from ..models.spec import HASH_MODEL, Model, bert_obstacle, read_model
+from ..models.spec import HASH_MODEL, Model, Wanted, bert_obstacle, read_model
 from . import native
 
 if TYPE_CHECKING:
@@ -19,13 +19,13 @@ if TYPE_CHECKING:
 
 class Encoder(Protocol):
     def encode(self, texts: list[str]) -> "np.ndarray | bytes":
-        """One unit-length float32 row for each text, as an array or as checked bytes. A row does not depend on the other texts."""
+        """A unit float32 row for each text, as an array or as checked bytes. No row depends on the other texts."""
         ...
 
 
 class Backend(NamedTuple):
     module: str
-    version: int
+    version: int = 1
     """Raise it whenever the vectors change, so that nothing stored is reused."""
     precisions: tuple[str, ...] = ("float32",)
     """The fastest first."""
@@ -34,8 +34,16 @@ class Backend(NamedTuple):
     kernel: Callable[[], str] | None = None
     """The instructions that it uses here."""
     batch_tokens: int = 384
+    batch_texts: int = 1024
     reads_weights: bool = True
     """`auto` takes the first of these that can run the model."""
+    is_elsewhere: bool = False
+    """Its module has `describe(wanted, fetch)` and a `Taker`, which takes the pool's place."""
+    is_light: bool = False
+    """Its workers cost so little that they may start before a call needs them."""
+
+    def load(self) -> Any:
+        return importlib.import_module(self.module, __name__)
 
 
 def _torch_obstacle(model: Model) -> None:
@@ -47,17 +55,25 @@ def _torch_obstacle(model: Model) -> None:
 
 
 BACKENDS = {
-    "native": Backend("native.encoder", 1, ("int8",), native.obstacle, native.best_kernel, batch_tokens=768),
-    "onnx": Backend("onnx.encoder", 1, ("int8", "float32"), bert_obstacle),
-    "torch": Backend("pytorch", 1, obstacle=_torch_obstacle),
-    "hash": Backend("hashed", 1, reads_weights=False),
+    "native": Backend(
+        ".native.encoder", 1, ("int8",), native.obstacle, native.best_kernel, batch_tokens=768, is_light=True
+    ),
+    "onnx": Backend(".onnx.encoder", 1, ("int8", "float32"), bert_obstacle),
+    "torch": Backend(".pytorch", obstacle=_torch_obstacle),
+    "hash": Backend(".hashed", reads_weights=False),
+    # 32 texts is the most that Text Embeddings Inference takes by default.
+    "remote": Backend("..remote", batch_tokens=8192, batch_texts=32, reads_weights=False, is_elsewhere=True),
+    "ray": Backend("..cluster", batch_tokens=1536, reads_weights=False, is_elsewhere=True),
 }
 
 
-def describe(name: str, encoder: str, precision: str, *, fetch: bool = True) -> Model | None:
+def describe(wanted: Wanted, *, fetch: bool = True) -> Model | None:
     """Settle `auto` choices and read the model's settings. None if it is not on disk and `fetch` is off."""
+    name, encoder, precision = wanted.name, wanted.encoder, wanted.precision
     if encoder == "hash":
         return HASH_MODEL
+    if encoder != "auto" and BACKENDS[encoder].is_elsewhere:
+        return BACKENDS[encoder].load().describe(wanted, fetch=fetch)
     located = download.locate(name, fetch=fetch)
     if located is None:
         return None
@@ -83,7 +99,7 @@ def load_encoder(model: Model, cache_dir: Path) -> Encoder:
     # Vectors are stored under the fingerprint, so they must come from the files that it was taken of.
     if backend.reads_weights and download.stamp(folder) != model.stamp and download.digest(folder) != model.digest:
         raise ModelError(f"The files of {model.name} changed after the start. Restore them, or restart the server.")
-    return importlib.import_module(f".{backend.module}", __name__).Encoder(model, cache_dir)
+    return backend.load().Encoder(model, cache_dir)
 
 
 def as_bytes(vectors: "np.ndarray | bytes") -> bytes:

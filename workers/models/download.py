@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 import re
+from functools import lru_cache
 from pathlib import Path
 
 from ...errors import ModelError, first_line
@@ -55,6 +56,11 @@ def digest(folder: Path) -> str:
             f"The model folder {folder} holds no weights ({' or '.join(WEIGHTS)}). "
             "Set MCP_SEMANTICS_MODEL to a sentence-transformers model, or run `local-semantics download`."
         )
+    return _digest(folder, stamp(folder))
+
+
+@lru_cache(maxsize=4)
+def _digest(folder: Path, _stamp: str) -> str:
     total = hashlib.sha256()
     for path in _deciding_files(folder):
         try:

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -42,16 +42,49 @@ class Model:
     normalising: str = ""
     """JSON of the settings in tokenizer_config.json that overrule tokenizer.json."""
 
+    address: str = ""
+    """Of the service or the cluster that runs it, if this computer does not."""
+    key: str = field(default="", repr=False)
+    runs_on: str = ""
+    """The back end on a cluster's nodes."""
+    peculiar_to: str = ""
+    """What else the vectors depend on: a service, or a kind of CPU."""
+
+    @property
+    def destination(self) -> str:
+        return without_secrets(self.address)
+
+    @property
+    def engine_name(self) -> str:
+        """Servers share an engine only if they would reach the same place with the same key."""
+        return f"{self.fingerprint} {self.address} {self.key}" if self.address else self.fingerprint
+
     @property
     def fingerprint(self) -> str:
-        identity = f"{self.encoder} {self.version} {self.precision} {self.digest}"
+        identity = f"{self.runs_on or self.encoder} {self.version} {self.precision} {self.digest}"
         # Earlier releases ignored these two, so what they stored for such a model is wrong.
         if self.dimensions or self.normalising:
             identity += f" {self.dimensions} {self.normalising}"
-        return hashlib.sha256(identity.encode()).hexdigest()[:32]
+        return hashlib.sha256((identity + self.peculiar_to).encode()).hexdigest()[:32]
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """What the settings ask for."""
+
+    name: str
+    encoder: str = "auto"
+    precision: str = "auto"
+    address: str = ""
+    key: str = field(default="", repr=False)
+    window: int | None = None
 
 
 HASH_MODEL = Model(name="hash", encoder="hash", precision="float32", window=256)
+
+
+def without_secrets(address: str) -> str:
+    return re.sub(r"(?<=//)[^/]*@|\?.*", "", address)
 
 
 def read_model(name: str, folder: Path, digest: str) -> Model:
@@ -147,13 +180,19 @@ def bert_obstacle(model: Model) -> str | None:
 def _prefixes(name: str, folder: Path) -> tuple[str, str, str]:
     config = read_json(folder, "config_sentence_transformers.json")
     prompts: dict[str, str] = {key: prompt for key, prompt in (config.get("prompts") or {}).items() if prompt}
-    # The E5 family was trained with these prefixes but does not declare them. A copy may be renamed; its card is not.
+    # A copy may be renamed; its card is not.
     card = folder / "README.md"
     titles = [Path(name).name, *folder.parts[-3:-2]]
     if card.exists():
         titles += re.findall(r"^# (.*)", card.read_text("utf-8", "replace"), re.MULTILINE)[:1]
-    if not prompts and any(re.search(r"\be5-(small|base|large)(?!.*instruct)", title, re.I) for title in titles):
-        return "query: ", "passage: ", "query: "
+    if not prompts:
+        return named_prefixes(titles)
     default = prompts.get(config.get("default_prompt_name") or "", "")
     passage = next((prompts[key] for key in ("document", "passage", "corpus") if key in prompts), default)
     return prompts.get("query", default), passage, default
+
+
+def named_prefixes(titles: list[str]) -> tuple[str, str, str]:
+    """The E5 family was trained with these prefixes but does not declare them."""
+    is_e5 = any(re.search(r"\be5-(small|base|large)(?!.*instruct)", title, re.I) for title in titles)
+    return ("query: ", "passage: ", "query: ") if is_e5 else ("", "", "")

@@ -23,6 +23,8 @@ _SPECIAL_TOKENS = 2
 _DOUBTFUL_SPACE = re.compile("[\v\f]")
 _PUNCTUATION = string.punctuation.encode()
 _PUNCTUATION_TO_SPACE = bytes.maketrans(_PUNCTUATION, b" " * len(_PUNCTUATION))
+# For a service's model whose tokenizer is not here. It counts more than real ones do, on all but random letters.
+_ESTIMATED_TOKEN = re.compile(r"[A-Za-z][a-z]{0,3}|[0-9]{1,2}|\S")
 _MAX_CHARS_PER_TOKEN = 40
 _ENTRIES_TO_READ = 1000
 
@@ -121,5 +123,5 @@ class Tokens:
             text = text.lower() if self._model.lower_case else text
             return len(self.tokenizer.encode(text, add_special_tokens=False))
         if not self._model.folder:
-            return len(WORD.findall(text))
+            return len((_ESTIMATED_TOKEN if self._model.address else WORD).findall(text))
         return len(text.encode()) + 1

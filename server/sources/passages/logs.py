@@ -17,7 +17,8 @@ _ERROR = re.compile(
 _WARNING = re.compile(r"(?i)\b(?:warn|warning|4xx|errors?|fail|failed|failure|denied|refused|timed out|killed|panic)\b")
 _LEVEL = re.compile(rf"(?i)(?:{_ERRORS}|warn|warning|notice|info|debug|trace|[1-5]xx|[ewidfv])")
 _STATUS = re.compile(
-    r"""(HTTP/[\d.]++"? ?|[Ss]tatus(?:_?[Cc]ode)?"?[:= ] ?"?|HTTP |-> |\b(?:GET|POST|PUT|PATCH|DELETE|HEAD) /\S*+ )([1-5])\d\d(?![\w.])"""
+    r"""(HTTP/[\d.]++"? ?|[Ss]tatus(?:_?[Cc]ode)?"?[:= ] ?"?|HTTP |-> """
+    r"""|\b(?:GET|POST|PUT|PATCH|DELETE|HEAD) /\S*+ )([1-5])\d\d(?![\w.])"""
 )
 _CLASSES = "ⅠⅡⅢⅣⅤ"
 _NO_DIGITS = bytes.maketrans(b"123456789", b"000000000")

@@ -20,7 +20,8 @@ def read(source: Source) -> Content:
         own = _joined(cell.get("source", "")).rstrip().split("\n")
         # Jupyter writes each line of a source on a line of its own.
         opening = next((n for n in range(last, first, -1) if _SOURCE.match(lines[n - 1])), None)
-        spans = [(min(opening + n, last),) * 2 if opening else (first, last) for n in range(1, len(own) + 1)]
+        numbers = [min((opening or 0) + n, last) for n in range(1, len(own) + 1)]
+        spans = [(line, line) if opening else (first, last) for line in numbers]
         outputs = list(filter(None, map(_output, cell.get("outputs", ()))))
         long_ones += sum(len(output) > _MAX_OUTPUT_CHARS for output in outputs)
         shown = [line for output in outputs if len(output) <= _MAX_OUTPUT_CHARS for line in output.split("\n")]

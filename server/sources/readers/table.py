@@ -74,8 +74,8 @@ def named_fields(table: Table, wanted: str, argument: str = "field") -> list[str
                     )
                 return [names[0] for names in found]
     raise FieldError(
-        f"{_name(table)} has no field {excerpt(wanted, 80)!r}. Set `{argument}` to one of: {listed(table.fields(), 40)}."
-        + _aside(table)
+        f"{_name(table)} has no field {excerpt(wanted, 80)!r}. "
+        f"Set `{argument}` to one of: {listed(table.fields(), 40)}." + _aside(table)
     )
 
 

@@ -15,13 +15,6 @@ BEGIN_TARGET("avx2,fma")
 #define KERNEL_NAME "avx2"
 #include "avx_floats.h"
 
-/* Stops GCC from reordering the sums, for which it has too few registers. */
-#if defined(__GNUC__)
-#define SETTLE(sums) __asm__("" : "+x"(sums))
-#else
-#define SETTLE(sums)
-#endif
-
 static inline void tile(const uint8_t *rows, const Matrix *matrix, int column, int32_t sums[][TILE_COLUMNS]) {
     size_t depth = (size_t)matrix->depth;
     const int8_t *weights = matrix->weights + column * depth;

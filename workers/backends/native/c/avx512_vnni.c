@@ -8,9 +8,8 @@ BEGIN_TARGET("avx512f,avx512vnni,fma")
 
 #define KERNEL AVX512_VNNI
 #define KERNEL_NAME "avx512-vnni"
-enum { AT_ONCE = 8, PANELS = 4, TILE_COLUMNS = 16 * PANELS };
-
-typedef __m512 Vec;
+#include "avx512_floats.h"
+enum { PANELS = 4, TILE_COLUMNS = 16 * PANELS };
 
 /* Given the intrinsic, GCC copies each sum to another register and back. */
 #if defined(__GNUC__) && !defined(__clang__)
@@ -18,25 +17,6 @@ typedef __m512 Vec;
 #else
 #define ADD_PRODUCTS(sums, bytes, weights) sums = _mm512_dpbusd_epi32(sums, bytes, weights)
 #endif
-
-static inline Vec all(float a) { return _mm512_set1_ps(a); }
-static inline Vec load(const float *from) { return _mm512_loadu_ps(from); }
-static inline Vec load_integers(const int32_t *from) { return _mm512_cvtepi32_ps(_mm512_loadu_si512(from)); }
-static inline Vec add(Vec a, Vec b) { return _mm512_add_ps(a, b); }
-static inline Vec sub(Vec a, Vec b) { return _mm512_sub_ps(a, b); }
-static inline Vec mul(Vec a, Vec b) { return _mm512_mul_ps(a, b); }
-static inline Vec divide(Vec a, Vec b) { return _mm512_div_ps(a, b); }
-static inline Vec fused(Vec a, Vec b, Vec c) { return _mm512_fmadd_ps(a, b, c); }
-static inline Vec upper(Vec a, Vec b) { return _mm512_max_ps(a, b); }
-static inline Vec lower(Vec a, Vec b) { return _mm512_min_ps(a, b); }
-static inline Vec absolute(Vec a) { return _mm512_abs_ps(a); }
-static inline Vec neighbours(Vec a) { return _mm512_shuffle_ps(a, a, 0xb1); }
-static inline Vec as_exponent(Vec a) { return _mm512_castsi512_ps(_mm512_slli_epi32(_mm512_castps_si512(a), 23)); }
-static inline void store(float *to, Vec a) { _mm512_storeu_ps(to, a); }
-
-static inline void store_bytes(uint8_t *to, Vec a) {
-    _mm_storeu_si128((__m128i *)to, _mm512_cvtusepi32_epi8(_mm512_cvtps_epi32(upper(a, all(0)))));
-}
 
 static inline void tile(const uint8_t *rows, const Matrix *matrix, int column, int32_t sums[][TILE_COLUMNS]) {
     size_t depth = (size_t)matrix->depth;

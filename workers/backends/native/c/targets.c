@@ -33,6 +33,7 @@ static int find_kernels(const Kernel **found) {
 #if defined(HAS_AVX_VNNI)
     if (has_avx2 && (more[A] >> 4 & 1)) found[count++] = &AVX_VNNI;
 #endif
+    if (has_avx512 && (extended[B] >> 30 & 1)) found[count++] = &AVX512;
     if (has_avx2) found[count++] = &AVX2;
     return count;
 }

@@ -40,7 +40,14 @@
 #define PREFETCH(address) ((void)(address))
 #endif
 
-extern const Kernel AVX512_VNNI, AVX_VNNI, AVX2, NEON_DOT, REFERENCE;
+/* Stops GCC from reordering sums on x86, for which it has too few registers. */
+#if defined(__GNUC__)
+#define SETTLE(sums) __asm__("" : "+v"(sums))
+#else
+#define SETTLE(sums)
+#endif
+
+extern const Kernel AVX512_VNNI, AVX_VNNI, AVX512, AVX2, NEON_DOT, REFERENCE;
 
 static inline int32_t four_bytes(const uint8_t *bytes) {
     int32_t value;

@@ -1,0 +1,102 @@
+"""One entry in a host's settings file. Everything else in the file stays as it is, byte for byte."""
+
+import json
+import os
+import shutil
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import tomlkit
+from tomlkit.exceptions import TOMLKitError
+from tomlkit.items import InlineTable
+
+from ....errors import SemanticsError, first_line
+from . import jsonc
+from .entry import Entry
+
+_MARK = "\ufeff"
+# The line break tells a file that we made from an empty one of the user's.
+_NEW_JSON = "{\n}\n"
+
+
+class SettingsFile:
+    def __init__(self, path: Path, section: str, name: str) -> None:
+        # Settings are often links into a repository of dotfiles.
+        self._path = Path(os.path.realpath(path))
+        self._is_link = path.is_symlink()
+        self._section, self._name = section, name
+        self._is_toml = path.suffix == ".toml"
+
+    def entry(self) -> Entry | None:
+        try:
+            text = self._text().removeprefix(_MARK)
+            settings: Any = tomlkit.parse(text).unwrap() if self._is_toml else jsonc.loads(text)
+            entry = settings.get(self._section, {}).get(self._name)
+            return None if entry is None else dict(entry)
+        except (ValueError, TypeError, AttributeError, RecursionError, TOMLKitError) as error:
+            cause = (
+                first_line(error) if isinstance(error, ValueError) else f"its {self._section} is not a set of entries"
+            )
+            raise SemanticsError(
+                f"{self._path} cannot be read ({cause}), so it was left alone. Mend it, and run this again."
+            ) from error
+
+    def has_comments(self) -> bool:
+        return "#" in self._text() if self._is_toml else jsonc.has_comments(self._text())
+
+    def alone(self, entry: Entry) -> str:
+        settings = {self._section: {self._name: entry}}
+        return tomlkit.dumps(settings).strip() if self._is_toml else json.dumps(settings, indent=2)
+
+    def write(self, entry: Entry | None) -> None:
+        """None takes the entry out."""
+        before = self._text()
+        mark, is_crlf = _MARK * before.startswith(_MARK), before.count("\r\n") == before.count("\n") > 0
+        text = before.removeprefix(_MARK).replace("\r\n", "\n") if is_crlf else before.removeprefix(_MARK)
+        text = self._toml(text, entry) if self._is_toml else jsonc.with_entry(text, self._section, self._name, entry)
+        if text in ("", _NEW_JSON) and not self._is_link:
+            self._path.unlink()
+            return
+        self._replace((mark + (text.replace("\n", "\r\n") if is_crlf else text)).encode())
+
+    def _text(self) -> str:
+        text = self._path.read_bytes().decode() if self._path.exists() else ""
+        return text if text.removeprefix(_MARK).strip() or self._is_toml else _NEW_JSON
+
+    def _toml(self, text: str, entry: Entry | None) -> str:
+        settings: Any = tomlkit.parse(text)
+        if entry is None:
+            # To tomlkit, the comments above the next table are the end of this one.
+            own = tomlkit.dumps({self._section: {self._name: settings[self._section][self._name]}}).splitlines(True)
+            while own and (not own[-1].strip() or own[-1].lstrip().startswith("#")):
+                own.pop()
+            if (block := "".join(own)) in text:
+                return text.replace("\n" + block, "", 1) if "\n\n" + block in text else text.replace(block, "", 1)
+            del settings[self._section][self._name]
+        elif self._name in settings.get(self._section, {}):
+            old = settings[self._section][self._name]
+            for key, value in entry.items():
+                if key == "env" and key in old:
+                    old[key].update({name: own for name, own in value.items() if old[key].get(name) != own})
+                elif old.get(key) != value:
+                    old[key] = value
+        elif isinstance(settings.get(self._section), InlineTable):
+            settings[self._section][self._name] = entry
+        else:
+            return text + "\n" * (bool(text) + (not text.endswith("\n") and bool(text))) + self.alone(entry) + "\n"
+        return tomlkit.dumps(settings)
+
+    def _replace(self, content: bytes) -> None:
+        self._path.parent.mkdir(parents=True, exist_ok=True)
+        descriptor, draft = tempfile.mkstemp(dir=self._path.parent, prefix=self._path.name)
+        try:
+            with open(descriptor, "wb") as file:
+                file.write(content)
+                file.flush()
+                os.fsync(descriptor)
+            if self._path.exists():
+                shutil.copymode(self._path, draft)
+            os.replace(draft, self._path)
+        finally:
+            Path(draft).unlink(missing_ok=True)

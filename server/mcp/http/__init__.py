@@ -1,0 +1,1 @@
+"""`serve --http`: the tools and an embeddings API for a team."""

@@ -1,0 +1,45 @@
+"""Between the batcher and whatever takes its batches: the local pool, a service or a cluster."""
+
+from typing import Any, Protocol
+
+from ..errors import ModelError
+from .process import WorkerFault
+
+
+class Work(Protocol):
+    """What a taker asks of the batcher. All but the wait are synchronous, so no decision straddles an await."""
+
+    @property
+    def took_background(self) -> bool: ...
+
+    def has_work(self) -> bool: ...
+
+    async def wait_for_work(self) -> None: ...
+
+    def take(self, idle_workers: int) -> list[str]: ...
+
+    def finish(self, batch: list[str], vectors: list[bytes]) -> None: ...
+
+    def retry(self, batch: list[str], fault: WorkerFault) -> None:
+        """The batch failed, perhaps for one of its texts."""
+        ...
+
+    def put_back(self, batch: list[str]) -> None:
+        """The batch failed through no fault of its texts."""
+        ...
+
+    def abort(self, error: ModelError) -> None: ...
+
+
+class Taker(Protocol):
+    """Made as `Taker(model, size, cache_dir, idle_seconds)`."""
+
+    async def run(self, work: Work) -> None: ...
+
+    def warm_up(self) -> None:
+        """A call is likely soon."""
+        ...
+
+    def describe(self) -> list[dict[str, Any]]:
+        """Its live workers."""
+        ...
