@@ -8,6 +8,8 @@ from hypothesis import settings
 import rig
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+# Without bytecode, each of the many processes here would compile all that it imports.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=60)
 settings.load_profile("seeded")
 

@@ -4,7 +4,7 @@ import json
 import os
 import subprocess
 import sys
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, contextmanager
 from pathlib import Path
 
 import anyio
@@ -71,6 +71,14 @@ class Caller:
     async def workers(self):
         return [worker["pid"] for worker in (await self.status())["workers"]]
 
+    async def until(self, condition):
+        """Wait for a status that meets the condition."""
+
+        async def is_met():
+            return condition(await self.status())
+
+        await eventually(is_met)
+
     def write(self, name, content):
         path = self.root / name
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -95,12 +103,16 @@ async def over_stdio(folder, options=None, cwd=None, **settings):
 class RawServer:
     """A server spoken to line by line, for what a well-behaved client never does."""
 
-    def __init__(self, folder, **settings):
+    def __init__(self, folder, capabilities=None, **settings):
         pipe = subprocess.PIPE
         self.process = subprocess.Popen(
             SERVER, stdin=pipe, stdout=pipe, env=environment(folder, **settings), cwd=folder
         )
-        hello = {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}}
+        hello = {
+            "protocolVersion": "2025-11-25",
+            "capabilities": capabilities or {},
+            "clientInfo": {"name": "test", "version": "1"},
+        }
         self.request("initialize", hello)
         self.send(b'{"jsonrpc":"2.0","method":"notifications/initialized"}')
 
@@ -123,6 +135,9 @@ class RawServer:
     def ask(self, method, params, number=1):
         self.send(json.dumps({"jsonrpc": "2.0", "id": number, "method": method, "params": params}).encode())
 
+    def reply(self, number, result):
+        self.send(json.dumps({"jsonrpc": "2.0", "id": number, "result": result}).encode())
+
     def request(self, method, params):
         self.ask(method, params)
         return self.receive()["result"]
@@ -132,6 +147,20 @@ class RawServer:
 
     def status(self):
         return json.loads(self.request("resources/read", {"uri": "semantics://status"})["contents"][0]["text"])
+
+
+@contextmanager
+def http_server(folder, *options, **settings):
+    """A real `serve --http` on a free port. It has `url` and `folder`."""
+    line = [COMMAND, "serve", "--http", "--port", "0", *options]
+    with subprocess.Popen(
+        line, stderr=subprocess.PIPE, env=environment(folder, **settings), text=True, cwd=folder
+    ) as own:
+        try:
+            own.url, own.folder = own.stderr.readline().split()[-1].removesuffix("/mcp"), folder
+            yield own
+        finally:
+            own.kill()
 
 
 def command(folder, *arguments, stdin=None, **settings):

@@ -76,3 +76,18 @@ if sys.orig_argv[-1].endswith(".workers"):
         return vectors
 
     HashEncoder.encode = sabotaged
+
+if (SWITCHES / "strict-parsers").exists() and sys.orig_argv[-1].endswith(".server"):
+    from mcp_local_semantics.server import limits
+
+    limits.PARSER_SECONDS, limits.PARSER_BYTES = 6.0, 150 << 20
+if (SWITCHES / "strict-parsers").exists() and sys.orig_argv[-1].endswith(".reader"):
+    from mcp_local_semantics.server.sources.readers import webpage
+
+    def fail(source):
+        if b"!crash" in source.data:
+            os.kill(os.getpid(), signal.SIGSEGV)
+        _held = b"x" * ((200 << 20) * (b"!swell" in source.data))
+        time.sleep(600)
+
+    webpage.read = fail

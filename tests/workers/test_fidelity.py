@@ -4,16 +4,18 @@ import importlib.util
 import json
 import random
 import shutil
+import sys
 from dataclasses import replace
 from functools import cache
 from pydoc_data.topics import topics
 
 import numpy as np
+import psutil
 import pytest
 
 from mcp_local_semantics.errors import ModelError
 from mcp_local_semantics.server.sources.passages.windows import windows_of
-from mcp_local_semantics.workers.backends import describe, load_encoder
+from mcp_local_semantics.workers.backends import describe, load_encoder, native
 from mcp_local_semantics.workers.models.spec import DEFAULT_MODEL, MULTILINGUAL_MODEL, Wanted
 from mcp_local_semantics.workers.models.tokenizer import load_tokenizer
 from mcp_local_semantics.workers.models.tokens import Tokens
@@ -69,6 +71,34 @@ def test_vectors_match_the_reference_and_do_not_depend_on_their_batch(name, prec
     assert np.abs(encoder.encode(texts[::-3]) - vectors[::-3]).max() <= 1e-5
 
 
+@pytest.mark.parametrize("name", MODELS)
+def test_native_vectors_match_the_reference_and_have_the_same_bits_in_any_batch(name, tmp_path):
+    texts, expected = sample(name)
+    encoder = load_encoder(describe(Wanted(name, "native")), tmp_path)
+    vectors = np.frombuffer(encoder.encode(texts), "<f4").reshape(len(texts), -1)
+    cosines = (vectors * expected).sum(axis=1)
+    assert (cosines.min() >= 0.99, cosines.mean() >= 0.998) == (True, True)
+    assert b"".join(encoder.encode([text]) for text in texts[::-3]) == vectors[::-3].tobytes()
+
+
+async def test_a_native_worker_maps_checked_weights_and_loads_no_runtime(folder):
+    model = describe(Wanted(DEFAULT_MODEL))
+    before = load_encoder(model, folder / "cache").encode(["text"])
+    [weights] = (folder / "cache" / "graphs").iterdir()
+    sound = weights.read_bytes()
+    weights.write_bytes(sound[:5_000_000] + bytes(1000) + sound[5_001_000:])
+    assert (load_encoder(model, folder / "cache").encode(["text"]), weights.read_bytes()) == (before, sound)
+    async with over_stdio(folder, encoder="auto", share=1, workers=1) as caller:
+        # Before any call.
+        await caller.until(lambda status: status["workers"])
+        await caller.search("a", ["b"])
+        status = await caller.status()
+        assert (status["encoder"], status["kernel"]) == ("native", native.best_kernel())
+        if sys.platform == "linux":
+            mapped = " ".join(own.path for own in psutil.Process(status["workers"][0]["pid"]).memory_maps())
+            assert [name for name in (weights.name, "onnx", "numpy") if name in mapped] == [weights.name]
+
+
 @pytest.mark.parametrize("name", [DEFAULT_MODEL, E5, MULTILINGUAL_MODEL])
 def test_no_window_is_cut_by_the_model_in_any_script(name):
     model = describe(Wanted(name, "onnx", "auto"))
@@ -96,8 +126,11 @@ def test_a_damaged_graph_is_built_again_and_changed_weights_are_refused(tmp_path
 
 def test_fingerprints_tell_backends_precisions_and_weights_apart(tmp_path):
     choices = [(DEFAULT_MODEL, "onnx", "int8"), (DEFAULT_MODEL, "onnx", "float32"), (DEFAULT_MODEL, "torch", "auto")]
-    models = [describe(Wanted(*choice)) for choice in (*choices, (E5, "onnx", "int8"), ("", "hash", "auto"))]
-    assert len({model.fingerprint for model in models}) == 5
+    models = [
+        describe(Wanted(*choice))
+        for choice in (*choices, (E5, "onnx", "int8"), ("", "hash"), (DEFAULT_MODEL, "native"))
+    ]
+    assert len({model.fingerprint for model in models}) == 6
     copy = shutil.copytree(models[0].folder, tmp_path / "copy")
     assert describe(Wanted(str(copy), "onnx", "int8")).fingerprint == models[0].fingerprint
 
@@ -142,7 +175,10 @@ SETTINGS = {
 def test_a_models_settings_count_as_in_the_reference(tmp_path, changes):
     name, texts = altered(tmp_path, changes), ["Hello From Zürich", "plain words"]
     vectors = load_encoder(describe(Wanted(name, "onnx", "float32")), tmp_path).encode(texts)
-    assert (vectors * reference(name, texts)).sum(axis=1).min() >= 0.9999
+    expected = reference(name, texts)
+    assert (vectors * expected).sum(axis=1).min() >= 0.9999
+    packed = load_encoder(describe(Wanted(name, "native")), tmp_path).encode(texts)
+    assert (np.frombuffer(packed, "<f4").reshape(2, -1) * expected).sum(axis=1).min() >= 0.99
 
 
 def test_a_model_that_pools_without_its_prompts_is_refused_by_name(tmp_path):

@@ -12,7 +12,7 @@ BEGIN_TARGET("avx512f,avx512vnni,fma")
 enum { PANELS = 4, TILE_COLUMNS = 16 * PANELS };
 
 /* Given the intrinsic, GCC copies each sum to another register and back. */
-#if defined(__GNUC__) && !defined(__clang__)
+#if defined(IS_GCC)
 #define ADD_PRODUCTS(sums, bytes, weights) __asm__("vpdpbusd %2, %1, %0" : "+v"(sums) : "v"(bytes), "v"(weights))
 #else
 #define ADD_PRODUCTS(sums, bytes, weights) sums = _mm512_dpbusd_epi32(sums, bytes, weights)

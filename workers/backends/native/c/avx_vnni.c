@@ -11,7 +11,7 @@ BEGIN_TARGET("avx2,fma,avxvnni")
 #include "avx_floats.h"
 
 /* Given the intrinsic, GCC copies each sum to another register and back. */
-#if defined(__GNUC__) && !defined(__clang__)
+#if defined(IS_GCC)
 #define ADD_PRODUCTS(sums, bytes, weights) __asm__("%{vex%} vpdpbusd %2, %1, %0" : "+x"(sums) : "x"(bytes), "x"(weights))
 #else
 #define ADD_PRODUCTS(sums, bytes, weights) sums = _mm256_dpbusd_avx_epi32(sums, bytes, weights)

@@ -17,12 +17,18 @@
 #endif
 
 #define PRAGMA(text) _Pragma(#text)
-#if defined(__clang__)
+#if defined(EMULATED) /* by the tests, through SIMDe */
+#define BEGIN_TARGET(features)
+#define END_TARGET
+#define UNROLLED
+#define IN_PAIRS
+#elif defined(__clang__)
 #define BEGIN_TARGET(features) PRAGMA(clang attribute push(__attribute__((target(features))), apply_to = function))
 #define END_TARGET PRAGMA(clang attribute pop)
 #define UNROLLED PRAGMA(unroll)
 #define IN_PAIRS PRAGMA(unroll 2)
 #elif defined(__GNUC__)
+#define IS_GCC 1
 #define BEGIN_TARGET(features) PRAGMA(GCC push_options) PRAGMA(GCC target(features))
 #define END_TARGET PRAGMA(GCC pop_options)
 #define UNROLLED PRAGMA(GCC unroll 16)
@@ -41,7 +47,7 @@
 #endif
 
 /* Stops GCC from reordering sums on x86, for which it has too few registers. */
-#if defined(__GNUC__)
+#if defined(IS_GCC)
 #define SETTLE(sums) __asm__("" : "+v"(sums))
 #else
 #define SETTLE(sums)

@@ -1,0 +1,238 @@
+"""PDF, Office, mail, web pages and notebooks. Every file here is built by the test."""
+
+import datetime
+import io
+import json
+import zipfile
+from email.message import EmailMessage
+
+import docx
+import openpyxl
+import pptx
+import pyarrow
+import pyarrow.parquet
+import pytest
+from reportlab.pdfgen.canvas import Canvas
+
+from mcp_local_semantics.server import limits
+from mcp_local_semantics.server.index import documents
+from mcp_local_semantics.server.sources.readers import read_content
+from mcp_local_semantics.server.sources.readers.content import ReadOptions, Source
+from rig import command, in_memory, over_stdio, sabotaged
+
+
+def saved(save):
+    save(data := io.BytesIO())
+    return data.getvalue()
+
+
+def zipped(members):
+    def save(data):
+        with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED) as archive:
+            for name, content in members.items():
+                archive.writestr(name, content)
+
+    return saved(save)
+
+
+def pdf(*pages, **options):
+    def save(data):
+        canvas = Canvas(data, **options)
+        for page in pages:
+            for x, y, text in page:
+                canvas.drawString(x, y, text)
+            canvas.rect(5, 5, 5, 5)
+            canvas.showPage()
+        canvas.save()
+
+    return saved(save)
+
+
+def word():
+    document = docx.Document()
+    document.add_heading("Leave", 1)
+    document.add_heading("Parents", 2)
+    document.add_table(1, 2).cell(0, 1).text = "docx needle"
+    return saved(document.save)
+
+
+def slides():
+    deck = pptx.Presentation()
+    deck.slides.add_slide(deck.slide_layouts[5]).shapes.title.text = "Opening"
+    slide = deck.slides.add_slide(deck.slide_layouts[5])
+    slide.shapes.title.text = "Plan"
+    slide.shapes.add_group_shape().shapes.add_textbox(0, 0, 9, 9).text = "pptx needle"
+    slide.notes_slide.notes_text_frame.text = "said aloud"
+    return saved(deck.save)
+
+
+def workbook(**sheets):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    return saved(book.save)
+
+
+def mail(subject, body):
+    message = EmailMessage()
+    message["Subject"], message["From"] = subject, "billing@example.org"
+    message.set_content(body, cte="base64", charset="latin-1")
+    message.add_attachment(b"\0" * 500, "application", "pdf", filename="bill.pdf")
+    return message.as_bytes()
+
+
+def opendocument(kind, body, before=""):
+    spaces = " ".join(
+        f'xmlns:{own}="urn:oasis:names:tc:opendocument:xmlns:{own}:1.0"' for own in ("office", "text", "table")
+    )
+    content = f"{before}<office:document-content {spaces}><office:body>{body}</office:body></office:document-content>"
+    members = {"mimetype": f"application/vnd.oasis.opendocument.{kind}", "META-INF/manifest.xml": "<manifest/>"}
+    return zipped(members | {"content.xml": content})
+
+
+def epub():
+    package = (
+        '<package><manifest><item id="a" href="a%20b.xhtml"/></manifest><spine><itemref idref="a"/></spine></package>'
+    )
+    container = '<container><rootfiles><rootfile full-path="book/p.opf"/></rootfiles></container>'
+    return zipped(
+        {"META-INF/container.xml": container, "book/p.opf": package, "book/a b.xhtml": "<h1>One</h1><p>epub needle"}
+    )
+
+
+ODS_ROW = '<table:table-row><table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell></table:table-row>'
+CELLS = [
+    {"cell_type": "markdown", "source": ["# Churn"]},
+    {
+        "cell_type": "code",
+        "source": ["plot()"],
+        "outputs": [{"data": {"image/png": "QUJD" * 900}}, {"text": ["ipynb needle"]}],
+    },
+]
+MBOX = b"".join(
+    b"From a@example.org Thu Jan  1 00:00:00 2026\n" + mail(own, f"{own} needle") + b"\n" for own in ("x", "mbox")
+)
+FILES = {
+    "pdf": (pdf([(70, 700, "first page")], [(70, 700, "pdf nee-"), (70, 686, "dle")]), {"page": 2}),
+    "docx": (word(), {"section": "Leave > Parents"}),
+    "odt": (opendocument("text", '<office:text><text:h text:outline-level="1">Top</text:h><text:p>odt<text:s/>needle</text:p></office:text>'), {"section": "Top"}),
+    "epub": (epub(), {"section": "One"}),
+    "PPTX": (slides(), {"slide": 2, "section": "Plan"}),
+    "xlsx": (workbook(A=[["body"], ["x"]], B=[["Title"], [], ["id", "body"], [1, "xlsx needle"]]), {"sheet": "B", "row": 1, "line": 4}),
+    "ods": (opendocument("spreadsheet", f'<office:spreadsheet><table:table table:name="S">{ODS_ROW.format("body")}{ODS_ROW.format("ods needle")}</table:table></office:spreadsheet>'), {"sheet": "S", "line": 2}),
+    "parquet": (saved(lambda data: pyarrow.parquet.write_table(pyarrow.table({"body": ["x", "parquet needle"]}), data)), {"row": 2}),
+    "eml": (mail("Größe", "eml needle é"), {"section": "Größe (from billing@example.org)"}),
+    "mbox": (MBOX, {"row": 2, "section": "mbox (from billing@example.org)"}),
+    "html": (b"<script>html needle html</script>\n<h1>Help &amp; more</h1>\n<p>html <b>nee</b>dle", {"section": "Help & more", "end_line": 3}),
+    "ipynb": (json.dumps({"cells": CELLS}, indent=1).encode(), {"cell": 2}),
+    "json": (b'{"a": {"b": "json\\u0020needle"}}', {"line": 1}),
+}  # fmt: skip
+UNREADABLE = {
+    "scan.pdf": (pdf([]), "with no text; make it searchable"),
+    "locked.pdf": (pdf([(70, 700, "secret")], encrypt="sesame"), "has a password"),
+    "cut.docx": (word()[:900], "is damaged"),
+    "old.doc": (b"\xd0\xcf\x11\xe0" + bytes(900), "save it as DOCX or PDF"),
+}
+
+
+@pytest.fixture(scope="module")
+def office(caller):
+    for ending, (content, _) in FILES.items():
+        caller.write(f"office/file.{ending}", content)
+    for name, (content, _) in UNREADABLE.items():
+        caller.write(f"office/{name}", content)
+    return caller
+
+
+@pytest.mark.parametrize("ending", FILES)
+async def test_each_format_gives_its_text_at_its_place(office, ending):
+    hit = (await office.search(f"{ending} needle", paths=["office"]))["result"][0]
+    assert f"{ending.lower()} needle" in hit["text"]
+    assert (FILES[ending][1] | {"path": f"office/file.{ending}"}).items() <= hit.items()
+
+
+async def test_what_cannot_be_read_is_named_with_its_cause(office):
+    answer = await office.search("said aloud", paths=["office"], k=50, max_chars=80_000)
+    for name, (_, cause) in UNREADABLE.items():
+        assert cause in answer["note"].partition(name)[2].partition("office/")[0]
+    assert (answer["result"][0]["slide"], "bill.pdf" in answer["note"], "QUJD" in str(answer)) == (2, True, False)
+
+
+def printed(ending, content):
+    return read_content(Source(content, ending, True, ReadOptions())).printed()
+
+
+def test_columns_come_in_reading_order_and_a_template_stays_code():
+    rows = [
+        (x, 700 - 14 * n, f"{side} line {n} of a column of prose")
+        for n in range(9)
+        for x, side in ((60, "left"), (320, "right"))
+    ]
+    text = printed(".pdf", pdf(rows))
+    assert text.index("left line 8") < text.index("right line 0")
+    assert printed(".html", b"<p>{% if user %}Hello{% endif %}</p>") == "<p>{% if user %}Hello{% endif %}</p>"
+
+
+def test_no_entity_is_resolved(tmp_path):
+    (tmp_path / "private").write_text("private words")
+    entity = f'<!DOCTYPE x [<!ENTITY e SYSTEM "{(tmp_path / "private").as_uri()}">]>'
+    assert printed(".odt", opendocument("text", "<office:text><text:p>a &e;</text:p></office:text>", entity)) == "a"
+
+
+async def test_a_sheet_and_its_csv_give_the_same_answer_from_every_tool(caller):
+    rows = [
+        [n, datetime.date(2026, 1, n), n / 2, f"{own} and more"]
+        for n, own in enumerate(["apple pie", "apple tart", "drill bit"], 1)
+    ]
+    caller.write(
+        "same.xlsx",
+        workbook(Other=[["x"], ["y"]], Data=[["Export"], ["id", "day", "sum", "body"], rows[0], [], *rows[1:]]),
+    )
+    lines = [f"{n},{day},{half:g},{body}" for n, day, half, body in rows]
+    caller.write("same.csv", "\n".join(["Export,,,", "id,day,sum,body", lines[0], ",,,", *lines[1:]]))
+    jobs = {
+        "semantic_search": {"query": "apple"},
+        "compare_texts": {},
+        "cluster_texts": {"groups": 2},
+        "classify_texts": {"labels": ["apple", "drill"]},
+    }
+    for tool, more in jobs.items():
+        answers = [
+            await caller.call(tool, paths=[path], field="body", columns=["day", "sum"], **more) | {"note": ""}
+            for path in ("same.xlsx#data", "same.csv")
+        ]
+        assert json.dumps(answers[0]).replace("same.xlsx", "same.csv").replace(', "sheet": "Data"', "") == json.dumps(
+            answers[1]
+        )
+
+
+@pytest.mark.slow
+async def test_a_document_is_parsed_once_and_text_prints_its_lines(folder, monkeypatch):
+    async with in_memory(folder) as caller:
+        hit = (await caller.search("needle", paths=[caller.write("a.pdf", FILES["pdf"][0])], match="keywords"))[
+            "result"
+        ][0]
+    assert command(folder, "text", "a.pdf").stdout.split("\n")[hit["line"] - 1] == hit["text"]
+    monkeypatch.setattr(documents, "read_in_processes", None)
+    async with in_memory(folder) as caller:
+        assert (await caller.search("needle", paths=["a.pdf"], match="keywords"))["result"][0] == hit
+
+
+@pytest.mark.slow
+async def test_a_parser_that_crashes_hangs_or_swells_costs_that_file_alone(folder):
+    (folder / "strict-parsers").touch()
+    async with over_stdio(folder, **sabotaged(folder)) as caller:
+        for name in ("crash", "hang", "swell"):
+            caller.write(f"{name}.html", f"<p>!{name}")
+        bomb = bytearray(zipped({"word/document.xml": "x"}))
+        size = bomb.rindex(b"PK\x01\x02") + 24
+        bomb[size : size + 4] = (limits.UNPACKED_BYTES + 1).to_bytes(4, "little")
+        caller.write("bomb.docx", bytes(bomb))
+        caller.write("fine.txt", "fine")
+        answer = await caller.search("fine", paths=["."], match="keywords")
+    assert [hit["path"] for hit in answer["result"]] == ["fine.txt"]
+    causes = ("crash.html: could not be read: it stopped", "s to parse", "MB of memory", "bomb.docx: unpacks to more")
+    assert [cause for cause in causes if cause not in answer["note"]] == []

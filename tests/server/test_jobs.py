@@ -1,0 +1,206 @@
+"""Whole jobs on tables and logs: where, columns, by, table, against, misfits and templates."""
+
+import csv
+import json
+import random
+
+import pytest
+
+from mcp_local_semantics.server.sources import condition
+from mcp_local_semantics.server.tools import cluster
+from rig import numbered
+
+TICKETS = """id,opened,amount,group,"a ""b""; c",body
+007,03.11.2026,9,card,x,apple pie
+7,25.10.2026,10,card,,=apple tart
+8,30.11.2026,"1,200.5",loan,x,drill bit
+9,01.12.2026,,it's,x,zebra crossing
+"""
+
+
+@pytest.fixture
+def tickets(caller):
+    return {"paths": [caller.write("tickets.csv", TICKETS)], "field": "body"}
+
+
+def table_of(answer):
+    with open(answer["table"], encoding="utf-8", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def size(*answers):
+    return sum(len(json.dumps(answer, separators=(",", ":"), ensure_ascii=False).encode()) for answer in answers)
+
+
+CONDITIONS = {
+    "id = '007'": [1],
+    "amount > 9.5": [2, 3],
+    "amount IS NULL": [4],
+    "group = 'card' AND opened >= '2026-11-01'": [1],
+    "GROUP in ('it''s', 'loan')": [3, 4],
+    "month(opened) = '2026-11'": [1, 3],
+    '"a ""b""; c" = \'\'': [2],
+    "text LIKE '%apple%' AND path = 'tickets.csv'": [1, 2],
+}
+
+
+@pytest.mark.parametrize("where", CONDITIONS)
+async def test_where_chooses_rows_and_they_keep_their_places(caller, tickets, where):
+    answer = await caller.call("classify_texts", labels=["apple"], where=where, columns=["id"], **tickets)
+    ids = ["007", "7", "8", "9"]
+    assert [(own["row"], own["line"], own["columns"]) for own in answer["result"]] == [
+        (row, row + 1, {"id": ids[row - 1]}) for row in CONDITIONS[where]
+    ]
+    assert answer["total"] == len(CONDITIONS[where])
+
+
+REFUSED = {
+    "product = 'card'": "no such column: product",
+    "group = 'Card'": "No row meets",
+    "1); DROP TABLE items; --": "cannot be used",
+    "(WITH RECURSIVE n(x) AS (SELECT 1 UNION ALL SELECT x FROM n) SELECT count(*) FROM n)": "may not hold a query",
+    "id IN (SELECT name FROM sqlite_master)": "cannot be used",
+    "load_extension('x')": "cannot be used",
+    "length(zeroblob(1e9) || 'x')": "too big",
+}
+
+
+@pytest.mark.parametrize("where", REFUSED)
+async def test_a_condition_that_cannot_be_used_shows_the_columns(caller, tickets, where):
+    message = await caller.error("cluster_texts", where=where, **tickets)
+    assert (REFUSED[where] in message, "group ('card', 'loan'" in message) == (True, True)
+
+
+async def test_a_slow_condition_and_unclear_dates_are_refused(caller, monkeypatch):
+    path = caller.write("dates.csv", "day,body\n" + "03/04/2026,some words\n05/04/2026,more words\n" * 200)
+    assert "day/month or month/day" in await caller.error("cluster_texts", paths=[path], where="day > '2026-04-01'")
+    monkeypatch.setattr(condition, "_SECONDS", 0)
+    assert "it took over" in await caller.error("cluster_texts", paths=[path], where="length(body)")
+
+
+async def test_a_table_keeps_every_row_is_safe_and_is_the_only_thing_read_back(caller, tickets):
+    answer = await caller.call(
+        "classify_texts", labels=["apple", "drill"], min_score=0.3, by="month(opened)", brief=True, **tickets
+    )
+    assert (answer["counts"], answer["unmatched"], "result" in answer) == ({"apple": 2, "drill": 1}, 1, False)
+    assert answer["counts_by"] == {
+        "2026-10": {"apple": 1},
+        "2026-11": {"apple": 1, "drill": 1},
+        "2026-12": {"(none)": 1},
+    }
+    assert answer["misfits"][0]["text"] == "zebra crossing"
+    assert [(row["id"], row["body"], row["label"]) for row in table_of(answer)] == [
+        ("007", "apple pie", "apple"),
+        ("7", "'=apple tart", "apple"),
+        ("8", "drill bit", "drill"),
+        ("9", "zebra crossing", ""),
+    ]
+    again = await caller.search("tart", paths=[answer["table"]], field="body", where="label = 'apple'")
+    assert [hit["text"] for hit in again["result"]] == ["=apple tart", "apple pie"]
+    planted = caller.folder / "cache" / "results-v1" / f"{'0' * 16}.csv"
+    planted.write_text("body\nprivate")
+    for path in (planted, planted.parent, caller.folder / "cache" / "computer"):
+        assert "outside the folders" in await caller.error("semantic_search", query="q", paths=[str(path)])
+
+
+async def test_a_next_page_does_not_compute_the_job_again(caller, monkeypatch):
+    arguments = {"paths": [caller.write("paged.txt", "\n".join(numbered(80)))], "groups": 40, "max_chars": 1500}
+    first = await caller.call("cluster_texts", **arguments)
+    monkeypatch.setattr(cluster, "_group", None)
+    assert (await caller.call("cluster_texts", offset=first["next_offset"], **arguments))["result"][0][
+        "group"
+    ] == first["next_offset"]
+
+
+async def test_duplicates_do_not_chain_and_show_what_would_go(caller):
+    words = [f"w{n}" for n in range(24)]
+    texts = [" ".join(words[start : start + 20]) for start in (0, 2, 4)] + ["other words"] * 2
+    path = caller.write("chain.csv", "id,body\n" + "".join(f"{n},{text}\n" for n, text in enumerate(texts)))
+    answer = await caller.call("compare_texts", paths=[path], duplicates_above=0.88)
+    assert sorted(answer["duplicates"]) == [[0, 1], [3, 4]]
+    assert [row["duplicate_of"] for row in table_of(answer)] == ["", "1", "", "", "4"]
+    strictest = (await caller.call("compare_texts", paths=[path], brief=True))["cut_offs"][0]
+    assert (strictest["would_go"], strictest["weakest"]["b"]["text"]) == (1, "other words")
+
+
+@pytest.mark.parametrize(
+    ("a", "b"), [("1.5 million", "1.5 billion"), ("it is 👍", "it is 👎"), ("it is +5", "it is -5")]
+)
+async def test_differs_sees_magnitudes_and_signs(caller, a, b):
+    assert (await caller.call("compare_texts", texts=[a, b]))["pairs"][0]["differs"]
+
+
+async def test_two_lists_with_different_columns(caller, tickets):
+    faq = caller.write("faq.jsonl", '{"q": "drill bit", "a": "some words"}\n{"q": "apple pie", "a": "more words"}\n')
+    answer = await caller.call("compare_texts", against=[faq], against_field="q", min_score=0.4, **tickets)
+    assert [(pair["a"], pair["b"], pair["score"]) for pair in answer["result"]] == [
+        (0, 1, 1),
+        (1, 1, 0.5),
+        (2, 0, 1),
+        (3, None, 0),
+    ]
+    assert (answer["matched"], answer["unmatched"]) == (3, 1)
+    assert [row["match_text"] for row in table_of(answer)] == ["apple pie", "apple pie", "drill bit", ""]
+
+
+def log(lines):
+    draw = random.Random(0)
+    usual = ['INFO "GET /items/{} HTTP/1.1" 200 {}', "INFO job {} done in {} ms", "DEBUG cache hit for key a{}f{}"]
+    rare = {
+        7: 'INFO "GET /items/{} HTTP/1.1" 503 {}',
+        500: "ERROR job {} done in {} ms",
+        900: "ERROR job {} done in {} ms",
+    }
+    return [
+        f"Nov {n % 30} 10:{n % 60}:00 " + rare.get(n, usual[n % 3]).format(draw.randrange(9999), n)
+        for n in range(1, lines + 1)
+    ]
+
+
+async def test_templates_count_lines_and_keep_rare_errors_apart(caller):
+    lines = log(20_000)
+    path = caller.write("app.log", "\n".join(lines))
+    answer = await caller.call("cluster_texts", paths=[path], split="templates", brief=True)
+    assert (answer["total"], sum(group["size"] for group in answer["result"]), size(answer) <= 3000) == (
+        5,
+        20_000,
+        True,
+    )
+    assert [(own["line"], own["count"]) for own in answer["problems"]] == [(500, 2), (7, 1)]
+    hit = (await caller.search("ERROR", paths=[path], split="templates"))["result"][0]
+    assert (hit["text"], hit["line"], hit["last_line"], hit["count"]) == (lines[499], 500, 900, 2)
+    records = caller.write(
+        "app.jsonl", "".join(json.dumps({"at": n, "msg": own}) + "\n" for n, own in enumerate(lines[:999]))
+    )
+    assert (await caller.call("cluster_texts", paths=[records], field="msg", split="templates"))["total"] == 5
+    short = caller.write("short.log", "\n".join(lines[:300]))
+    assert "templates" in (await caller.call("cluster_texts", paths=[short], groups=2))["note"]
+
+
+TRACE = '"Traceback:\n\tat a\tb\tc;\n\tat d;\te\tf; SELECT 1; SELECT 2;"'
+MISREAD = {
+    "traces.csv": ("id,title,body\n" + f"1,crash,{TRACE}\n" * 10, 10),
+    "nested.json": (json.dumps({"meta": {"n": 2}, "data": {"items": [{"body": "a"}, {"body": "b"}]}}, indent=2), 2),
+    "columns.json": (json.dumps({"id": {"0": 1, "1": 2}, "body": {"0": "a", "1": "b"}}), 2),
+    "split.json": (json.dumps({"columns": ["id", "body"], "index": [0, 1], "data": [[1, "a"], [2, "b"]]}), 2),
+    "pretty.jsonl": ("\n".join(json.dumps({"id": n, "body": "a"}, indent=2) for n in range(3)), 3),
+}
+
+
+@pytest.mark.parametrize("name", MISREAD)
+async def test_tables_that_are_easily_misread(caller, name):
+    answer = await caller.call(
+        "classify_texts", paths=[caller.write(name, MISREAD[name][0])], field="body", labels=["a"]
+    )
+    assert [own["row"] for own in answer["result"]] == list(range(1, MISREAD[name][1] + 1))
+
+
+async def test_no_cell_is_lost_and_a_search_reads_the_whole_row(caller):
+    path = caller.write("late/t.csv", "code,title,body,\n" + "E1,two words,some words,\n" * 70 + "E5230,a b,c d,late\n")
+    answer = await caller.call("classify_texts", paths=[path], field="body", labels=["a"], brief=True)
+    assert "late" in table_of(answer)[-1].values()
+    assert (await caller.search("E5230", paths=["late"], match="keywords"))["result"][0]["line"] == 72
+    answer = await caller.call(
+        "classify_texts", paths=[caller.write("bare.csv", "Invoice is wrong\nParcel is late\n")], labels=["a"]
+    )
+    assert answer["total"] == 2 or "header" in answer["note"]
