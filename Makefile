@@ -1,40 +1,43 @@
 PYTHON ?= python3
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 INSTALL := $(BIN)/python -m pip install --quiet
+PYTEST := $(BIN)/python -m pytest --numprocesses auto --maxprocesses 4
 
 .PHONY: demo test test-fast lint bench
 
 demo: .venv/.base
 	$(BIN)/python -m bench.demo
 
-test: lint .venv/.torch
-	$(BIN)/python -m pytest
+test: lint
+	$(PYTEST)
 
 test-fast: .venv/.test
-	$(BIN)/python -m pytest -m "not model and not slow"
+	$(PYTEST) -m "not model and not slow"
 
-lint: .venv/.torch
+lint: .venv/.all
 	$(BIN)/python -m ruff check .
 	$(BIN)/python -m ruff format --check .
+	$(BIN)/lint-imports --no-cache
 	$(BIN)/python -m pyright
 
 bench: .venv/.bench
 	$(BIN)/python -m bench.speed
 	$(BIN)/python -m bench.load
 
-.venv/.base: pyproject.toml
+# Installing compiles the C.
+.venv/.base: pyproject.toml setup.py $(wildcard workers/backends/native/c/*)
 	$(PYTHON) -m venv .venv
 	$(INSTALL) -e .
 	touch $@
 
-.venv/.test: .venv/.base
+.venv/.test: pyproject.toml .venv/.base
 	$(INSTALL) -e ".[test]"
 	touch $@
 
-.venv/.torch: .venv/.test
-	$(INSTALL) torch==2.13.0 -e ".[torch,lint]"
+.venv/.all: .venv/.test
+	$(INSTALL) torch==2.13.0 -e ".[torch,ray,lint]"
 	touch $@
 
-.venv/.bench: .venv/.torch
+.venv/.bench: .venv/.all
 	$(INSTALL) torch==2.13.0 -e ".[bench]"
 	touch $@

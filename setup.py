@@ -4,6 +4,7 @@ import sys
 from glob import glob
 
 from setuptools import Extension, setup
+from setuptools.command.build_py import build_py
 
 FOLDER = "workers/backends/native/c"
 # A compiler that fused more multiplications and sums than we do would give other bits on another CPU.
@@ -13,7 +14,16 @@ FLAGS = (
     else ["-O3", "-ffp-contract=off", "-fno-math-errno", "-g0"]
 )
 
+
+class BuildWithoutThisFile(build_py):
+    """The top folder is the package."""
+
+    def find_package_modules(self, package: str, package_dir: str) -> list[tuple[str, str, str]]:
+        return [module for module in super().find_package_modules(package, package_dir) if module[1] != "setup"]
+
+
 setup(
+    cmdclass={"build_py": BuildWithoutThisFile},
     ext_modules=[
         Extension(
             "mcp_local_semantics.workers.backends.native._bert",

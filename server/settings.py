@@ -84,7 +84,7 @@ class Settings(BaseSettings):
     workers: int = Field(default_factory=default_workers, ge=1, le=256, description="a whole number from 1 to 256")
     cache_mb: _Amount = 128
     disk_mb: _Amount = 1024
-    idle_seconds: _Amount = 300
+    idle_seconds: _Amount = 300.0
     share: bool = Field(default=True, description="1 or 0")
     cache_dir: Annotated[Path, AfterValidator(_no_file)] = Field(
         default_factory=lambda: _absolute(platformdirs.user_cache_dir("mcp-local-semantics", False)),

@@ -33,3 +33,18 @@ def folder(tmp_path):
     for process in rig.processes_of(tmp_path):
         with suppress(psutil.NoSuchProcess):
             process.kill()
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Modules with costly fixtures stay on one core each. Being the largest groups, they also start first."""
+    for item in items:
+        if item.path.stem in (
+            "test_fidelity",
+            "test_download",
+            "test_http",
+            "test_documents",
+            "test_meaning",
+            "test_kernels",
+        ):
+            item.add_marker(pytest.mark.xdist_group(item.path.stem))

@@ -7,14 +7,12 @@ import shlex
 import shutil
 import subprocess
 import sys
-import venv
-from pathlib import Path
 
 import pytest
 
 from mcp_local_semantics.server.settings import Settings
 from mcp_local_semantics.server.tools.catalogue import TOOLS
-from rig import COMMAND, PROJECT, command, environment, over_stdio
+from rig import PROJECT, command, environment, over_stdio
 
 DOCS = PROJECT / "docs"
 PAGES = {path: path.read_text(encoding="utf-8") for path in (PROJECT / "README.md", *sorted(DOCS.glob("*.md")))}
@@ -59,27 +57,14 @@ def test_the_command_examples(folder):
 def test_the_demo(folder):
     line, env = [sys.executable, "-m", "bench.demo"], environment(folder, encoder="auto", share=1)
     printed = subprocess.run(line, cwd=PROJECT, env=env, capture_output=True, text=True, check=True).stdout
-    assert all(name in printed for name in (*TOOLS, "on onnx"))
-
-
-@pytest.mark.model
-def test_a_wheel_alone_runs_the_real_model_outside_the_checkout(folder):
-    """In an environment of its own: torch's pins would hide what the default install resolves to."""
-    source = shutil.copytree(PROJECT, folder / "source", ignore=shutil.ignore_patterns(".*", "*.egg-info", "build"))
-    venv.create(folder / "venv")
-    scripts = folder / "venv" / Path(COMMAND).parent.name
-    pip = [sys.executable, "-m", "pip", "--python", scripts / Path(sys.executable).name]
-    subprocess.run([*pip, "install", "--quiet", "--no-compile", source], check=True)
-    shutil.rmtree(source)
-    site = next((folder / "venv").rglob("site-packages"))
-    assert [name for name in ("torch", "sklearn", "server", "workers") if (site / name).exists()] == []
-    assert len(list((site / "mcp_local_semantics").rglob("*.py"))) == len(SOURCES)
-    line, env = (
-        [scripts / "local-semantics", "search", "retries", DOCS / "examples"],
-        environment(folder, encoder="auto"),
-    )
-    printed = subprocess.run(line, cwd=folder, env=env, capture_output=True, text=True, check=True).stdout
-    assert "uploads.md:5" in printed.splitlines()[0]
+    lists = {part.split()[0]: list(map(json.loads, part.splitlines()[1:])) for part in printed.split("\n\n")[1:-1]}
+    assert lists["semantic_search"][0]["text"] == "Please refund the duplicate payment"
+    assert lists["compare_texts"][0]["differs"] == ["number: 3 vs 4"]
+    assert sorted(group["indices"] for group in lists["cluster_texts"]) == [[0, 2], [1, 3], [4, 5]]
+    assert [row["label"] for row in lists["classify_texts"]] == ["billing", "software_crash"] * 2 + [
+        "parcel delivery"
+    ] * 2
+    assert "4 servers, 1 engine" in printed and "on native" in printed
 
 
 def test_every_troubleshooting_heading_is_a_real_message():

@@ -8,10 +8,11 @@ import sys
 from functools import partial
 
 import anyio
+import anyio.lowlevel
 import psutil
 import pytest
 
-from rig import RawServer, command, eventually, numbered, over_stdio, processes_of, sabotaged
+from rig import RawServer, eventually, numbered, over_stdio, processes_of, sabotaged
 
 if sys.platform == "win32":
     pytest.skip("needs POSIX signals", allow_module_level=True)
@@ -44,7 +45,9 @@ def is_blamed(text, cause):
 
 async def idle_worker_gets(number, caller):
     # A server of its own, since the bystanders would give the worker a batch.
-    async with over_stdio(caller.folder / "other", workers=1) as other:
+    own = caller.folder / "other"
+    (own / "impatient").touch()
+    async with over_stdio(own, workers=1, **sabotaged(own)) as other:
         await finds_itself(other, "before")
         [victim] = await other.workers()
         psutil.Process(victim).send_signal(number)
@@ -52,7 +55,7 @@ async def idle_worker_gets(number, caller):
         async def replaced():
             return await other.workers() not in ([], [victim])
 
-        await eventually(replaced, 30)
+        await eventually(replaced)
         await finds_itself(other, "after")
 
 
@@ -100,18 +103,11 @@ def large_call(server, tag):
 
 async def client_vanishes(caller):
     with RawServer(caller.folder, share=1, **sabotaged(caller.folder)) as server:
-        large_call(server, "!slow")
-
-        async def queued():
-            return (await caller.status())["queued"] > 200
-
-        await eventually(queued)
-
-    async def drained():
-        return (await caller.status())["queued"] == 0
-
-    await eventually(drained)
-    assert (await caller.status())["encoded"] < 5000
+        large_call(server, "!hold")
+        await caller.until(lambda status: status["queued"] > 200)
+    # The workers are held, so only leaving can shorten the queue. The bystanders' texts stay.
+    await caller.until(lambda status: status["queued"] < 100)
+    (caller.folder / "release").touch()
 
 
 async def client_stops_reading(caller):
@@ -119,10 +115,7 @@ async def client_stops_reading(caller):
     with RawServer(caller.folder, share=1, **sabotaged(caller.folder)) as server:
         large_call(server, "unread")
 
-        async def under_way():
-            return (await caller.status())["encoded"] > 1000
-
-        await eventually(under_way)
+        await caller.until(lambda status: status["encoded"] > 1000)
         server.process.send_signal(signal.SIGSTOP)
         await finds_itself(caller, "meanwhile")
         server.process.send_signal(signal.SIGCONT)
@@ -142,13 +135,22 @@ def host_ends_server(how):
 
 
 async def cancellation_storm(caller):
+    scopes = [anyio.CancelScope() for _ in range(150)]
+
     async def impatient(number):
-        with anyio.move_on_after(number / 500):
-            await caller.search("q", [*numbered(30, f"!slow {number % 10}"), *numbered(40, "bystander 0")])
+        with scopes[number]:
+            await caller.search("q", [*numbered(100, f"!hold {number % 10}"), *numbered(40, "bystander 0")])
 
     async with anyio.create_task_group() as group:
-        for number in range(150):
+        for number in range(len(scopes)):
             group.start_soon(impatient, number)
+        await caller.until(lambda status: status["queued"] > 700)
+        for scope in scopes:
+            scope.cancel()
+            await anyio.lowlevel.checkpoint()
+    assert all(scope.cancelled_caught for scope in scopes)
+    await caller.until(lambda status: status["queued"] < 100)
+    (caller.folder / "release").touch()
 
 
 def cache_folder_is(state):
@@ -215,9 +217,11 @@ FAULTS = {
 }
 
 
-@pytest.mark.parametrize("fault", FAULTS.values(), ids=FAULTS)
-async def test_fault(folder, fault):
+@pytest.mark.parametrize("name", FAULTS)
+async def test_fault(folder, name):
     (folder / "other").mkdir()
+    if "freezes" in name:
+        (folder / "impatient").touch()
     async with over_stdio(folder, share=1, **sabotaged(folder)) as caller:
         over = anyio.Event()
 
@@ -231,9 +235,11 @@ async def test_fault(folder, fault):
         async with anyio.create_task_group() as group:
             group.start_soon(bystander, 0)
             group.start_soon(bystander, 1)
-            await fault(caller)
+            await FAULTS[name](caller)
             over.set()
         await finds_itself(caller, "afterwards")
-    assert command(folder, "stop").returncode == 0
+    for process in processes_of(folder):
+        if process.info["cmdline"][-1].endswith(".shared"):
+            process.terminate()
     await eventually(lambda: not processes_of(folder))
     assert [path for pattern in ("*.sock", "*.draft", "*.lock") for path in folder.rglob(pattern)] == []

@@ -1,13 +1,16 @@
 """Input at each limit works, and input past it is refused, in a server whose memory is capped."""
 
 import json
+import os
 import sys
 
+import psutil
 import pytest
 
 from mcp_local_semantics.server import limits
 from mcp_local_semantics.server.mcp.stdio import MAX_LINE_BYTES
-from rig import RawServer, eventually, numbered, over_stdio, sabotaged
+from mcp_local_semantics.server.semantics import pairs
+from rig import RawServer, command, eventually, in_memory, numbered, over_stdio, sabotaged
 
 pytestmark = [pytest.mark.slow, pytest.mark.skipif(sys.platform == "win32", reason="needs setrlimit")]
 
@@ -37,10 +40,16 @@ async def test_item_limit(capped):
     lines = "".join(f"line {n % 1000}\n" for n in range(limits.ITEMS))
     answer = await capped.search("line 7", paths=[capped.write("at.txt", lines)], split="lines")
     assert (answer["total"], answer["result"][0]["line"]) == (200_000, 8)
-    assert "cannot fit the 45 s limit" in await capped.error("compare_texts", paths=["at.txt"])
     assert "more than 200,000 items" in await capped.error(
         "cluster_texts", paths=[capped.write("past.txt", lines + "x")]
     )
+
+
+async def test_a_comparison_that_this_cpu_cannot_finish_is_refused_before_it_is_embedded(caller, monkeypatch):
+    monkeypatch.setattr(pairs, "seconds_to_compare", lambda count: count / 1e6)
+    path, before = caller.write("many.txt", "\n".join(numbered(30_000))), (await caller.status())["encoded"]
+    assert "cannot fit the 45 s limit" in await caller.error("compare_texts", paths=[path])
+    assert (await caller.status())["encoded"] == before
 
 
 async def test_one_huge_line(capped):
@@ -92,32 +101,40 @@ def test_messages_that_the_sdk_would_choke_on(folder):
         assert server.call("compare_texts", texts=["a", "a"])["structuredContent"]["most_similar"]["score"] == 1
 
 
-async def test_work_that_outlasts_a_call_goes_on_and_becomes_complete(folder):
-    (folder / "hurry").touch()
-    arguments = {"texts": [*numbered(600), "!hold " + "long " * 30], "labels": ["word1", "word2"]}
-    async with over_stdio(folder, cache_mb=0, disk_mb=0, **sabotaged(folder)) as caller:
-        await caller.search("started", ["started"])
-        answer = await caller.call("classify_texts", **arguments)
+async def test_work_that_outlasts_a_call_goes_on_and_becomes_complete(folder, monkeypatch):
+    for name, value in sabotaged(folder).items():
+        monkeypatch.setenv(name, str(value))
+    arguments = {"texts": [*numbered(600), "!hold " + "long " * 300], "labels": ["word1", "word2"]}
+    async with in_memory(folder, cache_mb=0, disk_mb=0) as caller:
+
+        async def is_well_under_way():
+            with monkeypatch.context() as patch:
+                patch.setattr(limits, "CALL_SECONDS", 1.0)
+                answer = (await caller.result("classify_texts", **arguments)).structured_content
+            return answer and answer.get("counts") and answer
+
+        answer = await eventually(is_well_under_way)
         assert answer["complete"] is False
         assert f"the {sum(answer['counts'].values())} of 601 items" in answer["note"]
         (folder / "release").touch()
-
-        async def all_encoded():
-            return (await caller.status())["encoded"] >= 604
-
-        await eventually(all_encoded)
+        await caller.until(lambda status: status["encoded"] >= 604 and not status["queued"])
         answer = await caller.call("classify_texts", **arguments)
         assert (answer["complete"], sum(answer["counts"].values())) == (True, 601)
 
 
-async def test_a_large_cold_search_answers_early_from_its_keyword_matches(folder):
-    async with over_stdio(folder, cache_mb=0.1, disk_mb=0, **sabotaged(folder)) as caller:
-        lines = numbered(5000, "!slow")
+async def test_a_large_hybrid_search_answers_early_and_goes_on_modestly_until_stop(folder):
+    (folder / "no-patience").touch()
+    async with over_stdio(folder, share=1, cache_mb=0.1, disk_mb=0, **sabotaged(folder)) as caller:
+        lines = numbered(20_000, "!slow")
         arguments = {"paths": [caller.write("big.txt", "\n".join(lines))], "split": "lines", "match": "hybrid"}
         reports = []
 
         async def on_progress(progress, total, message):
             reports.append(progress)
+
+        async def has_modest_thread():
+            threads = [thread.id for pid in await caller.workers() for thread in psutil.Process(pid).threads()]
+            return sys.platform != "linux" or any(os.getpriority(os.PRIO_PROCESS, own) > os.nice(0) for own in threads)
 
         result = await caller.client.call_tool(
             "semantic_search", {"query": "number4321", **arguments}, None, on_progress
@@ -126,11 +143,16 @@ async def test_a_large_cold_search_answers_early_from_its_keyword_matches(folder
         assert (early["complete"], early["result"][0]["line"]) == (False, 4322)
         assert "best keyword matches first" in early["note"]
         assert reports == sorted(set(reports)) != []
+        await eventually(has_modest_thread)
+        asked = (await caller.status())["cache"]["misses"]
+        await caller.search("number4321", **arguments)
+        assert (await caller.status())["cache"]["misses"] < asked + 200
+        assert "Stopped 1" in command(folder, "stop").stdout
+        assert not (await caller.status())["running"]
+        (folder / "release").touch()
 
-        async def finished_unasked():
-            return (await caller.status())["encoded"] > 5000
+        async def is_complete():
+            final = await caller.search("number4321", **arguments)
+            return final["complete"] and final
 
-        await eventually(finished_unasked)
-        final = await caller.search("number4321", **arguments)
-        assert (final["complete"], final["result"][0]) == (True, early["result"][0])
-        assert (await caller.status())["encoded"] < 5100
+        assert (await eventually(is_complete))["result"][0] == early["result"][0]

@@ -18,7 +18,7 @@ def take_pipes() -> tuple[BinaryIO, BinaryIO]:
 
 
 def end_with_parent() -> None:
-    # Ctrl-C reaches the whole process group; the parent decides what it means.
+    # On Windows Ctrl-C reaches every process of the console; the parent decides what it means.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if sys.platform == "linux":
         # A worker that is loading or frozen would not see its pipe close.

@@ -52,7 +52,8 @@ async def spawn(module: str) -> AsyncIterator[Process]:
     """A fresh interpreter, killed on the way out. -P keeps the working folder off its import path."""
     command = [sys.executable, "-P", "-m", module]
     try:
-        process = await anyio.open_process(command, stderr=None, env=child_environment())
+        # In its own session, since a Ctrl-C would otherwise reach it before it can ignore that.
+        process = await anyio.open_process(command, stderr=None, env=child_environment(), start_new_session=True)
     except OSError as error:
         raise WorkerFault(first_line(error)) from error
     try:

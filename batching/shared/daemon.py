@@ -30,9 +30,13 @@ def main(setup: dict[str, Any]) -> None:
     config = EngineConfig(**setup["config"] | {"model": Model(**setup["config"]["model"])})
     open_log(config.cache_dir)
     logger.info("started: %s on %s, from %s", config.model.name, config.model.encoder, sys.prefix)
+
+    async def run(listener: socket.socket) -> None:
+        await Daemon(config, Path(setup["path"]), setup["inode"]).run(listener)
+
     try:
         with socket.socket(fileno=setup["listener"]) as listener:
-            anyio.run(Daemon(config, Path(setup["path"]), setup["inode"]).run, listener)
+            anyio.run(run, listener)
     except Exception as error:
         logger.error("crashed: %s", without_message(error))
         raise

@@ -1,7 +1,8 @@
 import json
 import socket
+import sqlite3
 import sys
-from contextlib import AsyncExitStack, suppress
+from contextlib import closing, suppress
 from pathlib import Path
 
 import anyio
@@ -11,7 +12,18 @@ import pytest
 from mcp_local_semantics.batching.shared import address
 from mcp_local_semantics.workers import frames
 from mcp_local_semantics.workers.models.spec import HASH_MODEL
-from rig import COMMAND, RawServer, command, environment, eventually, numbered, over_stdio, processes_of, sabotaged
+from rig import (
+    COMMAND,
+    RawServer,
+    command,
+    environment,
+    eventually,
+    in_memory,
+    numbered,
+    over_stdio,
+    processes_of,
+    sabotaged,
+)
 
 pytestmark = [pytest.mark.slow, pytest.mark.skipif(sys.platform == "win32", reason="needs Unix sockets")]
 
@@ -96,24 +108,21 @@ async def test_where_no_engine_can_run_the_server_uses_its_own_pool_and_says_why
 
 
 async def test_a_query_from_one_server_overtakes_the_bulk_of_another(folder):
-    async with AsyncExitStack() as stack:
-        bulk, asker = [await stack.enter_async_context(over_stdio(folder, share=1, **sabotaged(folder))) for _ in "ab"]
-
-        async def queued(least):
-            return (await asker.status())["queued"] >= least
-
+    settings = {"share": 1, "workers": 1, **sabotaged(folder)}
+    async with over_stdio(folder, **settings) as bulk, over_stdio(folder, **settings) as asker:
         async with anyio.create_task_group() as group:
-            group.start_soon(bulk.search, "q", numbered(8000, "!slow"))
-            await eventually(lambda: queued(100))
-            await asker.search("query", ["document"])
-            assert (await asker.status())["encoded"] < 2000
+            # The worker is held in the first batch until the query is queued, and in any later one for good.
+            group.start_soon(bulk.search, "q", ["!hold", *numbered(40), *numbered(400, "!stay a little longer")])
+            await eventually((folder / "holding").exists)
+            await asker.until(lambda status: status["queued"] > 300)
+            queued = (await asker.status())["queued"]
+            async with anyio.create_task_group() as asking:
+                asking.start_soon(asker.search, "query", ["document"])
+                await asker.until(lambda status: status["queued"] == queued + 2)
+                (folder / "release").touch()
             group.cancel_scope.cancel()
-
-        async def cancelled():
-            return not await queued(1)
-
-        await eventually(cancelled)
-        assert (await asker.status())["encoded"] < 4000
+        await asker.until(lambda status: not status["queued"])
+        assert (await asker.status())["encoded"] < 100
 
 
 async def test_idle_workers_exit_then_an_engine_without_clients(folder):
@@ -158,7 +167,28 @@ async def test_what_a_server_remembers_itself_still_counts_as_the_engines_hits(f
         assert await caller.search("word5", mixed, k=50) == await observer.search("word5", mixed, k=50)
 
 
-async def test_disk_mb_0_stores_nothing(folder):
-    async with over_stdio(folder, disk_mb=0) as caller:
-        await caller.search("a", ["a"])
-    assert not list(Path(folder).rglob("*.sqlite*"))
+async def test_disk_mb_0_stores_nothing_even_through_an_engine_that_stores(folder):
+    async with in_memory(folder, share=1) as first, in_memory(folder, share=1, disk_mb=0) as private:
+        await first.search("a", ["a"])
+        await private.search("q", paths=[private.write("private.txt", "\n\n".join(numbered(300)))])
+        assert ((await private.status())["disk"], (await first.status())["clients"]) == (None, 2)
+    command(folder, "stop")
+    [stored] = folder.rglob("*.sqlite")
+    with closing(sqlite3.connect(stored)) as database:
+        assert database.execute("SELECT count(*) FROM entries").fetchone() == (1,)
+
+
+async def test_an_engine_whose_environment_is_removed_gives_way_and_logs_no_text(folder):
+    (folder / "gone").symlink_to(sys.prefix)
+    python = folder / "gone" / Path(sys.executable).relative_to(sys.prefix)
+    script = "from mcp_local_semantics import Semantics; Semantics().embed(['private words'])"
+    await anyio.run_process([python, "-c", script], env=environment(folder, share=1, idle_seconds=1))
+    async with in_memory(folder, share=1) as caller:
+        await caller.search("private words", ["private words"])
+        first = await caller.status()
+        (folder / "gone").unlink()
+        await caller.until(lambda status: not status["workers"])
+        await caller.search("new", ["new"])
+        assert (await caller.status())["shared"] and (await caller.status())["pid"] != first["pid"]
+    log = Path(first["log"]).read_text()
+    assert ("giving way" in log, "private" in log) == (True, False)

@@ -40,8 +40,10 @@ def misbehave(text, vectors):
         # Descriptor 4 is the worker's reply pipe.
         os.write(4, frames.pack({}, vectors.tobytes())[:700])
         os.kill(os.getpid(), signal.SIGKILL)
-    if text.startswith("!slow"):
+    if text.startswith("!slow") and not (SWITCHES / "release").exists():
         time.sleep(0.01)
+    while text.startswith("!stay"):
+        time.sleep(0.005)
     while text.startswith("!hold") and not (SWITCHES / "release").exists():
         (SWITCHES / "holding").touch()
         time.sleep(0.005)
@@ -52,10 +54,15 @@ if (SWITCHES / "disk-full").exists():
     resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0))
 if (SWITCHES / "memory-cap").exists():
     resource.setrlimit(resource.RLIMIT_DATA, (2 << 30, 2 << 30))
-if (SWITCHES / "hurry").exists() and sys.orig_argv[-1].endswith(".server"):
-    from mcp_local_semantics.server import limits
+if (SWITCHES / "no-patience").exists() and sys.orig_argv[-1].endswith(".server"):
+    from mcp_local_semantics.server.tools import search
 
-    limits.CALL_SECONDS = 3.0
+    search.PATIENCE_SECONDS = 0.001
+if (SWITCHES / "impatient").exists() and sys.orig_argv[-1].endswith((".server", ".shared")):
+    from mcp_local_semantics.batching.shared import link
+    from mcp_local_semantics.workers import process
+
+    process._STALL_SECONDS, link.BEAT_SECONDS = 2, 0.7
 if sys.orig_argv[-1].endswith(".shared") and (SWITCHES / "no-engine").exists():
     os._exit(1)
 if sys.orig_argv[-1].endswith(".workers"):
@@ -80,7 +87,7 @@ if sys.orig_argv[-1].endswith(".workers"):
 if (SWITCHES / "strict-parsers").exists() and sys.orig_argv[-1].endswith(".server"):
     from mcp_local_semantics.server import limits
 
-    limits.PARSER_SECONDS, limits.PARSER_BYTES = 6.0, 150 << 20
+    limits.PARSER_SECONDS, limits.PARSER_BYTES = 5.0, 150 << 20
 if (SWITCHES / "strict-parsers").exists() and sys.orig_argv[-1].endswith(".reader"):
     from mcp_local_semantics.server.sources.readers import webpage
 

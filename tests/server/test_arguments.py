@@ -82,7 +82,7 @@ async def test_the_listing_suits_every_host(caller):
 @pytest.mark.parametrize(
     ("name", "value", "allowed"),
     [
-        ("ENCODER", "gpu", "auto, onnx, torch or hash"),
+        ("ENCODER", "gpu", "auto, native, onnx, torch, hash, remote or ray"),
         ("PRECISION", "fp16", "auto, int8 or float32"),
         ("WORKERS", "0", "a whole number from 1"),
         ("WORKERS", "²", "a whole number from 1"),

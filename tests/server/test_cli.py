@@ -5,11 +5,15 @@ import os
 import signal
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
+import anyio
 import pytest
 
-from rig import COMMAND, command, environment, eventually, numbered, over_stdio, processes_of, sabotaged
+from mcp_local_semantics.server.cli import jobs
+from mcp_local_semantics.server.cli.parser import build_parser
+from rig import COMMAND, command, environment, eventually, in_memory, numbered, processes_of, sabotaged
 
 pytestmark = pytest.mark.slow
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and terminals")
@@ -29,15 +33,35 @@ def table(folder):
     (folder / "root" / "t.csv").write_text(TABLE, encoding="utf-8")
 
 
+@pytest.fixture
+def in_process(folder, monkeypatch, capsys):
+    for name, value in environment(folder, workers=1).items():
+        monkeypatch.setenv(name, value)
+    monkeypatch.chdir(folder / "root")
+    # Only the main thread can take signals, and its loop belongs to the other tests.
+    monkeypatch.setattr(jobs, "until_signalled", lambda work: work())
+
+    def run(*line):
+        with ThreadPoolExecutor() as threads:
+            assert threads.submit(jobs.run, build_parser(list(line)).parse_args(line)).result() == 0
+        return capsys.readouterr().out
+
+    return run
+
+
 @pytest.mark.parametrize("tool", JOBS)
-async def test_every_format_gives_the_tools_answer_and_keeps_text_harmless(folder, tool):
+def test_every_format_gives_the_tools_answer_and_keeps_text_harmless(folder, tool, in_process):
     line, arguments = JOBS[tool]
     printed = {
-        form: command(folder, *line, "--field", "body", "--format", form).stdout
-        for form in ("text", "json", "jsonl", "csv")
+        form: in_process(*line, "--field", "body", "--format", form) for form in ("text", "json", "jsonl", "csv")
     }
-    async with over_stdio(folder) as caller:
-        answer = await caller.call(tool, paths=["t.csv"], field="body", **arguments)
+
+    async def ask():
+        async with in_memory(folder) as caller:
+            return await caller.call(tool, paths=["t.csv"], field="body", **arguments)
+
+    with ThreadPoolExecutor() as threads:
+        answer = threads.submit(anyio.run, ask).result()
     assert json.loads(printed["json"]) == answer
     assert list(map(json.loads, printed["jsonl"].splitlines())) == answer.get("duplicates", answer.get("result"))
     assert "t.csv:3" in printed["text"]
@@ -63,6 +87,13 @@ def test_standard_input_and_files_outside_any_root_are_read_in_full(folder):
     assert len(command(folder, "classify", str(outside), *labels).stdout.splitlines()) == 2000
     assert len(command(folder, "classify", "-", *labels, stdin="one\ntwo\n").stdout.splitlines()) == 2
     assert command(folder, "search", "drill", "-", "--field", "body", stdin=TABLE).stdout.startswith("stdin:5 ")
+
+
+def test_examples_come_from_standard_input_and_a_missing_file_is_blamed_on_its_option(folder):
+    line = ["classify", "t.csv", "--field", "body", "--label-field", "team", "--examples-path"]
+    printed = command(folder, *line, "-", "--format", "json", stdin="body,team\napple,food\ndrill,tools\n").stdout
+    assert json.loads(printed)["counts"] == {"food": 2, "tools": 1}
+    assert "--examples-path gave no text" in command(folder, *line, "absent.csv").stderr
 
 
 @pytest.mark.parametrize(

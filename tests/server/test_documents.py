@@ -103,7 +103,10 @@ def epub():
     )
 
 
-ODS_ROW = '<table:table-row><table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell></table:table-row>'
+ODT = '<office:text><text:h text:outline-level="1">Top</text:h><text:p>odt<text:s/>needle</text:p></office:text>'
+ODS_CELL = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
+ODS_ROWS = "".join(f"<table:table-row>{ODS_CELL.format(own)}</table:table-row>" for own in ("body", "ods needle"))
+ODS = f'<office:spreadsheet><table:table table:name="S">{ODS_ROWS}</table:table></office:spreadsheet>'
 CELLS = [
     {"cell_type": "markdown", "source": ["# Churn"]},
     {
@@ -118,18 +121,27 @@ MBOX = b"".join(
 FILES = {
     "pdf": (pdf([(70, 700, "first page")], [(70, 700, "pdf nee-"), (70, 686, "dle")]), {"page": 2}),
     "docx": (word(), {"section": "Leave > Parents"}),
-    "odt": (opendocument("text", '<office:text><text:h text:outline-level="1">Top</text:h><text:p>odt<text:s/>needle</text:p></office:text>'), {"section": "Top"}),
+    "odt": (opendocument("text", ODT), {"section": "Top"}),
     "epub": (epub(), {"section": "One"}),
     "PPTX": (slides(), {"slide": 2, "section": "Plan"}),
-    "xlsx": (workbook(A=[["body"], ["x"]], B=[["Title"], [], ["id", "body"], [1, "xlsx needle"]]), {"sheet": "B", "row": 1, "line": 4}),
-    "ods": (opendocument("spreadsheet", f'<office:spreadsheet><table:table table:name="S">{ODS_ROW.format("body")}{ODS_ROW.format("ods needle")}</table:table></office:spreadsheet>'), {"sheet": "S", "line": 2}),
-    "parquet": (saved(lambda data: pyarrow.parquet.write_table(pyarrow.table({"body": ["x", "parquet needle"]}), data)), {"row": 2}),
+    "xlsx": (
+        workbook(A=[["body"], ["x"]], B=[["Title"], [], ["id", "body"], [1, "xlsx needle"]]),
+        {"sheet": "B", "row": 1, "line": 4},
+    ),
+    "ods": (opendocument("spreadsheet", ODS), {"sheet": "S", "line": 2}),
+    "parquet": (
+        saved(lambda data: pyarrow.parquet.write_table(pyarrow.table({"body": ["x", "parquet needle"]}), data)),
+        {"row": 2},
+    ),
     "eml": (mail("Größe", "eml needle é"), {"section": "Größe (from billing@example.org)"}),
     "mbox": (MBOX, {"row": 2, "section": "mbox (from billing@example.org)"}),
-    "html": (b"<script>html needle html</script>\n<h1>Help &amp; more</h1>\n<p>html <b>nee</b>dle", {"section": "Help & more", "end_line": 3}),
+    "html": (
+        b"<script>html needle html</script>\n<h1>Help &amp; more</h1>\n<p>html <b>nee</b>dle",
+        {"section": "Help & more", "end_line": 3},
+    ),
     "ipynb": (json.dumps({"cells": CELLS}, indent=1).encode(), {"cell": 2}),
     "json": (b'{"a": {"b": "json\\u0020needle"}}', {"line": 1}),
-}  # fmt: skip
+}
 UNREADABLE = {
     "scan.pdf": (pdf([]), "with no text; make it searchable"),
     "locked.pdf": (pdf([(70, 700, "secret")], encrypt="sesame"), "has a password"),

@@ -12,8 +12,9 @@ from rig import command, numbered, over_stdio
 pytestmark = pytest.mark.model
 
 
-@pytest.fixture
-async def real(folder):
+@pytest.fixture(scope="module")
+async def real(tmp_path_factory, anyio_backend):
+    folder = tmp_path_factory.mktemp("real")
     async with over_stdio(
         folder, encoder="auto", share=1, cache_mb=0, disk_mb=0, roots=Path(http.__file__).parent
     ) as caller:
@@ -46,8 +47,11 @@ async def test_an_answer_is_the_same_whatever_else_is_running(real):
     calm = await real.call("compare_texts", texts=texts)
     async with anyio.create_task_group() as group:
         for tag in "abcd":
-            group.start_soon(real.search, "q", [*numbered(30, tag), *texts[::3]])
+            group.start_soon(real.search, "q", [*numbered(2000, tag), *texts[::3]])
+        await real.until(lambda status: status["queued"] > 500)
         assert await real.call("compare_texts", texts=texts) == calm
+        assert (await real.status())["queued"]
+        group.cancel_scope.cancel()
 
 
 async def test_a_script_that_the_model_cannot_read_is_named(real, folder):
@@ -57,3 +61,14 @@ async def test_a_script_that_the_model_cannot_read_is_named(real, folder):
     async with over_stdio(folder, encoder="auto", model=MULTILINGUAL_MODEL, workers=1) as multilingual:
         answer = await multilingual.search("Верните деньги", ["我的卡还没有到", "请退款给我"])
     assert ("note" in answer, answer["result"][0]["index"]) == (False, 1)
+
+
+async def test_a_text_of_which_the_model_reads_nothing_is_named_in_every_tool(real):
+    texts = ["a fine product", "👍👍", "a poor product"]
+    for tool, arguments in {
+        "semantic_search": {"query": "product", "documents": texts},
+        "compare_texts": {"texts": texts},
+        "cluster_texts": {"texts": texts},
+        "classify_texts": {"texts": texts, "labels": ["good", "bad"]},
+    }.items():
+        assert "can read nothing of 1 text (index 1)" in (await real.call(tool, **arguments))["note"]
