@@ -8,7 +8,7 @@ import anyio
 
 from ..errors import BadTextError, ModelError, SemanticsError
 from ..workers.process import WorkerFault
-from .policy import ADMITTED_AT_ONCE, Lane, Policy, Rank, rank_of
+from .policy import Lane, Policy, Rank, rank_of
 
 Deliver = Callable[[list[int], bytes], Awaitable[None]]
 """Takes some positions in the caller's list, and their float32 vectors end to end."""
@@ -83,17 +83,16 @@ class Batcher:
         admitted = 0
         try:
             while not call.error and (admitted < len(texts) or call.waiting or call.arrived):
-                wants_room = admitted < len(texts) and len(call.waiting) <= ADMITTED_AT_ONCE
                 if call.arrived:
                     # A caller that is slow to take its vectors admits no more, so nothing piles up.
                     arrived, call.arrived = call.arrived, []
                     pairs = [(position, vector) for text, vector in arrived for position in misses[text]]
                     await deliver([position for position, _ in pairs], b"".join(vector for _, vector in pairs))
-                elif wants_room and (room := self._policy.room_for(call.lane)):
+                elif admitted < len(texts) and (room := self._policy.room_for(call.lane)):
                     self._admit(call, texts[admitted : admitted + room])
                     admitted += room
                 else:
-                    if wants_room:
+                    if admitted < len(texts):
                         self._blocked[call] = None
                     await call.changed.wait()
         finally:

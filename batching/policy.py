@@ -65,7 +65,9 @@ class Policy:
         return len(self._queued) + sum(map(len, self._suspects))
 
     def room_for(self, lane: Lane) -> int:
-        """How many more texts the lane may add now."""
+        """How many more texts the lane may add now. What encoders hold does not count, so that many can be fed."""
+        if len(lane.texts) > ADMITTED_AT_ONCE:
+            return 0
         return max(0, min(ADMITTED_AT_ONCE, int(self._max_queued * _QUEUE_SHARE[lane.rank]) - len(self)))
 
     def add(self, lane: Lane, texts: list[str]) -> None:

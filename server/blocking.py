@@ -1,5 +1,6 @@
 """The same way in, for programs that are not async."""
 
+import atexit
 import threading
 from collections.abc import Awaitable, Callable, Iterable
 from contextlib import ExitStack
@@ -34,6 +35,7 @@ class Semantics:
         """Ends its own processes and writes its caches. A later call opens it again."""
         with self._opening:
             self._portal = None
+            atexit.unregister(self.close)
             self._stack.close()
 
     def search(self, query: str, documents: Iterable[str] | None = None, **arguments: Any) -> SearchAnswer:
@@ -67,6 +69,8 @@ class Semantics:
             if self._portal is None:
                 self._portal = self._stack.enter_context(anyio.from_thread.start_blocking_portal())
                 self._stack.enter_context(self._portal.wrap_async_context_manager(self._inner))
+                # Later in the exit, its thread would be frozen and the wait for it endless.
+                atexit.register(self.close)
             future = self._portal.start_task_soon(work)
         try:
             return future.result()

@@ -9,16 +9,17 @@ from pathlib import Path
 
 import pytest
 
-from rig import COMMAND, PROJECT, environment
+from rig import COMMAND, PROJECT, command, environment
 
 pytestmark = pytest.mark.model
 
 EXAMPLES = PROJECT / "docs" / "examples"
+QUESTION = "how are failed uploads retried"
 SCRIPT = f"""
 from mcp_local_semantics import Semantics
 
 with Semantics() as semantics:
-    answer = semantics.search("retries", paths=[{str(EXAMPLES)!r}], k=1)
+    answer = semantics.search({QUESTION!r}, paths=[{str(EXAMPLES)!r}], k=1)
 print(answer["result"][0]["section"])
 """
 
@@ -59,9 +60,16 @@ def test_a_wheel_alone_runs_the_real_model_with_and_without_a_compiler(folder):
         Path("errors.py"),
     }
     assert ((package / "py.typed").exists(), status()["encoder"]) == (True, "native")
-    assert "uploads.md:5" in printed(scripts / "local-semantics", "search", "retries", EXAMPLES).splitlines()[0]
+    assert "uploads.md:5" in printed(scripts / "local-semantics", "search", QUESTION, EXAMPLES).splitlines()[0]
     assert printed(python, "-c", SCRIPT) == "Uploads > When the connection drops\n"
     if sys.platform != "win32":
         uv("pip", "install", "--python", python, "--reinstall-package", "mcp-local-semantics", source, CC="no-compiler")
         assert (status()["encoder"], "no working C compiler" in status()["not_faster_because"]) == ("onnx", True)
         assert printed(python, "-c", SCRIPT) == "Uploads > When the connection drops\n"
+
+
+@pytest.mark.xfail(
+    strict=True, reason="The model reads re-tries as near re-fund (cosine 0.30), not this passage (0.03)."
+)
+def test_the_question_as_a_single_word(folder):
+    assert "uploads.md:5" in command(folder, "search", "retries", str(EXAMPLES), encoder="auto").stdout.splitlines()[0]

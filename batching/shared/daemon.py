@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import anyio
+import psutil  # noqa: F401  The pool imports it late, when this installation may be gone.
 from anyio.abc import TaskGroup
 
 from ...errors import BadTextError, SemanticsError

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import anyio
+import anyio.to_thread
 
 from ...batching.cache import database, disk
 from ...batching.cache.folder import every_folder, own_folder
@@ -86,7 +87,7 @@ async def download() -> str:
 async def _stop(settings: Settings, *, every: bool) -> str:
     folder = str(own_folder(settings.cache_dir))
     paths = address.socket_paths(folder)
-    model = None if every else describe(settings.wanted(), fetch=False)
+    model = None if every else await anyio.to_thread.run_sync(partial(describe, settings.wanted(), fetch=False))
     own = address.socket_path(folder, model.engine_name) if model else None
     stopped = sum([await _stop_one(path) for path in paths if every or path == own])
     others = not every and any(path != own for path in paths)

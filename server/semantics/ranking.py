@@ -84,11 +84,11 @@ class Scorer:
         if cosines is not None:
             scores, most = scores + MEANING_WEIGHT * cosines, most + MEANING_WEIGHT
         if cosines is not None and files is not None:
-            # A file that is about the topic has several close passages, and not one by chance.
+            # A file that is about the topic has several close passages, and not one by chance. Rows count as one file.
             is_among_best = _places_in_file(cosines, files) < _FILE_PASSAGES
             means = np.bincount(files + 1, cosines * is_among_best) / np.bincount(files + 1, is_among_best).clip(1)
             weight = _FILE_COSINE * self._topic
-            scores, most = scores + weight * np.where(files < 0, cosines, means[files + 1]), most + weight
+            scores, most = scores + weight * means[files + 1], most + weight
         scores = scores / most
         if self._standing is not None:
             scores = np.minimum(scores, scores * self._standing[items])

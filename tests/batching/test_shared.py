@@ -112,7 +112,7 @@ async def test_a_query_from_one_server_overtakes_the_bulk_of_another(folder):
     async with over_stdio(folder, **settings) as bulk, over_stdio(folder, **settings) as asker:
         async with anyio.create_task_group() as group:
             # The worker is held in the first batch until the query is queued, and in any later one for good.
-            group.start_soon(bulk.search, "q", ["!hold", *numbered(40), *numbered(400, "!stay a little longer")])
+            group.start_soon(bulk.search, "q", ["!hold", *numbered(70), *numbered(400, "!stay a little longer")])
             await eventually((folder / "holding").exists)
             await asker.until(lambda status: status["queued"] > 300)
             queued = (await asker.status())["queued"]

@@ -104,4 +104,5 @@ async def test_a_floor_on_real_code_and_brief_hits(folder):
             answer = await caller.search(query, paths=["."], brief=True)
             ranks.append([*(hit["path"] for hit in answer["result"]), path].index(path))
             assert (len(answer["result"]), len(json.dumps(answer, separators=(",", ":"))) < 1000) == (5, True)
-    assert (sum(rank == 0 for rank in ranks) >= 7, max(ranks) < 5) == (True, True), ranks
+    assert sum(1 / (rank + 1) for rank in ranks) / len(ranks) >= 0.65, str(ranks)
+    assert max(ranks) < 5

@@ -30,7 +30,13 @@ sys.stdin.readline()
 cluster.remove_node(second, allow_graceful=False)
 sys.stdin.read()
 """
-QUIET = {"RAY_USAGE_STATS_ENABLED": 0, "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": 0}
+# With a token of its own, Ray writes none to the home folder.
+QUIET = {
+    "RAY_AUTH_MODE": "token",
+    "RAY_AUTH_TOKEN": "for-tests",
+    "RAY_USAGE_STATS_ENABLED": 0,
+    "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": 0,
+}
 
 
 @pytest.fixture

@@ -68,11 +68,11 @@ class SettingsFile:
         settings: Any = tomlkit.parse(text)
         if entry is None:
             # To tomlkit, the comments above the next table are the end of this one.
-            own = tomlkit.dumps({self._section: {self._name: settings[self._section][self._name]}}).splitlines(True)
-            while own and (not own[-1].strip() or own[-1].lstrip().startswith("#")):
-                own.pop()
-            if (block := "".join(own)) in text:
-                return text.replace("\n" + block, "", 1) if "\n\n" + block in text else text.replace(block, "", 1)
+            own = tomlkit.dumps({self._section: {self._name: settings[self._section][self._name]}}).rstrip() + "\n"
+            comments = "".join(line for line in own.splitlines(True) if line.lstrip().startswith("#"))
+            if own in text:
+                gap = "\n" * ("\n\n" + own in text and not comments)
+                return text.replace(gap + own, comments, 1)
             del settings[self._section][self._name]
         elif self._name in settings.get(self._section, {}):
             old = settings[self._section][self._name]

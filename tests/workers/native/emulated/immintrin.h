@@ -6,7 +6,9 @@
 #define SIMDE_ENABLE_NATIVE_ALIASES
 #include <simde/x86/avx512.h>
 
-/* Those that SIMDe 0.7 lacks. */
+/* Those that SIMDe 0.7 lacks or misnames. */
+#undef _mm512_madd_epi16
+#define _mm512_madd_epi16 simde_mm512_madd_epi16
 #define LANEWISE(To, From, value)                                 \
     __extension__({                                               \
         union { simde__m512i all; From own[16]; } in;             \
