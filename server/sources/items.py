@@ -12,9 +12,9 @@ from ..semantics.terms import name_ids, term_ids
 from ..wording import counted, listed
 from .document import Document
 from .machine_made import without_base64
-from .passages import code, prose
+from .passages import code, events, prose
 from .passages.logs import is_repetitive
-from .passages.packing import LINE_CUTS, Passage, pack
+from .passages.packing import Passage
 from .readers.content import Block, Content, ReadOptions
 from .readers.table import FieldError, Row, Table, named_fields, text_field
 
@@ -60,12 +60,18 @@ def fill(document: Document, items: Iterable[Item], options: ReadOptions, metada
         about = term_ids(re.sub(r"(?m)^[\w-]+ ?[:=]", "", metadata))
         known = {section: term_ids(section or "") + about for section in set(sections)}
         for name, terms in (
-            ("text", list(map(term_ids, document.texts))),
+            ("text", list(map(term_ids, document.texts if document.is_code else map(_under_heading, taken)))),
             ("section", list(map(known.__getitem__, sections))),
             ("defined", [name_ids(item.defines) for item in taken]),
         ):
             document.arrays[name] = b"".join(terms)
             document.arrays[f"{name} counts"] = array("I", [len(own) // 4 for own in terms]).tobytes()
+
+
+def _under_heading(item: Item) -> str:
+    """Only a section's first passage has the heading in it, and would win by that alone."""
+    title = "" if "row" in item.place else (item.place.get("section") or "").rpartition(" > ")[2]
+    return item.text if title[:20] in item.text else f"{title}\n{item.text}"
 
 
 def _whole(content: Content) -> Iterator[Item]:
@@ -99,7 +105,7 @@ def _passages(text: str, block: Block, split: str, outline: prose.Outline) -> It
     if len(text) > (most := limits.ITEMS * code.PASSAGE_BYTES) and len(text) - sum(map(text.count, " \t\n")) > most:
         raise limits.too_many_items("passages")
     if block.kind == "log":
-        return itertools.starmap(Passage, pack(text, (0, len(text)), code.PASSAGE_BYTES, LINE_CUTS))
+        return events.passages(text)
     return code.passages(text) if block.kind == "code" else outline.passages(text)
 
 

@@ -106,3 +106,13 @@ async def test_a_floor_on_real_code_and_brief_hits(folder):
             assert (len(answer["result"]), len(json.dumps(answer, separators=(",", ":"))) < 1000) == (5, True)
     assert sum(1 / (rank + 1) for rank in ranks) / len(ranks) >= 0.65, str(ranks)
     assert max(ranks) < 5
+
+
+async def test_an_error_in_a_log_starts_its_passage(caller):
+    path = caller.write("job.log", "fetch 10% of the packages\n" * 15 + "12:00 ERROR disk quota exceeded\n  at write\n")
+    assert (await caller.search("disk quota", paths=[path]))["result"][0]["line"] == 16
+
+
+async def test_a_heading_counts_for_every_passage_below_it(caller):
+    path = caller.write("steps.md", "## Linux\n\nUnpack the whole archive somewhere first.\n\nDelete it all again.\n")
+    assert (await caller.search("linux delete", paths=[path]))["result"][0]["line"] == 5
