@@ -35,8 +35,10 @@ _ASKS_FOR = {
     OTHER: re.compile(r"(?i)\b(?:config(?:uration)? file|dependenc\w+|workflow|yaml|toml)\b"),
 }
 _NAMED_BY_FOLDER = ("__init__", "index", "mod", "main", "lib", "readme", "page")
-_ASIDE = 0.7
-_CODE_SHARE = 0.05
+# Prose reads closer to a question than the code that it describes.
+_ASIDE = 0.6
+_CODE_SHARE = 0.15
+"""From this share of source on, a folder is a project. Notes with a script among them are not."""
 
 
 def role_of(path: str, is_code: bool) -> int:
@@ -52,9 +54,7 @@ def own_name(path: str) -> str:
 def standings(roles: np.ndarray, question: str) -> np.ndarray:
     """A factor for each item. Among code, a question is about the source unless it asks for something else."""
     asked = [role for role, pattern in _ASKS_FOR.items() if pattern.search(question)]
-    if not asked and np.mean(roles == SOURCE) < _CODE_SHARE:
-        return np.ones(len(roles))
-    factors = np.full(OTHER + 1, _ASIDE)
+    factors = np.full(OTHER + 1, _ASIDE ** (1 if asked else min(1, np.mean(roles == SOURCE) / _CODE_SHARE) ** 2))
     factors[SOURCE] = _ASIDE**0.5 if asked else 1
     factors[asked] = 1
     return factors[roles]
