@@ -1,13 +1,10 @@
-"""The encoder run bare: batch sizes, precisions, where its time goes, and how much of it the pool delivers."""
+"""The encoder run bare: each kernel against onnx, and what the pool delivers of it."""
 
 import argparse
 import contextlib
-import json
 import multiprocessing
 import os
-import time
-from collections import Counter, defaultdict
-from collections.abc import Callable
+from collections import defaultdict
 from functools import cache, partial
 from multiprocessing.pool import Pool
 from pathlib import Path
@@ -15,98 +12,55 @@ from statistics import median
 
 import anyio
 import numpy as np
-from onnx import TensorProto
 
-from mcp_local_semantics.batching.policy import ADMITTED_AT_ONCE, BATCH_TOKENS, Lane, Policy, Rank
-from mcp_local_semantics.workers.backends import describe
-from mcp_local_semantics.workers.backends.onnx.encoder import OnnxEncoder, open_session
-from mcp_local_semantics.workers.backends.onnx.graph import Graph, tensor
+from mcp_local_semantics.batching.policy import Lane, Policy, Rank
+from mcp_local_semantics.workers.backends import BACKENDS, Encoder, describe, load_encoder
+from mcp_local_semantics.workers.backends.native import _bert
+from mcp_local_semantics.workers.backends.native.encoder import Encoder as NativeEncoder
 from mcp_local_semantics.workers.cores import ONE_MATH_THREAD, allowed_cpus, pin
-from mcp_local_semantics.workers.models.spec import DEFAULT_MODEL
-from mcp_local_semantics.workers.models.tokens import load_tokenizer
+from mcp_local_semantics.workers.models.spec import DEFAULT_MODEL, Wanted
+from mcp_local_semantics.workers.models.tokenizer import load_tokenizer
 
-from .harness import Texts, cache_folder, report, server
+from .harness import Texts, cache_folder, report, seconds, server
 from .speed import one_call
 
 # Six layers of four 384 x 384 and two 384 x 1536 products, at two operations for each weight.
 OPERATIONS_PER_TOKEN = 2 * 6 * (4 * 384 * 384 + 2 * 384 * 1536)
-_QUANTISING = {"ReduceMax", "ReduceMin", "Neg", "Max", "Mul", "Expand", "QuantizeLinear"}
-_STEPS = {
-    "MatMulIntegerToFloat": "products",
-    "MatMul": "products",
-    "MultiHeadAttention": "attention",
-    "BiasGelu": "GELU",
-}
+KERNELS = _bert.kernels()[:-1]
 
 
 @cache
-def encoder_for(folder: Path, precision: str = "auto") -> OnnxEncoder:
-    return OnnxEncoder(describe(DEFAULT_MODEL, "onnx", precision), folder)
+def encoder_for(folder: Path, name: str) -> Encoder:
+    if name in KERNELS:
+        return NativeEncoder(describe(Wanted(DEFAULT_MODEL, "native")), folder, name)
+    return load_encoder(describe(Wanted(DEFAULT_MODEL, *name.split())), folder)
 
 
-def batches(texts: list[str], tokens: int = BATCH_TOKENS) -> list[list[str]]:
-    policy, lane = Policy(tokens), Lane(Rank.LIVE)
-    for start in range(0, len(texts), ADMITTED_AT_ONCE):
-        policy.add(lane, texts[start : start + ADMITTED_AT_ONCE])
+def batches(texts: list[str], tokens: int = BACKENDS["native"].batch_tokens) -> list[list[str]]:
+    policy = Policy(tokens)
+    policy.add(Lane(Rank.LIVE), texts)
     return list(iter(partial(policy.take, 1), []))
 
 
-def run_bare(folder: Path, work: list[list[str]], precision: str = "auto") -> float:
-    encoder, started = encoder_for(folder, precision), time.perf_counter()
-    for batch in work:
-        encoder.encode(batch)
-    return time.perf_counter() - started
+def run_bare(folder: Path, work: list[list[str]], name: str = KERNELS[0]) -> float:
+    encoder = encoder_for(folder, name)
+    return seconds(lambda: list(map(encoder.encode, work)))
 
 
-def large_product(precision: str) -> float:
-    """Operations a second on one large matrix product: the most that this core's kernels reach."""
-    graph, size, is_int8 = Graph(), 1536, precision == "int8"
-    product = graph.op("MatMulInteger" if is_int8 else "MatMul", "a", np.ones((size, size), precision))
-    kinds = (TensorProto.UINT8, TensorProto.INT32) if is_int8 else (TensorProto.FLOAT, TensorProto.FLOAT)
-    session = open_session(graph.serialise([tensor("a", kinds[0], 2)], [tensor(product, kinds[1], 2)]))
-    feed = {"a": np.ones((size, size), np.uint8 if is_int8 else np.float32)}
-    return 2 * size**3 / min(seconds(partial(session.run, None, feed)) for _ in range(5))
-
-
-def seconds(work: Callable[[], object]) -> float:
-    started = time.perf_counter()
-    work()
-    return time.perf_counter() - started
-
-
-def profile(folder: Path, precision: str, work: list[list[str]]) -> dict[str, str]:
-    with contextlib.chdir(folder):
-        encoder = OnnxEncoder(describe(DEFAULT_MODEL, "onnx", precision), folder, profile=True)
-        for batch in work:
-            encoder.encode(batch)
-        events = json.loads(Path(encoder.session.end_profiling()).read_text())
-    spent = Counter[str]()
-    for event in events:
-        # A loop's time is that of the steps inside it, which are listed too.
-        if event["cat"] == "Node" and (step := event["args"]["op_name"]) != "Loop":
-            spent["quantising" if step in _QUANTISING else _STEPS.get(step, "norms, sums and copies")] += event["dur"]
-    return {step: f"{share / spent.total():.0%}" for step, share in spent.most_common()}
-
-
-def alone(folder: Path, rounds: int) -> tuple[list[dict[str, object]], list[dict[str, object]]]:
-    texts, tokenizer = Texts(), load_tokenizer(describe(DEFAULT_MODEL, "onnx", "auto"))
-    samples = {"short": texts.short(256), "long": texts.long(16)}
-    tokens = {name: sum(len(tokenizer.encode(text)) for text in sample) for name, sample in samples.items()}
-    sizes: dict[int, list[float]] = defaultdict(list)
+def alone(folder: Path, rounds: int) -> list[dict[str, object]]:
+    texts, tokenizer = Texts(), load_tokenizer(describe(Wanted(DEFAULT_MODEL)))
+    samples = {"short": batches(texts.short(200)), "long": batches(texts.long(16)), "lone": batches(texts.short(50), 1)}
+    rates = defaultdict[str, dict[str, list[float]]](lambda: defaultdict(list))
     for _ in range(rounds):
-        for size in (1, 96, 192, 384, 768, 1536):
-            sizes[size].append(tokens["short"] / run_bare(folder, batches(samples["short"], size)))
-    shares: list[dict[str, object]] = []
-    for precision in ("int8", "float32"):
-        for name, sample in samples.items():
-            runs = [(run_bare(folder, batches(sample), precision), large_product(precision)) for _ in range(rounds)]
-            rate, peak = tokens[name] / median(run[0] for run in runs), max(run[1] for run in runs)
-            shares.append(
-                {"precision": precision, "texts": f"{tokens[name] // len(sample)} tokens", "tokens/s": rate}
-                | {"peak Gop/s": peak / 1e9, "share of peak": f"{rate * OPERATIONS_PER_TOKEN / peak:.0%}"}
-                | profile(folder, precision, batches(sample))
-            )
-    return [{"batch tokens": size, "tokens/s": median(rates)} for size, rates in sizes.items()], shares
+        for kind, work in samples.items():
+            tokens = sum(len(tokenizer.encode(text)) for batch in work for text in batch)
+            for name in (*KERNELS, "onnx int8", "onnx float32"):
+                rates[name][kind].append(tokens / run_bare(folder, work, name))
+    return [
+        {"encoder": name, **{f"{kind}, tokens/s": median(own[kind]) for kind in own}}
+        | {"short, Gop/s": median(own["short"]) * OPERATIONS_PER_TOKEN / 1e9}
+        for name, own in rates.items()
+    ]
 
 
 async def pooled(folder: Path, bare: list[Pool], rounds: int) -> list[dict[str, object]]:
@@ -136,9 +90,7 @@ def main(rounds: int) -> None:
     with cache_folder() as folder, contextlib.ExitStack() as stack:
         context = multiprocessing.get_context("spawn")
         bare = [stack.enter_context(context.Pool(1, pin, (cpu,))) for cpu in allowed_cpus()[:2]]
-        sizes, shares = bare[0].apply(alone, (folder, rounds))
-        report("batch-size", sizes)
-        report("profile", shares)
+        report("kernels", bare[0].apply(alone, (folder, rounds)))
         report("pool", anyio.run(pooled, folder, bare, rounds))
 
 

@@ -21,7 +21,10 @@ from mcp import Client, StdioServerParameters
 from mcp_local_semantics.workers.cores import allowed_cpus
 
 OUT = Path(__file__).parent / "out"
+# OpenVINO and Infinity report usage unless they are told not to.
+NO_TELEMETRY = {"ORT_DISABLE_TELEMETRY": "1", "CI": "true", "NNCF_CI": "1", "DO_NOT_TRACK": "1"}
 OURS = ("-m", "mcp_local_semantics.server")
+_MAIN = ("-c", "from mcp_local_semantics.server.cli.main import main; main()")
 _WORDS = " ".join(topics.values()).split()
 
 
@@ -57,11 +60,11 @@ def environment(cache: Path, **settings: object) -> dict[str, str]:
     own = {f"MCP_SEMANTICS_{name.upper()}": str(value) for name, value in settings.items()}
     # An installed package has its bytecode. A checkout must be allowed to write it, or every start compiles.
     outer = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
-    return outer | {"MCP_SEMANTICS_CACHE_DIR": str(cache), "ORT_DISABLE_TELEMETRY": "1"} | own
+    return outer | {"MCP_SEMANTICS_CACHE_DIR": str(cache), **NO_TELEMETRY} | own
 
 
 def command(cache: Path, *arguments: str, **settings: object) -> None:
-    line = [sys.executable, "-c", "from mcp_local_semantics.server.cli.main import main; main()", *arguments]
+    line = [sys.executable, *_MAIN, *arguments]
     subprocess.run(line, env=environment(cache, **settings), check=True, stdout=subprocess.DEVNULL)
 
 
@@ -78,11 +81,26 @@ def cache_folder(kept: Path | None = None, **settings: object) -> Iterator[Path]
 
 
 @asynccontextmanager
-async def server(cache: Path, program: Sequence[str] = OURS, **settings: object) -> AsyncIterator[Client]:
-    parameters = StdioServerParameters(command=sys.executable, args=list(program), env=environment(cache, **settings))
+async def server(
+    cache: Path, program: Sequence[str] = OURS, python: str = sys.executable, **settings: object
+) -> AsyncIterator[Client]:
+    """`python` may be that of another release."""
+    parameters = StdioServerParameters(command=python, args=list(program), env=environment(cache, **settings))
     async with Client(parameters) as client:
         await client.list_tools()
         yield client
+
+
+@contextmanager
+def http_server(cache: Path, **settings: object) -> Iterator[str]:
+    """Gives its base URL."""
+    line = [sys.executable, *_MAIN, "serve", "--http", "--port", "0"]
+    with subprocess.Popen(line, env=environment(cache, **settings), stderr=subprocess.PIPE, text=True) as process:
+        try:
+            yield process.stderr.readline().split()[-1].removesuffix("/mcp")
+        finally:
+            process.terminate()
+            print(process.stderr.read(), end="")
 
 
 async def call(client: Client, tool: str, **arguments: Any) -> dict[str, Any]:
@@ -114,6 +132,28 @@ async def timed(work: Awaitable[object]) -> float:
     return time.perf_counter() - started
 
 
+def seconds(work: Callable[[], object]) -> float:
+    started = time.perf_counter()
+    work()
+    return time.perf_counter() - started
+
+
+@asynccontextmanager
+async def memory_levels(pids: Sequence[int]) -> AsyncIterator[list[float]]:
+    """Resident megabytes at the start, and then every 20 ms."""
+    levels = [megabytes(pids)]
+
+    async def watch() -> None:
+        while True:
+            await anyio.sleep(0.02)
+            levels.append(megabytes(pids))
+
+    async with anyio.create_task_group() as group:
+        group.start_soon(watch)
+        yield levels
+        group.cancel_scope.cancel()
+
+
 async def together(works: Iterable[Callable[[], Awaitable[object]]]) -> None:
     async with anyio.create_task_group() as group:
         for work in works:
@@ -122,7 +162,7 @@ async def together(works: Iterable[Callable[[], Awaitable[object]]]) -> None:
 
 def own_servers() -> list[int]:
     """The servers that this process started."""
-    return [child.pid for child in psutil.Process().children() if OURS[-1] in child.cmdline()]
+    return [child.pid for child in psutil.Process().children() if {OURS[-1], "--http"} & set(child.cmdline())]
 
 
 def engine_pids(engine: dict[str, Any]) -> list[int]:
@@ -130,7 +170,7 @@ def engine_pids(engine: dict[str, Any]) -> list[int]:
 
 
 def megabytes(pids: Iterable[int], kind: str = "rss") -> float:
-    """`rss` counts a shared page in every process; `pss` (Linux) divides it between them."""
+    """`rss` counts a shared page in every process; `pss` (Linux) divides it between them; `uss` leaves it out."""
     total = 0
     for pid in set(pids):
         with suppress(psutil.Error):

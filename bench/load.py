@@ -89,9 +89,12 @@ def main() -> None:
     parser.add_argument("--data", type=Path, help="with --sharing: the evaluation sets, for the restart on SciFact")
     parser.add_argument("--cache", type=Path, help="with --data: a cache folder that has seen SciFact before")
     parser.add_argument("--soak", type=float, nargs="?", const=600, metavar="SECONDS", help="kills and cancellations")
+    parser.add_argument(
+        "--http", action="store_true", help="with --soak: 64 HTTP clients, which cancel by disconnecting"
+    )
     options = parser.parse_args()
     if options.soak:
-        anyio.run(soak.run, options.soak)
+        anyio.run(soak.run, options.soak, options.http)
     elif options.sharing:
         anyio.run(sharing.run, options.data, options.cache)
     else:

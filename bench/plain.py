@@ -1,12 +1,13 @@
 """The servers to measure against: one process, one library on all cores, and an LRU.
 
-`python -m bench.plain torch` is the baseline. `fastembed` is the peer.
+`python -m bench.plain torch` is the baseline. `fastembed` and `openvino` are the peers.
 """
 
 import sys
 import threading
 from collections import OrderedDict
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,7 @@ from mcp_local_semantics.workers.models.spec import DEFAULT_MODEL
 Encode = Callable[[list[str]], Any]
 
 _ONNX_EXPORT = "Xenova/all-MiniLM-L6-v2"
+_OPENVINO_FILE = Path(__file__).parent / "out" / "openvino" / "int8.xml"
 _LRU_ENTRIES = 70_000
 
 
@@ -40,6 +42,39 @@ def load_fastembed() -> Encode:
     model.model.tokenizer.enable_truncation(256)
     model.model.tokenizer.enable_padding()
     return lambda texts: list(model.embed(texts, batch_size=32))
+
+
+def load_openvino() -> Encode:
+    """Static int8, as sentence-transformers exports it, but without that library's own overhead."""
+    import openvino
+    from huggingface_hub import hf_hub_download
+    from tokenizers import Tokenizer
+
+    tokenizer = Tokenizer.from_file(hf_hub_download(DEFAULT_MODEL, "tokenizer.json", local_files_only=True))
+    tokenizer.enable_truncation(256)
+    tokenizer.enable_padding()
+
+    def inputs(texts: list[str]) -> dict[str, np.ndarray]:
+        batch = tokenizer.encode_batch_fast(texts)
+        ids, mask = np.array([own.ids for own in batch]), np.array([own.attention_mask for own in batch])
+        return {"input_ids": ids, "attention_mask": mask, "token_type_ids": np.zeros_like(ids)}
+
+    if not _OPENVINO_FILE.exists():
+        import nncf
+
+        from .harness import Texts
+
+        samples = nncf.Dataset([inputs([text]) for text in Texts(7).short(300)])
+        exact = openvino.Core().read_model(hf_hub_download(_ONNX_EXPORT, "onnx/model.onnx"))
+        openvino.save_model(nncf.quantize(exact, samples, model_type=nncf.ModelType.TRANSFORMER), _OPENVINO_FILE)
+    model = openvino.Core().compile_model(_OPENVINO_FILE, "CPU")
+
+    def encode(texts: list[str]) -> np.ndarray:
+        feeds = (inputs(texts[start : start + 32]) for start in range(0, len(texts), 32))
+        sums = np.vstack([np.einsum("btw,bt->bw", model(own)[0], own["attention_mask"].astype("f4")) for own in feeds])
+        return sums / np.linalg.norm(sums, axis=1, keepdims=True)
+
+    return encode
 
 
 def serve(encode: Encode) -> None:
@@ -69,4 +104,4 @@ def serve(encode: Encode) -> None:
 
 
 if __name__ == "__main__":
-    serve({"torch": load_torch, "fastembed": load_fastembed}[sys.argv[1]]())
+    serve({"torch": load_torch, "fastembed": load_fastembed, "openvino": load_openvino}[sys.argv[1]]())

@@ -11,7 +11,7 @@ from typing import Any
 import anyio
 from mcp import Client
 from scipy.stats import spearmanr
-from sklearn.metrics import v_measure_score
+from sklearn.metrics import roc_auc_score, v_measure_score
 
 from mcp_local_semantics.workers.models.spec import MULTILINGUAL_MODEL
 
@@ -32,12 +32,12 @@ async def search(client: Client, data: Path, scratch: Path) -> Figures:
     corpus, queries = read_jsonl(data / "scifact/corpus.jsonl"), read_jsonl(data / "scifact/queries.jsonl")
     source = {"paths": [write_jsonl(scratch / "scifact.jsonl", corpus)], "field": "title,text", "max_chars": 80_000}
     figures: Figures = {}
-    for match in ("auto", "meaning", "keywords"):
+    for match in ("auto", "hybrid", "meaning", "keywords"):
         scores = []
         for query in queries:
             answer = await complete(client, "semantic_search", query=query["text"], k=10, match=match, **source)
             scores.append(ndcg_at_10([corpus[hit["index"]]["id"] for hit in answer["result"]], query["relevant"]))
-        figures[f"SciFact nDCG@10, {match.replace('auto', 'hybrid')}"] = mean(scores)
+        figures[f"SciFact nDCG@10, {match}"] = mean(scores)
     return figures
 
 
@@ -80,6 +80,21 @@ async def classify(client: Client, data: Path, scratch: Path) -> Figures:
         draws = [draw_examples(train, taught, seed) for seed in range(3)]
         runs = [accuracy(await labelled(client, scratch, banking, labels, examples=examples)) for examples in draws]
         figures[f"Banking77 accuracy, 5 examples for {title}, mean of 3 draws"] = mean(runs)
+    return figures
+
+
+async def misfits(client: Client, data: Path, scratch: Path) -> Figures:
+    """Half of the intents are left out of the labels. A low score should find their texts."""
+    rows, train = read_jsonl(data / "banking77/test.jsonl"), read_jsonl(data / "banking77/train.jsonl")
+    labels, figures = sorted(random.Random(0).sample(labels_of(rows), 38)), {}
+    path = write_jsonl(scratch / "rows.jsonl", ({"text": row["text"]} for row in rows))
+    for title, more in (("names", {}), ("5 examples", {"examples": draw_examples(train, labels, 0)})):
+        for adapt in (False, True):
+            answer = await complete(client, "classify_texts", paths=[path], labels=labels, adapt=adapt, **more)
+            scores = [entry["score"] for entry in every_entry(answer)]
+            figures[f"Misfit AUROC, {title}, adapt={adapt}"] = roc_auc_score(
+                [row["label"] in labels for row in rows], scores
+            )
     return figures
 
 
@@ -144,7 +159,7 @@ async def similarity(client: Client, data: Path, scratch: Path, model: str = "de
     return figures
 
 
-PARTS = {part.__name__: part for part in (classify, skew, cluster, similarity, search)}
+PARTS = {part.__name__: part for part in (classify, misfits, skew, cluster, similarity, search)}
 
 
 async def main(data: Path, parts: list[str], kept: Path | None) -> None:

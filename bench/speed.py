@@ -1,4 +1,4 @@
-"""This server against the plain design and fastembed, through MCP, interleaved. Each figure is a median."""
+"""This server against the plain design and two peers, through MCP, interleaved. Each figure is a median."""
 
 import argparse
 import time
@@ -7,13 +7,16 @@ from contextlib import AsyncExitStack
 from functools import partial
 from pathlib import Path
 from statistics import median
+from typing import Any
 
 import anyio
 from mcp import Client
 
-from .harness import OURS, Texts, cache_folder, call, command, megabytes, report, server, status, timed, together
+from .harness import Texts, cache_folder, call, command, megabytes, report, server, status, timed, together
 
-PROGRAMS = {"ours": OURS, "baseline": ("-m", "bench.plain", "torch"), "fastembed": ("-m", "bench.plain", "fastembed")}
+PEERS = {"baseline": "torch", "fastembed": "fastembed", "openvino": "openvino"}
+SERVERS: dict[str, dict[str, Any]] = {"ours": {}, "our onnx": {"encoder": "onnx"}}
+SERVERS |= {name: {"program": ("-m", "bench.plain", library)} for name, library in PEERS.items()}
 QUERY = "how are exceptions handled"
 # Thread pools spin for a while after their work, and must not do so in another server's turn.
 _SETTLE_SECONDS = 0.4
@@ -59,16 +62,16 @@ async def query_during_bulk(client: Client, texts: list[str]) -> float:
     return waits[0] / whole
 
 
-async def first_answer(cache: Path, program: tuple[str, ...], texts: list[str]) -> float:
+async def first_answer(cache: Path, options: dict[str, Any], texts: list[str]) -> float:
     started = time.perf_counter()
-    async with server(cache, program) as client:
+    async with server(cache, **options) as client:
         await search(client, texts[1:], query=texts[0])
         seconds = time.perf_counter() - started
     command(cache, "stop", "--all")
     return seconds
 
 
-async def main(rounds: int) -> None:
+async def main(rounds: int, servers: dict[str, dict[str, Any]]) -> None:
     texts = Texts()
     cases = {
         "1,000 cold short texts in one call, s": (one_call, partial(texts.short, 1000)),
@@ -82,12 +85,16 @@ async def main(rounds: int) -> None:
     figures: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
     with cache_folder() as cache:
         for turn in range(rounds + 1):
-            for name, program in PROGRAMS.items():
-                seconds = await first_answer(cache, program, texts.short(4))
+            for name, options in servers.items():
+                seconds = await first_answer(cache, options, texts.short(4))
                 # The first turn fills the system's file cache.
                 figures["start, model load and first answer, s"][name] += [seconds] if turn else []
         async with AsyncExitStack() as stack:
-            clients = {name: await stack.enter_async_context(server(cache, run)) for name, run in PROGRAMS.items()}
+            # A folder for each, or one would find the vectors that another has stored.
+            clients = {
+                name: await stack.enter_async_context(server(stack.enter_context(cache_folder()), **options))
+                for name, options in servers.items()
+            }
             for client in clients.values():
                 await search(client, texts.short(100))
             for title, (case, make) in cases.items():
@@ -97,7 +104,7 @@ async def main(rounds: int) -> None:
                         await anyio.sleep(_SETTLE_SECONDS)
                         figures[title][name].append(await case(client, sample))
             engine = await status(clients["ours"])
-            worker = max(megabytes([worker["pid"]]) for worker in engine["workers"])
+            memory = {kind: max(megabytes([own["pid"]], kind) for own in engine["workers"]) for kind in ("uss", "rss")}
         async with server(cache, encoder="hash") as client:
             await search(client, texts.short(100))
             hashed = median([await one_call(client, texts.short(1000)) for _ in range(rounds)])
@@ -107,10 +114,13 @@ async def main(rounds: int) -> None:
         ours = by_server["ours"]
         ratios = {
             f"{name} / ours": median(theirs / own for theirs, own in zip(by_server[name], ours, strict=True))
-            for name in ("baseline", "fastembed")
+            for name in servers
+            if name != "ours"
         }
-        rows.append({"measure": title, **{name: median(values) for name, values in by_server.items()}, **ratios})
-    rows.append({"measure": f"largest worker ({engine['precision']}), MB resident", "ours": worker})
+        rows.append({"measure": title, "ours": median(ours), **ratios})
+    rows += [
+        {"measure": f"largest worker ({engine.get('kernel')}), MB {kind}", "ours": memory[kind]} for kind in memory
+    ]
     rows.append({"measure": "1,000 cold short texts, hash encoder, s", "ours": hashed})
     report("speed", rows)
 
@@ -118,4 +128,8 @@ async def main(rounds: int) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rounds", type=int, default=3)
-    anyio.run(main, parser.parse_args().rounds)
+    parser.add_argument("--against", nargs="*", choices=list(SERVERS)[1:], default=list(SERVERS)[1:])
+    parser.add_argument("--released", metavar="PYTHON", help="the interpreter of an environment with another release")
+    given = parser.parse_args()
+    released = {"released": {"python": given.released}} if given.released else {}
+    anyio.run(main, given.rounds, {name: SERVERS[name] for name in ("ours", *given.against)} | released)

@@ -76,24 +76,28 @@ class Templates:
                 raise limits.too_many_items("kinds of line")
 
     def result(self) -> dict[str, Template]:
+        merged: defaultdict[str, list[Template]] = defaultdict(list)
+        for key, form in self.merged_forms().items():
+            merged[form].append(self._found[key])
+        return {
+            key: Template(same[0].text, same[0].line, max(t.last_line for t in same), sum(t.count for t in same))
+            for key, same in merged.items()
+        }
+
+    def merged_forms(self) -> dict[str, str]:
         """A word is a variable too, such as a user's name, if lines that are otherwise the same have many of them."""
         words = {key: key.split() for key in self._found}
         gaps = {
             key: [hash((*own[:n], None, *own[n + 1 :])) for n in range(len(own[:60]))] for key, own in words.items()
         }
         values = Counter(gap for own in gaps.values() for gap in own)
-        merged: defaultdict[str, list[Template]] = defaultdict(list)
         for key, own in words.items():
             fixed = sum(VARIABLE not in word for word in own)
             for n, gap in enumerate(gaps[key] if fixed > 3 else ()):
                 if values[gap] >= _MANY_VALUES and not _is_telling(own[n]):
                     own[n] = VARIABLE
                     break
-            merged[" ".join(own)].append(self._found[key])
-        return {
-            key: Template(same[0].text, same[0].line, max(t.last_line for t in same), sum(t.count for t in same))
-            for key, same in merged.items()
-        }
+        return {key: " ".join(own) for key, own in words.items()}
 
     def _template_of(self, shape: str) -> str:
         masked = _TOKEN.sub(lambda token: self._masks[token[0]], shape)
