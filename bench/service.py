@@ -26,6 +26,7 @@ from mcp_local_semantics.workers.models.spec import DEFAULT_MODEL, Wanted
 from .harness import Texts, cache_folder, environment, http_server, report, server, timed, together
 from .speed import eight_callers, one_call
 
+_REQUEST = "POST /v1/embeddings HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\n"
 _ROUNDS = 3
 _SECONDS = 3
 
@@ -62,7 +63,7 @@ async def load(url: str, clients: int, size: int, texts: Texts) -> tuple[float, 
             body = json.dumps(
                 {"model": DEFAULT_MODEL, "input": texts.short(size), "encoding_format": "base64"}
             ).encode()
-            head = f"POST /v1/embeddings HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\nContent-Length: {len(body)}\r\n\r\n"
+            head = f"{_REQUEST}Content-Length: {len(body)}\r\n\r\n"
             started = time.perf_counter()
             writer.write(head.encode() + body)
             reply = (await reader.readuntil(b"\r\n\r\n")).lower()
@@ -83,9 +84,8 @@ async def embeddings(ours: str, theirs: str, cache: Path) -> list[dict[str, Any]
         AsyncSemantics(cache_dir=cache, encoder="remote", remote_url=theirs + "/v1", share=False) as remote,
     ):
         sample = [*texts.short(100), " ".join(texts.long(5))]
-        print(
-            f"Least cosine of ENCODER=remote on Infinity to native: {(await local.embed(sample) * await remote.embed(sample)).sum(axis=1).min():.4f}"
-        )
+        cosines = (await local.embed(sample) * await remote.embed(sample)).sum(axis=1)
+        print(f"Least cosine of ENCODER=remote on Infinity to native: {cosines.min():.4f}")
     for size, clients in [(size, clients) for size in (1, 16) for clients in (1, 8, 64)]:
         runs = [[await load(url, clients, size, texts) for url in (ours, theirs)] for _ in range(_ROUNDS)]
         p99 = [1000 * float(np.percentile([wait for run in runs for wait in run[n][1]], 99)) for n in range(2)]

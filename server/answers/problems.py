@@ -1,7 +1,13 @@
 """The errors and warnings among a log's templates. They are rare, so no summary by size would show them."""
 
+import json
+import math
+
 from ..sources.passages.logs import severity
 from .report import Detail, Record, View
+
+_BYTES = 2000
+"""Two thirds of a brief answer: they matter more than the groups."""
 
 
 class Problems:
@@ -17,13 +23,19 @@ class Problems:
         return len(self._indices)
 
     def body(self, detail: Detail) -> Record:
-        shown = self._indices[: self._most(detail)]
-        longer = Detail(detail.text and max(detail.text, 110))
-        return {"problems": [self._view.example(index, longer) for index in shown]} if shown else {}
+        return {"problems": shown} if (shown := self._shown(detail)) else {}
 
     def remarks(self, detail: Detail) -> list[str]:
-        most = self._most(detail)
+        most = len(self._shown(detail))
         return [f"`problems` has {most} of {len(self):,} kinds; the table has all."] if len(self) > most else []
 
-    def _most(self, detail: Detail) -> int:
-        return len(self) if detail.text is None else 12 if detail.described else 2
+    def _shown(self, detail: Detail) -> list[Record]:
+        longer, shown = Detail(detail.text and max(detail.text, 100)), list[Record]()
+        room = math.inf if detail.text is None else _BYTES if detail.described else _BYTES // 6
+        for index in self._indices:
+            entry = self._view.example(index, longer)
+            room -= len(json.dumps(entry, ensure_ascii=False, separators=(",", ":")).encode())
+            if room < 0 and shown:
+                break
+            shown.append(entry)
+        return shown
