@@ -57,6 +57,7 @@ class Pool:
             self._slots = [_Slot(cpu) for cpu in await anyio.to_thread.run_sync(choose_cpus, self._size)]
             self._last_batch = anyio.current_time()
             async with anyio.create_task_group() as group:
+                group.start_soon(self._leave_when_idle, work, group.cancel_scope)
                 for slot in self._slots:
                     group.start_soon(self._keep, slot, work, group.cancel_scope)
                 while True:
@@ -70,7 +71,7 @@ class Pool:
         kills = 0
         while True:
             try:
-                await self._run_worker(slot, work, everyone)
+                await self._run_worker(slot, work)
                 kills = 0
                 continue
             except WorkerFault as fault:
@@ -91,39 +92,35 @@ class Pool:
             await anyio.sleep(_REST_SECONDS)
             await work.wait_for_work()
 
-    async def _run_worker(self, slot: _Slot, work: Work, everyone: anyio.CancelScope) -> None:
+    async def _run_worker(self, slot: _Slot, work: Work) -> None:
         """Returns when the worker is lost. Raises only if it could not start."""
         async with spawn(__package__ or "") as process:
             slot.worker = worker = Worker(process)
             try:
                 await worker.load(self._model, slot.cpu, self._cache_dir)
                 slot.ready = True
-                while await self._await_work(worker, work, everyone) and await self._run_batch(slot, worker, work):
-                    pass
+                async with anyio.create_task_group() as group:
+                    group.start_soon(self._leave_if_dead, slot, worker, group.cancel_scope)
+                    while True:
+                        await work.wait_for_work()
+                        if not await self._run_batch(slot, worker, work) or worker.has_exited:
+                            break
+                    group.cancel_scope.cancel()
             finally:
                 slot.worker, slot.ready, slot.busy = None, False, False
 
-    async def _await_work(self, worker: Worker, work: Work, everyone: anyio.CancelScope) -> bool:
-        """False if the worker died while it waited."""
-        alive = True
+    async def _leave_if_dead(self, slot: _Slot, worker: Worker, serving: anyio.CancelScope) -> None:
+        """In a batch, the exchange itself notices."""
+        await worker.exited()
+        if not slot.busy:
+            serving.cancel()
 
-        async def watch(scope: anyio.CancelScope) -> None:
-            nonlocal alive
-            await worker.exited()
-            alive = False
-            scope.cancel()
-
-        while alive and not work.has_work():
-            async with anyio.create_task_group() as group:
-                group.start_soon(watch, group.cancel_scope)
-                with anyio.move_on_after(max(self._last_batch + self._idle_seconds - anyio.current_time(), 0.05)):
-                    await work.wait_for_work()
-                group.cancel_scope.cancel()
-            quiet = anyio.current_time() - self._last_batch >= self._idle_seconds
-            if quiet and not work.has_work() and not any(slot.busy for slot in self._slots):
+    async def _leave_when_idle(self, work: Work, everyone: anyio.CancelScope) -> None:
+        while True:
+            await anyio.sleep(max(self._last_batch + self._idle_seconds - anyio.current_time(), 0.05))
+            is_quiet = anyio.current_time() - self._last_batch >= self._idle_seconds
+            if is_quiet and not work.has_work() and not any(slot.busy for slot in self._slots):
                 everyone.cancel()
-                await anyio.sleep_forever()
-        return alive
 
     async def _run_batch(self, slot: _Slot, worker: Worker, work: Work) -> bool:
         """The one place where a batch is handed to a worker. False if that cost the worker."""

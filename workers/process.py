@@ -93,6 +93,10 @@ class Worker:
             raise WorkerFault("the reply has the wrong size")
         return frames.split_vectors(body, len(texts))
 
+    @property
+    def has_exited(self) -> bool:
+        return self._process.returncode is not None
+
     async def exited(self) -> None:
         await self._process.wait()
 

@@ -23,7 +23,8 @@ from .recent import Recent
 
 _SILENT_BEATS = 6
 _TEXTS_PER_FRAME = 1024
-_REPORT_SECONDS = 0.02
+_TEXTS_BEFORE_REPORT = 8
+_REPORT_SECONDS = 0.2
 
 
 class EngineLost(Exception):
@@ -51,6 +52,10 @@ class Connection:
             await deliver(found, vectors)
         if not absent:
             return
+        if len(absent) > _TEXTS_BEFORE_REPORT:
+            # So that the engine does not evict what is in use here.
+            with self._request():
+                await self._report()
         with self._request() as (number, replies):
             for start in range(0, len(absent), _TEXTS_PER_FRAME):
                 end = start + _TEXTS_PER_FRAME

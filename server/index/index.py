@@ -1,5 +1,6 @@
 """What a tool may ask for: a corpus, and the vectors of its items."""
 
+import itertools
 import re
 from collections.abc import Sequence
 from functools import partial
@@ -115,17 +116,18 @@ class Index:
     async def note_illegible(self, context: Context, embedding: Embedding, *others: str) -> None:
         """Say so if much of the text is in a script that the model cannot read, or if it reads nothing of some item."""
         texts = embedding.corpus.texts
-        if all(map(str.isascii, others)) and len(texts) <= 1000 and all(map(str.isascii, texts)):
-            return
+        if len(texts) + len(others) <= 1000:
+            wide = list(itertools.islice(itertools.filterfalse(str.isascii, (*texts, *others)), 50))
+            if len(wide) < 50 and all(_is_nearly_ascii(text[:200]) and _PLAIN_SIGN.search(text[:200]) for text in wide):
+                return
         context.notes += await context.compute(partial(self._illegible, embedding, others), 0, heavy=True)
 
     def _illegible(self, embedding: Embedding, others: Sequence[str]) -> list[str]:
         corpus = embedding.corpus
         for texts in (corpus.texts[:: max(1, len(corpus) // _SCRIPT_SAMPLE)], others[:_SCRIPT_SAMPLE]):
             sample = " ".join([text[:200] for text in texts])
-            is_nearly_ascii = len(sample.encode("ascii", "ignore")) >= 0.9 * len(sample)
             if (
-                not is_nearly_ascii
+                not _is_nearly_ascii(sample)
                 and self.model.name != MULTILINGUAL_MODEL
                 and (script := self.tokens.unreadable_script(sample))
             ):
@@ -142,3 +144,7 @@ class Index:
         return [
             f"The model can read nothing of {counted(len(names), 'text')} ({listed(names)}), whose scores mean nothing."
         ] * bool(names)
+
+
+def _is_nearly_ascii(text: str) -> bool:
+    return len(text.encode("ascii", "ignore")) >= 0.9 * len(text)

@@ -27,7 +27,12 @@ def _texts(value: Any) -> Any:
     value = _unpacked(value, "[")
     if isinstance(value, str | bytes | dict) or not hasattr(value, "__iter__"):
         return value
-    return [text if type(text) is str and text.isascii() else _text(text) for text in value]
+    texts = list(value)
+    with suppress(TypeError, UnicodeError):
+        # Nearly always they are all strings, and well formed.
+        "".join(texts).encode()
+        return texts
+    return list(map(_text, texts))
 
 
 def _one_or_more(value: Any) -> Any:

@@ -24,11 +24,14 @@ static inline void tile(const uint8_t *rows, const Matrix *matrix, int column, i
         __m256i lanes[TILE_ROWS][2], own[2];
         UNROLLED for (int row = 0; row < TILE_ROWS; row++)
             UNROLLED for (int half = 0; half < 2; half++) lanes[row][half] = load_256(starts + 16 * half);
-        UNROLLED for (size_t step = 0; step < 8; step++) {
-            size_t k = group / 4 * BLOCK + group % 4 * 4 + step * LANES;
-            UNROLLED for (int half = 0; half < 2; half++) own[half] = load_256(weights + 16 * k + 32 * half);
+        size_t first = group / 4 * BLOCK + group % 4 * 4;
+        const uint8_t *inputs[TILE_ROWS];
+        const int8_t *panel = held(weights + 16 * first);
+        UNROLLED for (int row = 0; row < TILE_ROWS; row++) inputs[row] = held(rows + row * depth + first);
+        UNROLLED for (int k = 0; k < BLOCK; k += LANES) {
+            UNROLLED for (int half = 0; half < 2; half++) own[half] = load_256(panel + 16 * k + 32 * half);
             UNROLLED for (int row = 0; row < TILE_ROWS; row++) {
-                __m256i bytes = _mm256_set1_epi32(four_bytes(rows + row * depth + k));
+                __m256i bytes = _mm256_set1_epi32(four_bytes(inputs[row] + k));
                 UNROLLED for (int half = 0; half < 2; half++) {
                     lanes[row][half] = _mm256_add_epi16(lanes[row][half], _mm256_maddubs_epi16(bytes, own[half]));
                     SETTLE(lanes[row][half]);

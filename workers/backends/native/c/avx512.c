@@ -21,11 +21,15 @@ static inline void tile(const uint8_t *rows, const Matrix *matrix, int column, i
     for (size_t group = 0; group < depth / 32; group++, starts += 32) {
         UNROLLED for (int row = 0; row < TILE_ROWS; row++)
             UNROLLED for (int p = 0; p < PANELS; p++) lanes[row][p] = _mm512_loadu_si512(starts + p * depth);
-        UNROLLED for (size_t step = 0; step < 8; step++) {
-            size_t k = group / 4 * BLOCK + group % 4 * 4 + step * LANES;
-            UNROLLED for (int p = 0; p < PANELS; p++) own[p] = _mm512_loadu_si512(weights + 16 * (p * depth + k));
+        size_t first = group / 4 * BLOCK + group % 4 * 4;
+        const uint8_t *inputs[TILE_ROWS];
+        const int8_t *panels[PANELS];
+        UNROLLED for (int row = 0; row < TILE_ROWS; row++) inputs[row] = held(rows + row * depth + first);
+        UNROLLED for (int p = 0; p < PANELS; p++) panels[p] = held(weights + 16 * (p * depth + first));
+        UNROLLED for (int k = 0; k < BLOCK; k += LANES) {
+            UNROLLED for (int p = 0; p < PANELS; p++) own[p] = _mm512_loadu_si512(panels[p] + 16 * k);
             UNROLLED for (int row = 0; row < TILE_ROWS; row++) {
-                __m512i bytes = _mm512_set1_epi32(four_bytes(rows + row * depth + k));
+                __m512i bytes = _mm512_set1_epi32(four_bytes(inputs[row] + k));
                 UNROLLED for (int p = 0; p < PANELS; p++) {
                     lanes[row][p] = _mm512_add_epi16(lanes[row][p], _mm512_maddubs_epi16(bytes, own[p]));
                     SETTLE(lanes[row][p]);

@@ -55,6 +55,14 @@
 
 extern const Kernel AVX512_VNNI, AVX_VNNI, AVX512, AVX2, NEON_DOT, REFERENCE;
 
+/* Keeps an address in a register. GCC would otherwise work out each one that is near it anew. */
+static inline const void *held(const void *address) {
+#if defined(IS_GCC)
+    __asm__("" : "+r"(address));
+#endif
+    return address;
+}
+
 static inline int32_t four_bytes(const uint8_t *bytes) {
     int32_t value;
     memcpy(&value, bytes, 4);
