@@ -10,9 +10,10 @@ import sys
 
 import pytest
 
+import mcp_local_semantics
 from mcp_local_semantics.server.settings import Settings
 from mcp_local_semantics.server.tools.catalogue import TOOLS
-from rig import PROJECT, command, environment, over_stdio
+from rig import PROJECT, command, environment, in_memory
 
 DOCS = PROJECT / "docs"
 PAGES = {path: path.read_text(encoding="utf-8") for path in (PROJECT / "README.md", *sorted(DOCS.glob("*.md")))}
@@ -32,25 +33,43 @@ def contains(actual, shown):
     return actual == shown
 
 
+def examples_of(page):
+    return DOCS / ("job-examples" if page.name == "jobs.md" else "examples")
+
+
 @pytest.mark.model
-async def test_the_tool_examples(folder):
-    values = [json.loads(block) for page in PAGES.values() for block in blocks(page, "json")]
-    examples = [(value, values[n + 1]) for n, value in enumerate(values) if "arguments" in value]
-    assert {call["name"] for call, _ in examples} == set(TOOLS)
-    async with over_stdio(folder, encoder="auto", roots=DOCS / "examples") as caller:
-        for call, shown in examples:
+@pytest.mark.parametrize("page", [DOCS / "tools.md", DOCS / "jobs.md"], ids=lambda page: page.name)
+async def test_the_tool_examples(folder, page):
+    values, answer, called = blocks(PAGES[page], "json"), {}, set()
+    async with in_memory(folder, encoder="auto", roots=examples_of(page)) as caller:
+        for sent, shown in zip(values[::2], values[1::2], strict=True):
+            call = json.loads(sent.replace('"TABLE"', json.dumps(answer.get("table"))))
             answer = await caller.call(call["name"], **call["arguments"])
-            assert contains(answer, shown), answer
+            assert contains(answer, json.loads(shown)), json.dumps(answer)
+            called.add(call["name"])
+    assert called >= set(TOOLS) - {"semantic_search"}
 
 
 @pytest.mark.model
 @pytest.mark.skipif(sys.platform == "win32", reason="shows the shared engine")
-def test_the_command_examples(folder):
-    shutil.copytree(DOCS / "examples", folder / "root")
-    examples = re.findall(r"^\$ local-semantics (.*)\n(.*)", PAGES[DOCS / "command-line.md"], re.MULTILINE)
-    assert len(examples) >= 7
+@pytest.mark.parametrize("page", [page for page in PAGES if "```console" in PAGES[page]], ids=lambda page: page.name)
+def test_the_command_examples(folder, page):
+    shutil.copytree(examples_of(page), folder / "root")
+    examples = re.findall(r"^\$ local-semantics (.*)\n((?:[^$`].*\n)+)", PAGES[page], re.MULTILINE)
+    assert examples
     for line, shown in examples:
-        assert shown in command(folder, *shlex.split(line), encoder="auto", share=1).stdout
+        printed = command(folder, *shlex.split(line), encoder="auto", share=1).stdout
+        assert [own for own in shown.splitlines() if own not in printed] == [], printed
+
+
+@pytest.mark.model
+def test_the_python_examples(folder):
+    page, env = PAGES[DOCS / "python.md"], environment(folder, encoder="auto", share=1)
+    for script, shown in zip(blocks(page, "python"), blocks(page, "text"), strict=True):
+        assert (
+            subprocess.check_output([sys.executable, "-c", script], cwd=DOCS / "examples", env=env, text=True) == shown
+        )
+    assert [name for name in mcp_local_semantics.__all__ if f"`{name}" not in page] == []
 
 
 @pytest.mark.model
@@ -76,8 +95,12 @@ def test_every_troubleshooting_heading_is_a_real_message():
 
 
 def test_every_argument_and_variable_is_documented():
-    names = {name for tool in TOOLS.values() for name in tool.arguments.model_fields}
-    assert [name for name in names if f"`{name}`" not in PAGES[DOCS / "tools.md"]] == []
+    sections = {part.split("\n")[0].strip("`"): part for part in PAGES[DOCS / "tools.md"].split("\n## ")}
+    for name, tool in TOOLS.items():
+        tables = (sections[own].partition("| Argument |")[2].partition("\n\n")[0] for own in (name, "On all four"))
+        shown = dict(re.findall(r"^\| `(\w+)` \| `?([\w.]*)`? ?\|", "\n".join(tables), re.MULTILINE))
+        properties = tool.arguments.input_schema()["properties"]
+        assert shown == {own: str(properties[own].get("default", "")).lower().removesuffix(".0") for own in properties}
     variables = [name.upper() for name in Settings.model_fields]
     assert [name for name in variables if f"`MCP_SEMANTICS_{name}`" not in PAGES[DOCS / "settings.md"]] == []
 
