@@ -158,18 +158,20 @@ class Batcher:
             if flight.suspicion >= _BLAME:
                 for call in list(flight.calls):
                     self._fail(call, BadTextError(call.positions[text][0], str(fault)))
-        self._policy.retry(self._still_wanted(batch))
-        self._work.notify()
-
-    def put_back(self, batch: list[str]) -> None:
-        self._policy.put_back(self._still_wanted(batch))
-        self._work.notify()
-
-    def _still_wanted(self, batch: list[str]) -> list[str]:
         wanted = [text for text in batch if self._flights[text].calls]
         for text in set(batch).difference(wanted):
             del self._flights[text]
-        return wanted
+        self._policy.retry(wanted)
+        self._work.notify()
+
+    def is_wanted(self, batch: list[str]) -> bool:
+        return any(self._flights[text].calls for text in batch)
+
+    def give_up(self, batch: list[str], error: ModelError) -> None:
+        for call in {call for text in batch for call in self._flights[text].calls}:
+            self._fail(call, ModelError(str(error)))
+        for text in batch:
+            del self._flights[text]
 
     def abort(self, error: ModelError) -> None:
         for call in {*self._blocked, *(call for flight in self._flights.values() for call in flight.calls)}:

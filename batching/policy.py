@@ -23,6 +23,7 @@ class Rank(IntEnum):
 
 # Lower ranks leave room in the queue, so back-pressure from bulk work never holds up a query.
 _QUEUE_SHARE = {Rank.SMALL: 1.0, Rank.LIVE: 0.75, Rank.BACKGROUND: 0.25}
+_NEWCOMER_SHARE, _NEWCOMER_TEXTS = 0.875, 16
 
 
 @dataclass(eq=False)
@@ -66,9 +67,18 @@ class Policy:
 
     def room_for(self, lane: Lane) -> int:
         """How many more texts the lane may add now. What encoders hold does not count, so that many can be fed."""
+        # Texts that left through another lane.
+        while lane.texts and lane.texts[0] not in self._queued:
+            lane.texts.popleft()
+            if not lane.texts:
+                self._turns[lane.rank].remove(lane)
         if len(lane.texts) > ADMITTED_AT_ONCE:
             return 0
-        return max(0, min(ADMITTED_AT_ONCE, int(self._max_queued * _QUEUE_SHARE[lane.rank]) - len(self)))
+        room = min(ADMITTED_AT_ONCE, int(self._max_queued * _QUEUE_SHARE[lane.rank]) - len(self))
+        if lane.rank is Rank.LIVE and not lane.texts:
+            # However many calls have filled the queue, a new one gets its turns.
+            room = max(room, min(_NEWCOMER_TEXTS, int(self._max_queued * _NEWCOMER_SHARE) - len(self)))
+        return max(0, room)
 
     def add(self, lane: Lane, texts: list[str]) -> None:
         """Queue texts that no worker has."""
@@ -101,10 +111,6 @@ class Policy:
         """Run a failed batch again, first and in halves, each with no other text."""
         middle = len(batch) // 2
         self._suspects.extendleft(half for half in (batch[middle:], batch[:middle]) if half)
-
-    def put_back(self, batch: list[str]) -> None:
-        """Run a batch again as it is, and first."""
-        self._suspects.extendleft([batch] if batch else [])
 
     def take(self, idle_workers: int) -> list[str]:
         """The next batch: all of one rank, so that a query does not wait for the bulk texts beside it."""

@@ -6,12 +6,13 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 import platformdirs
-from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, ValidationError, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, ValidationError, ValidationInfo, model_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from ..batching.cache.folder import own_folder
 from ..batching.engine import EngineConfig
 from ..errors import SemanticsError
+from ..workers.addresses import without_secrets
 from ..workers.backends import BACKENDS
 from ..workers.cores import default_workers
 from ..workers.models.spec import DEFAULT_MODEL, Model, Wanted
@@ -46,7 +47,9 @@ def _no_file(path: Path) -> Path:
     return _absolute(path)
 
 
-def _model(name: Any) -> str:
+def _model(name: Any, known: ValidationInfo) -> str:
+    if known.data.get("encoder") == "remote":
+        return str(name)
     if os.path.isdir(_absolute(name)):
         return str(_absolute(name))
     if str(name).startswith((".", "~")) or os.path.isabs(name):
@@ -113,7 +116,9 @@ class Settings(BaseSettings):
     def load(cls, **keywords: Any) -> Self:
         def refusal(name: str, value: object, allowed: object) -> SemanticsError:
             shown = name if name in keywords else PREFIX + name.upper()
-            said = "not valid" if name in SECRETS else repr(str(value))
+            said = (
+                "not valid" if name in SECRETS else repr(without_secrets(str(value)) if "url" in name else str(value))
+            )
             return SemanticsError(f"{shown} is {said}, but it takes {allowed}.")
 
         try:

@@ -82,19 +82,21 @@ class Compared(Report):
         repeats, closest = self._found.asked, {pair.b: pair for pair in reversed(self._found.closest)}
         pairs = {pair.b: pair for pair in repeats.pairs()} if repeats else closest
         name = "duplicate_of" if repeats else "similar_to"
-        has_files = len(self.corpus.files) > 1
-        blank: Record = dict.fromkeys((name, *[f"{name}_path"] * has_files, "score", "differs"))
+        places = {index: self.corpus.place(index) for index in self._indices}
+        parts = [part for part in ("path", "sheet") if len({place.get(part) for place in places.values()}) > 1]
+        blank: Record = dict.fromkeys((name, *(f"{name}_{part}" for part in parts), "score", "differs"))
         added = dict.fromkeys(self._indices, blank)
         for own in map(self._pair_with_differs, pairs.values()):
-            place = self.corpus.place(own["a"])
-            values = (
-                place.get("row", place.get("line", own["a"])),
-                *[place.get("path")] * has_files,
-                own["score"],
-                "; ".join(own["differs"]),
-            )
+            place = places[own["a"]]
+            kept = place.get("row", place.get("line", own["a"]))
+            values = kept, *map(place.get, parts), own["score"], "; ".join(own["differs"])
             added[own["b"]] = dict(zip(blank, values, strict=True))
-        return added
+        # Otherwise a row's number is its place in the table.
+        is_renumbered = bool(parts) or self.corpus.chosen is not None
+        return {
+            n: {"row": places[n]["row"]} | own if is_renumbered and "row" in places[n] else own
+            for n, own in added.items()
+        }
 
     def _summary(self, detail: Detail) -> Record:
         found = self._found

@@ -69,6 +69,7 @@ class Matched(Report):
             own = self.entry(n, Detail())
             place, text = ({}, None) if own["b"] is None else (other.place(own["b"]), other.texts[own["b"]])
             match = {"match_path": place.get("path"), "match_line": place.get("line"), "match_text": text}
+            match |= {f"match_{name}": place[name] for name in ("page", "slide", "sheet") if name in place}
             added[own["a"]] = match | {"score": own["score"], "differs": "; ".join(own["differs"])}
         return added
 

@@ -30,6 +30,7 @@ class Answers:
         self._cache_dir = cache_dir
         self._publish = publish
         self._files: dict[str, Path | OSError | None] = {}
+        self._table_notes: list[str] = []
 
     def whole(self, offset: int) -> Record:
         return self._fitting(offset, 0).answer(self.report.summaries[0] if self.report.view.brief else WHOLE)
@@ -63,6 +64,7 @@ class Answers:
                 notes.append(f"No {name} could be written ({file.strerror}); page, or raise max_chars.")
             elif file:
                 files[name] = well_formed(self._publish(file))
+                notes += self._table_notes * (name == "table")
         return _Fitting(report, notes, offset, max_chars, files, is_cut=is_cut)
 
     def _file(self, name: str) -> Path | OSError | None:
@@ -71,11 +73,13 @@ class Answers:
             if name == "full_result":
                 self._files[name] = store_result(self._cache_dir, self._entries(), ".jsonl")
             else:
-                added = self.report.added_columns()
+                added, self._table_notes = self.report.added_columns(), []
                 self._files[name] = (
                     None
                     if added is None
-                    else store_result(self._cache_dir, table_lines(self.report.corpus, added), ".csv")
+                    else store_result(
+                        self._cache_dir, table_lines(self.report.corpus, added, self._table_notes), ".csv"
+                    )
                 )
         return self._files[name]
 

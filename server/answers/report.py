@@ -72,7 +72,10 @@ class View:
         """An item as a summary shows it. Its file is named only if there are several."""
         place = self.corpus.place(index)
         kept = [
-            *("path", "sheet", "page", "slide") * (len(self.corpus.files) > 1),
+            *["path"] * (len(self.corpus.files) > 1),
+            *("sheet", "page", "slide", "cell"),
+            # Under a condition, an index no longer tells the row.
+            *["row"] * (self.corpus.chosen is not None),
             *("line", "count") * ("row" not in place),
         ]
         text = cut(one_line(place.get("template") or self.corpus.texts[index]), detail)

@@ -9,7 +9,7 @@ from ..sources.readers.table import fold
 from ..sources.spreadsheet import guarded
 from .report import Record
 
-_SHOWN_PLACES = ("page", "slide", "sheet", "cell", "template", "count", "last_line")
+_SHOWN_PLACES = ("page", "slide", "sheet", "cell", "template", "count", "last_line", "last_path")
 
 
 def csv_lines(records: list[Record]) -> Iterator[str]:
@@ -23,17 +23,19 @@ def csv_lines(records: list[Record]) -> Iterator[str]:
         line.truncate()
 
 
-def table_lines(corpus: Corpus, added: dict[int, Record]) -> Iterator[str]:
-    """A new column never replaces one of the user's."""
+def table_lines(corpus: Corpus, added: dict[int, Record], notes: list[str]) -> Iterator[str]:
+    """A new column never replaces one of the user's. `notes` hears of it before the first line."""
     rows = _own_rows(corpus, added)
     if rows is None:
-        rows = [(item_record(corpus, index), added[index] | _extra_places(corpus, index)) for index in sorted(added)]
+        rows = [(_item_with_cells(corpus, n), added[n] | _extra_places(corpus, n)) for n in sorted(added)]
     own = dict.fromkeys((name for names in dict.fromkeys(tuple(cells) for cells, _ in rows) for name in names), "")
     taken, names = set(map(fold, own)), dict[str, str]()
     for name in dict.fromkeys(name for _, new in rows for name in new):
         names[name] = name
         while fold(names[name]) in taken:
             names[name] = "predicted_" + names[name]
+    if renamed := [f"{names[name]} for {name}" for name in names if names[name] != name]:
+        notes.append(f"Since those columns were taken, the table has {', '.join(renamed)}.")
     return csv_lines([own | cells | {names[name]: value for name, value in new.items()} for cells, new in rows])
 
 
@@ -41,6 +43,11 @@ def item_record(corpus: Corpus, index: int, side: str = "") -> Record:
     place = corpus.place(index)
     fields = {"path": place.get("path", ""), "line": place.get("line", 0), "text": corpus.texts[index]}
     return {side or "index": index} | {f"{side}_{name}" if side else name: value for name, value in fields.items()}
+
+
+def _item_with_cells(corpus: Corpus, index: int) -> Record:
+    record, cells = item_record(corpus, index), {} if corpus.record(index) is None else corpus.cells(index)
+    return record | {f"column_{name}" if name in record else name: cell for name, cell in cells.items()}
 
 
 def _extra_places(corpus: Corpus, index: int) -> Record:

@@ -17,6 +17,7 @@ class Place(TypedDict, total=False):
     template: str
     count: int
     last_line: int
+    last_path: str
     columns: dict[str, str]
 
 

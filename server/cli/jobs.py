@@ -47,7 +47,7 @@ def _print(options: argparse.Namespace, answers: Answers, answer: Record) -> Non
     if options.format == "jsonl":
         sys.stdout.writelines(escaped_json(text_form(entry)) + "\n" for entry in answer.get(report.main, [answer]))
     elif options.format == "csv":
-        sys.stdout.writelines(without_controls(line[:-2]) + "\r\n" for line in _csv(report, answer))
+        sys.stdout.writelines(without_controls(line[:-2]) + "\r\n" for line in _csv(report, answer, answers.notes))
     else:
         sys.stdout.writelines(line + "\n" for line in readable_lines(options.command, answer, report))
     sys.stdout.flush()
@@ -55,7 +55,7 @@ def _print(options: argparse.Namespace, answers: Answers, answer: Record) -> Non
         print(f"note: {printable(as_options(' '.join(answers.notes), options.command))}", file=sys.stderr)
 
 
-def _csv(report: Report, answer: Record) -> Iterator[str]:
+def _csv(report: Report, answer: Record, notes: list[str]) -> Iterator[str]:
     corpus = report.corpus
     if "duplicates" in answer:
         groups = enumerate(zip(answer["duplicates"], answer["duplicate_details"], strict=True))
@@ -75,7 +75,7 @@ def _csv(report: Report, answer: Record) -> Iterator[str]:
             ]
         )
     if (added := report.added_columns()) is not None:
-        return table_lines(corpus, added)
+        return table_lines(corpus, added, notes)
     return csv_lines(list(map(_flat, answer["result"])))
 
 

@@ -144,7 +144,8 @@ class CorpusCache:
                 documents = await self._documents.read(walk.files, options)
                 join = partial(_corpus_of, key, walk, documents, options, where)
                 reading.outcome = await anyio.to_thread.run_sync(join, abandon_on_cancel=True)
-                self._entries[key] = _Entry(reading.outcome, walk, self._drop(key))
+                is_settled = not any(document.may_heal for document in documents)
+                self._entries[key] = _Entry(reading.outcome, walk if is_settled else None, self._drop(key))
                 self.trim()
         except Exception as error:
             reading.outcome = error

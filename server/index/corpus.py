@@ -35,6 +35,8 @@ class Corpus:
         self._places = np.arange(len(self.texts)) - (np.cumsum(sizes) - sizes)[self.owners]
         self.counts: np.ndarray | None = None
         """For templates, how many lines each stands for."""
+        self._lasts: dict[int, dict[str, Any]] = {}
+        """For templates that a later file has too, where they end."""
         if chosen is not None:
             self.texts = [self.texts[n] for n in chosen.tolist()]
             self.owners, self._places = self.owners[chosen], self._places[chosen]
@@ -77,7 +79,7 @@ class Corpus:
         """Where an item is, in the fields of an answer."""
         if not (file := self.file(index)):
             return {}
-        count = {} if self.counts is None else {"count": int(self.counts[index])}
+        count = {} if self.counts is None else {"count": int(self.counts[index]), **self._lasts.get(index, {})}
         return {"path": file.shown, **self.document(index).place(self._places[index]), **count}
 
     def address(self, index: int) -> str:
@@ -113,10 +115,14 @@ class Corpus:
         """A kind of line that several files have stands once, where it first occurs."""
         kinds = [kind for document in self.documents for kind in document.places.get("template", ())]
         counts = [count for document in self.documents for count in document.places.get("count", ())]
-        first_of: dict[str, int] = {}
+        first_of, last_of = dict[str, int](), {kind: n for n, kind in enumerate(kinds)}
         firsts = np.array([first_of.setdefault(kind, n) for n, kind in enumerate(kinds)], np.intp)
         merged = Corpus(self.key, self.documents, self.files, self.notes, np.unique(firsts))
         merged.counts = np.bincount(firsts, counts).astype(np.int64)[np.unique(firsts)]
+        for index, first in enumerate(np.unique(firsts).tolist()):
+            if (last := last_of[kinds[first]]) != first:
+                place = self.place(last)
+                merged._lasts[index] = {"last_path": place["path"], "last_line": place["last_line"]}
         return merged
 
     def meeting(self, where: str) -> "Corpus":

@@ -103,7 +103,7 @@ class DocumentCache:
             with self._lock:
                 if stale := self._documents.pop(key, None):
                     self._bytes -= stale[1].cost
-                if document.cost <= MAX_BYTES and file.content is None:
+                if document.cost <= MAX_BYTES and file.content is None and not document.may_heal:
                     self._documents[key] = file.stamp, document
                     self._bytes += document.cost
                 while self._bytes > MAX_BYTES:

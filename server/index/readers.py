@@ -90,6 +90,7 @@ async def _read_batch(process: Process, batch: Batch, options: ReadOptions, keep
                 )
     if reply is None:
         lost = Document(notes=[f"could not be read: it {cause[-1]}; {_ADVICE}"], is_passing=True)
+        lost.may_heal = len(cause) == 1
         await keep(Batch(batch.files), [lost.pack()] * len(batch.files))
         return False
     if "refusal" in reply[0]:

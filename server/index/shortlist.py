@@ -24,6 +24,8 @@ _ROUND_CHARS = 40_000
 _ROUND_ITEMS = 40
 """The least, however long they are."""
 _ITEM_OVERHEAD_CHARS = 30
+_CODE_COST = 3
+"""Code is found by its names, so the model adds little past the first few dozen passages."""
 _NEAR_WORDS = 150
 _NEAR_EACH_WORD = 24
 
@@ -44,18 +46,19 @@ async def shortlist(
         """The items that would lead if their cosines were as guessed, beside those that are taken."""
         scores = rounded(scorer.scores(np.arange(len(corpus)), guesses))
         scores[taken] = -np.inf
-        chosen, chars, seen = taken.tolist(), 0, {corpus.texts[item] for item in taken.tolist()}
-        least = len(taken) + max(_ROUND_ITEMS, k)
+        chosen, chars, count, seen = taken.tolist(), 0, 0, {corpus.texts[item] for item in taken.tolist()}
+        least = max(_ROUND_ITEMS, k)
         for item in top(
-            scores, min(least + 4 * _ROUND_CHARS // _ITEM_OVERHEAD_CHARS, len(corpus) - len(taken))
+            scores, min(2 * least + 4 * _ROUND_CHARS // _ITEM_OVERHEAD_CHARS, len(corpus) - len(taken))
         ).tolist():
-            if chars >= _ROUND_CHARS and len(chosen) >= least:
+            if chars >= _ROUND_CHARS and count >= least and len(chosen) - len(taken) >= k:
                 break
             # Copies of a passage would spend the budget on one answer.
             if corpus.texts[item] not in seen or not corpus.keywords.is_passage[item]:
                 seen.add(corpus.texts[item])
                 chosen.append(item)
-                chars += len(corpus.texts[item]) + _ITEM_OVERHEAD_CHARS
+                cost = _CODE_COST if corpus.document(item).is_code else 1
+                chars, count = chars + cost * (len(corpus.texts[item]) + _ITEM_OVERHEAD_CHARS), count + cost
         return np.sort(chosen)
 
     near = await _near_terms(index, context, question, vector)

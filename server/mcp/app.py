@@ -12,9 +12,9 @@ from mcp import MCPError, types
 from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
 
-from ...errors import SemanticsError, first_line
+from ...errors import ModelError, SemanticsError, first_line
 from ...workers import VERSION
-from ...workers.models.spec import without_secrets
+from ...workers.addresses import without_secrets
 from .. import limits
 from ..answers.paging import text_form
 from ..api import AsyncSemantics
@@ -48,6 +48,10 @@ class Door:
 
     def publisher(self, request: "McpRequest") -> Callable[[Path], str]:
         return str
+
+    def shown(self, failure: str) -> str:
+        """A failure that is the server's, and not the caller's."""
+        return failure
 
     async def status(self) -> dict[str, Any]:
         return await self.semantics.status()
@@ -113,13 +117,16 @@ async def _call_tool(
         raise MCPError(types.INVALID_PARAMS, well_formed(message))
     try:
         result = await _answer(request, params)
+    except ModelError as error:
+        return error_result(request.lifespan_context.shown(str(error)))
     except SemanticsError as error:
         return error_result(str(error))
     except MemoryError:
         return error_result("The server ran out of memory on this call. Send fewer or smaller texts at a time.")
     except Exception as error:
         logger.exception("%s failed", params.name)
-        return error_result(f"Internal error ({first_line(error)}). Other calls still work; please report this one.")
+        cause = request.lifespan_context.shown(first_line(error))
+        return error_result(f"Internal error ({cause}). Other calls still work; please report this one.")
     if result is None:
         return types.InputRequiredResult(input_requests={"roots": types.ListRootsRequest()})
     return types.CallToolResult(content=[types.TextContent(text=text_form(result))], structured_content=result)

@@ -11,13 +11,14 @@ from typing import Any
 from ...errors import InputError
 from ..wording import excerpt, listed
 from .readers.table import matching_fields
-from .values import typed
+from .values import Use, typed
 
 _SECONDS = 10
 _MAX_VALUE_BYTES = 32 << 20
 _TOKEN = re.compile(r"""'(?:[^']|'')*'|"(?:[^"]|"")*"|`(?:[^`]|``)*`|\[[^\]]*\]|[^\W\d][\w.]*(?![\w.]|\s*\()|\w+""")
 _OPERATORS = frozenset("and or not in is null like glob between case when then else end as escape true false".split())
 _BEFORE_VALUE = re.compile(r"""(?i)(?:[=<>]|\blike|\bin\s*\((?:\s*"[^"]*"\s*,)*)\s*$""")
+_ORDER = r"(?:[<>]=?|(?:not\s+)?between)"
 _BLANK_TEST = re.compile(r"(?i)\b(c\d+)\s*(?:(is\s+not\s+null\b|(?:!=|<>)\s*''(?!'))|is\s+null\b|==?\s*''(?!'))")
 
 
@@ -60,7 +61,11 @@ class Rows:
     def _evaluate(self, expression: str, argument: str, form: str) -> list[Any]:
         sql, used = self._translate(expression)
         literals = [token[1:-1].replace("''", "'") for token in _TOKEN.findall(sql) if token[0] == "'"]
-        columns = [typed(name, self.column(name), literals, self.notes) for name in used]
+        if re.search(rf"(?i)\bmonth\( c\d+ \)\s*(?:=|{_ORDER})\s*\d", sql):
+            raise InputError("month() gives text such as '2026-11'. Compare it with that, in single quotes.")
+        # With this affinity it equals both 2026 and '2026'.
+        sql = re.sub(r"(?i)\byear\( c\d+ \)", r"CAST(\g<0> AS INTEGER)", sql)
+        columns = [typed(name, self.column(name), literals, self.notes, _use(sql, n)) for n, name in enumerate(used)]
         for column in columns:
             for written, comparable in column.literals.items():
                 sql = sql.replace(f"'{written}'", f"'{comparable}'")
@@ -125,6 +130,17 @@ class Rows:
             f"{cause} The columns, with some values: {'; '.join(map(described, self.names[:25]))}."
             + (f" Also {listed(self.names[25:], 40)}." if self.names[25:] else "")
         )
+
+
+def _use(sql: str, column: int) -> Use:
+    """What the expression takes a column for."""
+
+    def is_ordered_against(value: str) -> bool:
+        return bool(re.search(rf"(?i) c{column} \s*{_ORDER}\s*{value}|{value}\s*[<>]=?\s* c{column} ", sql))
+
+    if is_ordered_against(r"'\d{4}-\d\d[^']*'") or re.search(rf"(?i)\b(?:month|year)\( c{column} \)", sql):
+        return "dates"
+    return "numbers" if is_ordered_against(r"(?<![\w'])-?\.?\d[\d.]*(?![\w'])") else None
 
 
 def _confine(db: sqlite3.Connection) -> None:

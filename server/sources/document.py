@@ -27,6 +27,8 @@ class Document:
     guessed_encoding: str | None = None
     is_passing: bool = False
     """Its fault may be gone at the next try, so it is not stored."""
+    may_heal: bool = False
+    """Trying again costs little, so it is not even kept in memory."""
     is_table: bool = False
     is_passages: bool = False
     is_code: bool = False

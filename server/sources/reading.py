@@ -12,7 +12,7 @@ from .document import Document
 from .files import File, read_bytes, read_parts
 from .items import document_of
 from .readers import TEXT, format_of, read_content
-from .readers.content import BinaryError, Content, ReadOptions, Source, UnreadableError
+from .readers.content import BinaryError, Content, NotNowError, ReadOptions, Source, UnreadableError
 from .readers.decode import decode
 from .readers.extract import Extract
 from .readers.table import FieldError, Row, Table, fold
@@ -37,7 +37,11 @@ def read_document(file: File, options: ReadOptions, extract: Extract | None = No
     except FieldError as error:
         return Document(is_table=True, field_error=str(error))
     except OSError as error:
-        return Document(notes=[f"could not be read ({error.strerror or first_line(error)})"], is_passing=True)
+        note = f"could not be read ({error.strerror or first_line(error)})"
+        # A change of permissions shows in the stamp.
+        return Document(notes=[note], is_passing=True, may_heal=not isinstance(error, PermissionError))
+    except NotNowError as error:
+        return Document(notes=[str(error)], is_passing=True)
     except UnreadableError as error:
         is_counted = isinstance(error, BinaryError) and not file.named
         return Document(skipped="binary") if is_counted else Document(notes=[str(error)])
@@ -101,7 +105,9 @@ def _screened(file: File, content: Content) -> Content:
     if any(map(secrets.holds_private_key, itertools.chain((block.text for block in content.blocks), cells))):
         raise _LeftOutError(secrets.REASON)
     is_code = content.is_verbatim and content.blocks[0].kind == "code"
-    if is_code and machine_made.is_machine_code(content.blocks[0].text, file.ending):
+    # A walk lets such a name through only if its glob spelled it out.
+    is_meant = machine_made.is_machine_name(file.shown.rpartition("/")[2], is_folder=False)
+    if is_code and not is_meant and machine_made.is_machine_code(content.blocks[0].text, file.ending):
         raise _LeftOutError(machine_made.REASON)
     return content
 

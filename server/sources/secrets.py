@@ -10,9 +10,10 @@ _NAME = re.compile(
     r"|.*\.env\.(?!(?:example|sample|template|dist|d\.ts|[cm]?[jt]s|py|md)$)[\w.-]+"
     r"|[._]?(?:netrc|npmrc|pypirc|pgpass|htpasswd|git-credentials|kubeconfig|credentials|shadow)"
     rf"|(?:.*[._-])?(?:secrets?|credentials?)(?:\.\w+)?\.(?:{_DATA})"
-    r"|(?:client_secret|service[_-]?account).*\.json",
+    r"|(?:client_secret|service[_-]?account).*\.json|token\.json|kubeconfig\.(?:ya?ml|json)",
     re.IGNORECASE,
 )
+_BACKUP = re.compile(r"(?i)(?:\.(?:bak|backup|old|orig)|~)$")
 # The header alone is code that is about keys. A key has its base64 too, perhaps quoted or commented out.
 _KEY_BLOCK = re.compile(r"PRIVATE KEY(?: BLOCK)?(?:-----| ----)(?s:.{0,400}?)[A-Za-z0-9+/]{40}")
 _PUTTY_KEY = re.compile(r"Private-Lines: \d+\s+[A-Za-z0-9+/]{40}")
@@ -21,7 +22,7 @@ REASON = "key or credential"
 
 
 def is_secret_name(name: str) -> bool:
-    return _NAME.fullmatch(name) is not None
+    return bool(_NAME.fullmatch(name) or _NAME.fullmatch(_BACKUP.sub("", name)))
 
 
 def holds_private_key(text: str) -> bool:

@@ -1,22 +1,35 @@
 """`split="templates"`: a document with one item for each kind of line in a log."""
 
 import itertools
+import re
 from collections.abc import Iterable, Iterator
 
+from ...errors import InputError
 from ..wording import counted
 from .condition import Rows
 from .document import Document
 from .items import Item, fill, row_text, text_fields
 from .passages.logs import Templates
 from .readers.content import Content, ReadOptions
-from .readers.table import Row, Table, fold
+from .readers.table import FieldError, Row, Table, fold
 
 _ROWS_AT_ONCE = 20_000
-_LEVEL_FIELDS = ("level", "severity", "levelname", "loglevel", "log level", "log.level", "lvl", "status", "status code")
+_LEVEL_FIELDS = (
+    "level",
+    "severity",
+    "levelname",
+    "loglevel",
+    "log level",
+    "lvl",
+    "status",
+    "status code",
+    "statuscode",
+)
 
 
 def collapse(parts: Iterable[tuple[Content, int]], options: ReadOptions, path: str) -> Document:
     document, templates, lost = Document(), Templates(), list[int]()
+    condition = _Condition(options.where, path)
     for content, before in parts:
         document.guessed_encoding = document.guessed_encoding or content.guessed_encoding
         document.is_table |= bool(content.tables)
@@ -26,9 +39,9 @@ def collapse(parts: Iterable[tuple[Content, int]], options: ReadOptions, path: s
         lines = itertools.chain(_plain_lines(content), *(_table_lines(own, options, lost) for own in content.tables))
         while some := list(itertools.islice(lines, _ROWS_AT_ONCE)):
             if options.where:
-                rows = Rows([row.cells for _, row in some], [text for text, _ in some], [path] * len(some))
-                some = [some[n] for n in rows.meeting(options.where)]
+                some = condition.meeting(some)
             templates.add("\n".join(text for text, _ in some), (before + row.line for _, row in some))
+    document.notes += condition.remarks()
     document.notes += [f"skipped {counted(len(lost), 'row')} (broken, or without text)"] * bool(lost)
     items = (
         Item(
@@ -41,6 +54,41 @@ def collapse(parts: Iterable[tuple[Content, int]], options: ReadOptions, path: s
     return document
 
 
+class _Condition:
+    """For a log that comes in parts, of which some may lack a key."""
+
+    def __init__(self, where: str, path: str) -> None:
+        self._where, self._path = where, path
+        self._notes: dict[str, None] = {}
+        self._seen: set[str] = set()
+        self._missed: dict[str, str] = {}
+
+    def meeting(self, lines: list[tuple[str, Row]]) -> list[tuple[str, Row]]:
+        cells = [row.cells for _, row in lines]
+        self._seen.update(map(fold, {name for own in cells for name in own}))
+        while True:
+            absent = [name for name in self._missed if not any(fold(name) in map(fold, own) for own in cells)]
+            given = [cells[0] | dict.fromkeys(absent, ""), *cells[1:]]
+            rows = Rows(given, [text for text, _ in lines], [self._path] * len(lines))
+            try:
+                chosen = rows.meeting(self._where)
+            except InputError as error:
+                found = re.search(r"no such column: (.+?) ?\. Write", str(error))
+                if not found or found[1] in self._missed:
+                    raise
+                self._missed[found[1]] = str(error)
+            else:
+                self._notes |= dict.fromkeys(note.rstrip(".") for note in rows.notes)
+                return [lines[n] for n in chosen]
+
+    def remarks(self) -> list[str]:
+        """Raises FieldError for a column that no part had."""
+        for name, refusal in self._missed.items():
+            if fold(name) not in self._seen:
+                raise FieldError(refusal)
+        return list(self._notes)[:3]
+
+
 def _plain_lines(content: Content) -> Iterator[tuple[str, Row]]:
     lines = content.printed().split("\n") if content.blocks else []
     return ((text, Row({}, number, number)) for number, text in enumerate(lines, 1))
@@ -50,7 +98,9 @@ def _table_lines(table: Table, options: ReadOptions, lost: list[int]) -> Iterato
     """A row's level and status go in front of its text, so that an error never merges with a common line."""
     fields = text_fields(table, options._replace(searching=False), [])
     levels = [
-        name for name in table.fields(_ROWS_AT_ONCE) if fold(name) in _LEVEL_FIELDS and name not in (fields or ())
+        name
+        for name in table.fields(_ROWS_AT_ONCE)
+        if fold(name.rpartition(".")[2]) in _LEVEL_FIELDS and name not in (fields or ())
     ]
     for row in table.rows():
         if text := not row.broken and row_text(row, fields).replace("\n", " "):

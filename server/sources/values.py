@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from datetime import datetime
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from ...errors import InputError
 from ..wording import listed
@@ -14,12 +14,17 @@ _AMOUNT = re.compile(r"([-+−]?)[$€£¥]? ?(\d[\d.,' \u00a0\u202f]*?|\.\d+)([
 _WITH_POINT = re.compile(r"(?:0|[1-9]\d{0,17}|[1-9]\d{0,2}(?:[,' \u00a0\u202f]\d{3})+)?(?:\.\d+)?")
 _WITH_COMMA = re.compile(r"(?:0|[1-9]\d{0,17}|[1-9]\d{0,2}(?:[.' \u00a0\u202f]\d{3})+)(?:,\d+)?")
 _DATE = re.compile(
-    r"(?:[A-Za-z]{3,9}, )?(?P<date>\d{1,4}[-/.]\d\d?[-/.]\d{1,4}|\d\d?\.?[ -][A-Za-z]{3,9}\.?[ -]\d{2,4}"
+    r"(?:[A-Za-z]{3,9},? )?(?P<date>\d{1,4}[-/.]\d\d?[-/.]\d{1,4}|\d\d?\.?[ -][A-Za-z]{3,9}\.?[ -]\d{2,4}"
     r"|[A-Za-z]{3,9}\.? \d\d?,? \d{4})"
     r"(?:(?:,? |T)(?P<hour>\d\d?)(?P<rest>:\d\d(?::\d\d)?) ?(?P<half>[AaPp][Mm])?.{0,16})?"
 )
 _ISO = re.compile(r"\d{4}-\d\d-\d\d")
+_COMPACT_DATE = re.compile(r"^((?:19|20)\d\d)(0[1-9]|1[0-2])([0-3]\d)$")
+_TRUTHS = {"true": 1, "false": 0}
 _ORDERS = ("%Y %m %d", "%d %m %Y", "%m %d %Y", "%d %m %y", "%m %d %y", "%d %b %Y", "%b %d %Y", "%d %b %y")
+
+
+Use = Literal["dates", "numbers"] | None
 
 
 class Column(NamedTuple):
@@ -29,18 +34,30 @@ class Column(NamedTuple):
     """Dates in the condition that are spelled as the column spells them, and their ISO forms."""
 
 
-def typed(name: str, cells: Sequence[str], literals: list[str], notes: list[str]) -> Column:
-    """Raises InputError where the cells can be read in two ways."""
+def typed(name: str, cells: Sequence[str], literals: list[str], notes: list[str], use: Use = None) -> Column:
+    """Raises InputError where the cells can be read in two ways, or not as they are used."""
+    if use == "dates":
+        cells = [_COMPACT_DATE.sub(r"\1-\2-\3", cell) for cell in cells]
     distinct = [cell for cell in dict.fromkeys(cells) if cell]
+    if distinct and all(cell.lower() in _TRUTHS for cell in distinct):
+        respelled = {literal: str(_TRUTHS[literal.lower()]) for literal in literals if literal.lower() in _TRUTHS}
+        return Column("NUMERIC", [_TRUTHS.get(cell.lower()) for cell in cells], respelled)
     usual = [cell for cell in distinct if any(map(str.isdigit, cell[:12]))] if len(distinct) < 50 else distinct
     affinity, known, respelled = "TEXT", None, {}
     if usual and sum(bool(_DATE.fullmatch(cell)) for cell in usual) >= _MOSTLY * len(usual):
         if read := _date_reader(name, [cell for cell in distinct if _DATE.fullmatch(cell)]):
             known = {cell: date for cell in distinct if (date := read(cell))}
             respelled = {literal: date for literal in literals if (date := read(literal))}
-    elif usual and (numbers := _numbers(name, usual, notes)):
+    elif usual and use != "dates" and (numbers := _numbers(name, usual, notes, use == "numbers")):
         affinity, known = "NUMERIC", numbers
-    if known is None or 2 * sum(cell in known for cell in cells) < sum(map(bool, cells)):
+    # Text that begins with an ISO month, such as a log's lines, is in the order of its dates.
+    is_in_order = use == "dates" and any(re.match(r"\d{4}-\d\d", cell) for cell in usual)
+    if known is None and use and distinct and not is_in_order:
+        raise InputError(
+            f"The column {name} cannot be compared as {use}: it has values such as {listed(distinct, 3)}. "
+            + ("Save its dates as YYYY-MM-DD." if use == "dates" else "To compare text, put it in single quotes.")
+        )
+    if known is None or (not use and 2 * sum(cell in known for cell in cells) < sum(map(bool, cells))):
         return Column("TEXT", cells, {})
     # In SQL any text is greater than any number.
     if others := [cell for cell in distinct if cell not in known and cell not in literals]:
@@ -48,14 +65,13 @@ def typed(name: str, cells: Sequence[str], literals: list[str], notes: list[str]
     return Column(affinity, [known.get(cell, cell if cell and cell in literals else None) for cell in cells], respelled)
 
 
-def _numbers(name: str, cells: list[str], notes: list[str]) -> dict[str, float]:
-    """Nothing if they are no numbers. `007`, and what is too long to stay exact, is an id."""
+def _numbers(name: str, cells: list[str], notes: list[str], is_ordered: bool) -> dict[str, float]:
+    """Nothing if they are no numbers. What is too long to stay exact is an id, and so is `007` unless it is ordered."""
     amounts = [found for cell in cells if (found := _AMOUNT.fullmatch(cell))]
     if len(amounts) < _MOSTLY * len(cells):
         return {}
-    forms = [
-        mark for mark, form in ((".", _WITH_POINT), (",", _WITH_COMMA)) if all(form.fullmatch(a[2]) for a in amounts)
-    ]
+    digits = [re.sub(r"^0+(?=\d)", "", amount[2]) if is_ordered else amount[2] for amount in amounts]
+    forms = [mark for mark, form in ((".", _WITH_POINT), (",", _WITH_COMMA)) if all(map(form.fullmatch, digits))]
     if len(forms) == 2 and (unclear := next((a[0] for a in amounts if "," in a[2] or "." in a[2]), None)):
         notes.append(f"In the column {name}, {unclear} was read with the point as the decimal mark.")
 
@@ -90,7 +106,7 @@ def _date_reader(name: str, cells: list[str]) -> Callable[[str], str | None] | N
 
     def read(cell: str) -> str | None:
         if _ISO.match(cell) or not (found := _DATE.fullmatch(cell)):
-            return cell if _ISO.match(cell) else None
+            return re.sub(r"^(.{10})T", r"\1 ", cell) if _ISO.match(cell) else None
         date = next(filter(None, (day(found["date"], order) for order in (orders[0], *_ORDERS[5:]))), None)
         if not (date and found["hour"]):
             return date

@@ -33,9 +33,14 @@ class Walk:
         left_out = [named for named in paths if named.startswith("!") and not self._existing(named)]
         wanted = [named for named in paths if named not in left_out] or ["."]
         self._left_out = Patterns(map(self._as_pattern, left_out)) if left_out else None
+        # An absolute path may be spelled through a link, or lie outside the working folder.
+        absolute = [own for named in left_out if os.path.isabs(own := os.path.expanduser(named[1:]))]
+        self._left_out_anywhere = Patterns("/" + _from_top(os.path.realpath(own)) for own in absolute)
         for named in dict.fromkeys(wanted):
             for file in sorted(self._files_of(named), key=lambda file: file.shown.split("/")):
                 self._keep(file)
+        if left_out and not self.skipped["left out by !"]:
+            self.problems.append(f"Nothing matched {listed(left_out, 3)}.")
         self.files = list(self._found.values())
         self.is_one_file = len(self.files) == 1 and self.files[0].named
 
@@ -60,7 +65,10 @@ class Walk:
 
     def _keep(self, file: File) -> None:
         """A file that is named is read as such, wherever in `paths` its name stands."""
-        if self._left_out and self._left_out.covers(composed(file.shown), is_folder=False):
+        if self._left_out and (
+            self._left_out.covers(composed(file.shown), is_folder=False)
+            or self._left_out_anywhere.covers(_from_top(file.real), is_folder=False)
+        ):
             self.skipped["left out by !"] += 1
         elif (kept := self._found.get((file.real, file.sheet))) is None or file.named > kept.named:
             self._found[file.real, file.sheet] = file
@@ -177,3 +185,7 @@ class Walk:
         except OSError:
             near = []
         return f" Did you mean {well_formed(named.removesuffix(name) + near[0])}?" if near else ""
+
+
+def _from_top(real: str) -> str:
+    return composed(PurePath(real).as_posix()).lstrip("/")

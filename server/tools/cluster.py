@@ -22,10 +22,10 @@ from .kinds import NUMBER, Text, Texts
 from .steps import Items, embed_items, open_view
 
 DESCRIPTION = """Group texts by topic when you have no labels yet. Use it to learn what tickets, reviews, answers or \
-files are about. Pass `paths` and do not read or paste files; for a table set brief=true. Each group has its size, \
-keywords and examples, and `table` is a CSV file with each row's group. To look closer, call again with paths=[that \
-table], the same `field` and where="group = 0". To learn what went wrong in a log and how often, set split=templates \
-and brief=true: `problems` lists each kind of error with its count."""
+files are about. Pass `paths` and do not read or paste files; for a table set brief=true. Groups come largest first, \
+with keywords and examples, and `table` is a CSV file with each row's group. To look closer, call again with \
+paths=[that table], the same `field` and where="group = 0". To learn what went wrong in a log and how often, set \
+split=templates and brief=true: `problems` lists each kind of error with its count."""
 
 _KEYWORDS = 6
 _OUTLIERS = 5

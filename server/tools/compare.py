@@ -22,9 +22,10 @@ from .steps import Items, embed_items, open_second, open_view
 DESCRIPTION = """Measure how alike texts are in meaning. Use it to find duplicates, match one list to another, or spot \
 the odd one out. Pass `paths` and do not read or paste files; for a table set brief=true. To remove repeats, first \
 call without duplicates_above: cut_offs shows how many rows would go at several, with the weakest pair of each. Then \
-call with the one that is safe: `table` is a CSV file with duplicate_of. Texts that differ only in a number, date, \
-negation or emoji score as copies, so read `differs`. For "which of A does B already have" (tickets and a FAQ, test \
-and training set), give B in `against`."""
+call with the one that is safe: `table` is a CSV file of all rows and columns; keep those whose duplicate_of is empty. \
+Texts that differ only in a number, date, negation or emoji score as copies, so read `differs`. For "which of A does B \
+already have" (tickets and a FAQ, test and training set), give B in `against`, then choose min_score from the answer; \
+`table` has every row's match."""
 
 _MATRIX_TEXTS = 150
 _SURELY_IN_TIME = 200_000_000

@@ -100,3 +100,14 @@ def test_the_lru_counts_keys_and_drops_the_least_recently_used():
     cache.put("k" * 4000, b"v")
     assert (len(cache), cache.get("k" * 4000)) == (3, None)
     assert 3000 < cache.bytes <= 4000
+
+
+def test_a_lane_whose_texts_left_through_another_has_room_and_so_has_a_newcomer():
+    policy, background, live = Policy(max_queued=1024), Lane(Rank.BACKGROUND), Lane(Rank.LIVE)
+    texts = [f"text {n}" for n in range(768)]
+    for lane in (background, live):
+        policy.add(lane, texts)
+    assert (policy.room_for(live), policy.room_for(Lane(Rank.LIVE))) == (0, 16)
+    while len(policy):
+        policy.take(1)
+    assert policy.room_for(background) == 256

@@ -188,6 +188,14 @@ def test_columns_come_in_reading_order_and_a_template_stays_code():
     assert printed(".html", b"<p>{% if user %}Hello{% endif %}</p>") == "<p>{% if user %}Hello{% endif %}</p>"
 
 
+def test_a_mail_keeps_the_text_after_a_picture():
+    message = EmailMessage()
+    message.set_content("before")
+    message.add_attachment(b"\0", "image", "png", disposition="inline")
+    message.add_attachment("after", disposition="inline")
+    assert printed(".eml", message.as_bytes()).endswith("before after")
+
+
 def test_no_entity_is_resolved(tmp_path):
     (tmp_path / "private").write_text("private words")
     entity = f'<!DOCTYPE x [<!ENTITY e SYSTEM "{(tmp_path / "private").as_uri()}">]>'

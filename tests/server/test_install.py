@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import sys
 import tomllib
 
@@ -88,6 +89,24 @@ def test_what_the_user_added_to_an_entry_stays_and_a_link_stays_a_link(home, nam
     assert name != "codex" or "# why" in real.read_text()
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        '[mcp_servers]\nlocal-semantics.command = "old"\n# why\nb.command = "y"\n',
+        '[mcp_servers."local-semantics"]\ncommand = "old"\n# why\n[mcp_servers.b]\r\ncommand = "y"\n'
+        "[mcp_servers.local-semantics.tools.x]\na = 1\n",
+    ],
+)
+def test_other_spellings_of_toml_lose_nothing(home, text):
+    host = host_named("codex")
+    host.file.parent.mkdir()
+    host.file.write_bytes(text.encode())
+    host.add(ENTRY)
+    assert ENTRY.items() <= parsed(host.file)["mcp_servers"][NAME].items()
+    host.remove()
+    assert (parsed(host.file), "# why" in host.file.read_text()) == ({"mcp_servers": {"b": {"command": "y"}}}, True)
+
+
 @pytest.mark.parametrize("content", [b'{"mcpServers": {', b"[]", b'{"mcpServers": []}', b"\xff\xfe{\0}\0"])
 def test_a_file_that_cannot_be_read_is_left_alone(home, content):
     (home / ".claude.json").write_bytes(content)
@@ -139,7 +158,7 @@ def test_an_environment_that_uvx_may_remove_is_not_named(home, monkeypatch):
     monkeypatch.setenv("UV", "/bin/uv")
     own = entry.new_entry([])
     assert (own["command"], own["args"][:3]) == ("/bin/uv", ["tool", "run", "--from"])
-    assert own["args"][3].startswith("mcp-local-semantics @ file:")
+    assert re.match(r"mcp-local-semantics\[parquet.*\] @ file:", own["args"][3])
 
 
 @pytest.mark.slow

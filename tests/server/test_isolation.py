@@ -13,6 +13,7 @@ from mcp_local_semantics.batching.cache.folder import own_folder
 from mcp_local_semantics.server import limits, runtime
 from mcp_local_semantics.server.index import corpora, documents, readers
 from mcp_local_semantics.server.index.corpus import Corpus
+from mcp_local_semantics.server.sources import reading
 from rig import eventually, in_memory, numbered
 
 
@@ -34,6 +35,18 @@ async def test_an_unexpected_exception_fails_its_call_alone(folder, monkeypatch,
 async def test_a_file_of_blank_lines_is_read(caller, ending):
     path = caller.write(f"blank.{ending}", "first\n" + " \n" * 100_000 + "needle\n")
     assert (await caller.search("needle", paths=[path]))["result"][0]["end_line"] == 100_002
+
+
+async def test_a_passing_failure_to_read_is_not_remembered(caller, monkeypatch):
+    def fail(*_):
+        raise OSError(24, "Too many open files")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(reading, "read_bytes", fail)
+        assert "Too many open" in await caller.error(
+            "semantic_search", query="a", paths=[caller.write("busy.txt", "a")]
+        )
+    assert (await caller.search("a", paths=["busy.txt"]))["total"] == 1
 
 
 async def test_reading_stops_when_nobody_waits(folder, monkeypatch):

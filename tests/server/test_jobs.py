@@ -6,7 +6,7 @@ import random
 
 import pytest
 
-from mcp_local_semantics.server.sources import condition
+from mcp_local_semantics.server.sources import condition, templates
 from mcp_local_semantics.server.tools import cluster
 from rig import numbered
 
@@ -204,3 +204,72 @@ async def test_no_cell_is_lost_and_a_search_reads_the_whole_row(caller):
         "classify_texts", paths=[caller.write("bare.csv", "Invoice is wrong\nParcel is late\n")], labels=["a"]
     )
     assert answer["total"] == 2 or "header" in answer["note"]
+
+
+KINDS = """hour,refund,day,compact,at,done,body
+09,N/A,Tue Nov 3 2026,20261103,2026-11-01T08:00,true,first words
+10,N/A,Fri Jan 1 2027,20270101,2026-11-01T13:00,FALSE,second words
+23,20,Mon Jan 4 2027,20270104,2026-11-02T01:00,false,third words
+00,N/A,Mon Jan 4 2027,20270104,2026-11-02T01:00,,fourth words
+05,150,Mon Jan 4 2027,20270104,2026-11-02T01:00,,fifth words
+"""
+BY_KIND = {
+    "hour > 9": [2, 3],
+    "hour = '09'": [1],
+    "refund > 100": [5],
+    "day < '2027-01-01'": [1],
+    "year(compact) < 2027": [1],
+    "year(day) = '2026'": [1],
+    "at < '2026-11-01 12:00'": [1],
+    "at < '2026-11-01T14:00'": [1, 2],
+    "NOT done": [2, 3],
+    "done = 'true'": [1],
+    "body > 5": "cannot be compared as numbers",
+    "month(body) = '2026-11'": "cannot be compared as dates",
+    "month(day) >= 11": "such as '2026-11'",
+}
+
+
+@pytest.mark.parametrize("where", BY_KIND)
+async def test_a_column_compares_as_it_is_used_or_is_refused(caller, where):
+    arguments = {"paths": [caller.write("kinds.csv", KINDS)], "field": "body", "labels": ["a"], "where": where}
+    result = await caller.result("classify_texts", **arguments)
+    if isinstance(BY_KIND[where], str):
+        assert BY_KIND[where] in result.content[0].text
+    else:
+        assert [own["row"] for own in result.structured_content["result"]] == BY_KIND[where]
+
+
+@pytest.mark.parametrize(
+    ("form", "usual", "rare"),
+    [
+        ("\x1b[31m{}\x1b[0m job done", "INFO", "ERROR"),
+        ("{}1102 10:00:00.1 main.go:7] job done", "I", "E"),
+        ('{{"level":{},"msg":"job done"}}', 30, 50),
+        ("[GIN] 2026/11/02 | {} | 3ms | job done", 200, 500),
+    ],
+)
+async def test_a_level_in_any_dress_is_no_variable(caller, form, usual, rare):
+    path = caller.write(f"dress/{usual}.log", "\n".join(map(form.format, [usual] * 9 + [rare])))
+    answer = await caller.call("cluster_texts", paths=[path], split="templates", brief=True)
+    assert [(own["line"], own["count"]) for own in answer["problems"]] == [(10, 1)]
+
+
+async def test_templates_over_several_files_and_parts_that_lack_a_key(caller, monkeypatch):
+    monkeypatch.setattr(templates, "_ROWS_AT_ONCE", 2)
+    rows = [{"msg": "job done"}] * 2 + [{"msg": "job done", "code": 7, "res": {"statusCode": 500}}]
+    for name, own in (("a", rows), ("b", rows[:1] + rows)):
+        caller.write(f"parts/{name}.jsonl", "".join(json.dumps(row) + "\n" for row in own))
+    arguments = {"query": "job", "paths": ["parts"], "field": "msg", "split": "templates"}
+    [hit] = (await caller.call("semantic_search", where="code IS NOT NULL", **arguments))["result"]
+    assert (hit["count"], hit["line"], hit["last_path"], hit["last_line"]) == (2, 3, "parts/b.jsonl", 4)
+    assert "no such column: absent" in await caller.error("semantic_search", where="absent = 1", **arguments)
+
+
+async def test_a_table_says_what_it_renamed_and_keeps_columns_beside_a_plain_file(caller, tickets):
+    assert "predicted_group for group" in (await caller.call("cluster_texts", brief=True, **tickets))["note"]
+    paths = ["tickets.csv", caller.write("readme.md", "About apples")]
+    answer = await caller.call("classify_texts", paths=paths, field="body", labels=["a"], brief=True)
+    assert [row["id"] for row in table_of(answer)] == ["007", "7", "8", "9", ""]
+    answer = await caller.call("compare_texts", where="id != '007'", duplicates_above=-1, **tickets)
+    assert [(row["row"], row["duplicate_of"]) for row in table_of(answer)] == [("2", ""), ("3", "2"), ("4", "2")]

@@ -95,7 +95,13 @@ async def test_roots_that_never_come_are_an_error(folder, monkeypatch):
 
 @posix
 async def test_a_walk_skips_secrets_also_behind_links_and_reads_what_is_named(caller):
-    secrets = {"deploy/id_rsa": "word", "certs/server.key": "word", "prod.env": "word", "pasted.md": "word\n" + KEY}
+    secrets = {
+        "deploy/id_rsa": "word",
+        "certs/server.key": "word",
+        "prod.env": "word",
+        "secrets.yaml.old": "word",
+        "pasted.md": "word\n" + KEY,
+    }
     secrets |= {"account.json": '[{"key": "' + KEY.replace("\n", "\\n") + '"}]'}
     hidden = {".env": "word", ".ssh/config": "word", "build/out.txt": "word"}
     code = {
@@ -107,7 +113,7 @@ async def test_a_walk_skips_secrets_also_behind_links_and_reads_what_is_named(ca
     for link, target in {"a.txt": ".env", "b": ".ssh", "c.txt": "build/out.txt", "d.txt": "deploy/id_rsa"}.items():
         (caller.root / "trust" / link).symlink_to(target)
     paths, note = await found(caller, "trust")
-    assert (paths, "6 key or credential" in note) == (sorted(f"trust/{name}" for name in code), True)
+    assert (paths, "7 key or credential" in note) == (sorted(f"trust/{name}" for name in code), True)
     assert (await found(caller, "trust/**/*.key", "trust/keys.py"))[0] == ["trust/keys.py"]
     for name in ("trust/deploy/id_rsa", "trust/pasted.md", "trust/.env"):
         assert name in (await found(caller, "trust", name))[0]
@@ -187,3 +193,22 @@ async def test_names_as_people_type_them(caller):
 async def test_lines_are_counted_as_grep_counts_them(caller, text, line):
     answer = await caller.search("needle", paths=[caller.write(f"lines{line}.log", text)], split="lines")
     assert answer["result"][0]["line"] == line
+
+
+@posix
+def test_an_absolute_pattern_leaves_out_however_it_is_spelled(tmp_path):
+    write(tmp_path, {"notes/a.md": "", "notes/private/b.md": "", "work/c.md": ""})
+    (tmp_path / "link").symlink_to("notes")
+    roots = Roots((str(tmp_path / "work"),), confined=False)
+    for pattern in ("notes/private", "link/private/*.md"):
+        walk = Walk([str(tmp_path / "notes"), f"!{tmp_path / pattern}"], roots)
+        assert [os.path.basename(file.real) for file in walk.files] == ["a.md"]
+    assert Walk([".", "!absent"], roots).problems == ["Nothing matched !absent."]
+
+
+async def test_odd_files_that_are_text_are_read(caller):
+    files = {"hole.log": b"word\n" * 2000 + bytes(9000) + b"word", "bar.log": b"word 10%\b\b\b\b" * 90}
+    files |= {"export.xls": b"id\tbody\n1\tword\n", "a.min.js": b"word();" * 900}
+    for name, content in files.items():
+        path = caller.write(f"odd/{name}", content)
+        assert (await found(caller, path.replace("a.min", "*.min"), match="keywords"))[0] == [path]

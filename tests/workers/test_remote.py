@@ -14,7 +14,7 @@ import pytest
 from mcp_local_semantics import AsyncSemantics, SemanticsError
 from mcp_local_semantics.workers.backends.hashed import Encoder
 from mcp_local_semantics.workers.remote import service, taker
-from rig import command, http_server, in_memory, keywords, numbered, over_stdio
+from rig import command, eventually, http_server, in_memory, keywords, numbered, over_stdio
 
 TEXTS = numbered(100)
 EXPECTED = Encoder().encode(TEXTS)
@@ -141,6 +141,15 @@ async def test_a_bad_reply_is_named_and_never_stored(folder, mock, cause):
         assert "sesame" not in str(raised.value)
         mock.fault = lambda texts, data: data
         assert (await semantics.embed(TEXTS) == EXPECTED).all()
+
+
+async def test_one_failing_batch_costs_only_its_call_and_no_proxy_sees_loopback(folder, mock, monkeypatch):
+    monkeypatch.setenv("ALL_PROXY", "unusable://")
+    mock.fault = lambda texts, data: (500, 0) if texts == ["poison"] else data
+    async with in_memory(folder, **remote(mock, workers=1)) as caller, anyio.create_task_group() as group:
+        group.start_soon(lambda: caller.error("cluster_texts", texts=["poison"]))
+        await eventually(lambda: mock.batches)
+        assert (await caller.search("word3", TEXTS))["total"] == 100
 
 
 async def test_services_and_models_never_share_vectors(folder, mock, monkeypatch):

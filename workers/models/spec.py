@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ...errors import ModelError
+from ..addresses import without_secrets
 from . import download
 from .weights import map_tensors
 
@@ -81,10 +82,6 @@ class Wanted:
 
 
 HASH_MODEL = Model(name="hash", encoder="hash", precision="float32", window=256)
-
-
-def without_secrets(address: str) -> str:
-    return re.sub(r"(?<=//)[^/]*@|\?.*", "", address)
 
 
 def read_model(name: str, folder: Path, digest: str) -> Model:

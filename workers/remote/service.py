@@ -11,6 +11,7 @@ import httpx2
 import numpy as np
 
 from ...errors import ModelError, first_line
+from ..addresses import is_loopback
 from ..models import download
 from ..models.spec import Model, Wanted, named_prefixes, read_model
 from .replies import PassingError, RefusedError, ServiceError, vectors_of
@@ -35,9 +36,10 @@ class Service:
             headers={"Authorization": f"Bearer {model.key}"} if model.key else {},
             limits=httpx2.Limits(max_connections=connections, max_keepalive_connections=connections),
             timeout=None,
+            # Or the text and the key would go to a proxy, though the service is on this computer.
+            trust_env=not is_loopback(parts.hostname or ""),
         )
         self._timeout = TIMEOUT_SECONDS
-        self._failing_since: float | None = None
 
     async def embed(self, texts: list[str]) -> tuple[np.ndarray, str]:
         # Services refuse an empty text. To a tokenizer, a space is the same.
@@ -73,24 +75,27 @@ class Service:
         if name != first_name:
             raise _another_model(f"now runs {name[:80]}, not {first_name[:80]} as at the start")
 
-    def recovered(self) -> None:
-        self._failing_since = None
-
-    async def back_off(self, error: ServiceError) -> None:
-        """Raises ModelError when it is time to give up."""
-        now = time.monotonic()
-        self._failing_since = self._failing_since or now
-        if isinstance(error, PassingError):
-            failing = now - self._failing_since
-            wait = max(error.wait, min(0.1 + failing / 2, 4) * random.uniform(0.7, 1.3))
-            if failing + wait <= PATIENCE_SECONDS / (1 if error.is_load else 10):
-                await anyio.sleep(wait)
-                return
-        self.recovered()
-        raise self.explained(error)
-
     def explained(self, error: ServiceError) -> ModelError:
         return ModelError(f"The service at {self._model.destination} {error}. {error.advice}.")
+
+
+class Patience:
+    """For one request."""
+
+    def __init__(self) -> None:
+        self._since: float | None = None
+
+    async def waited_after(self, error: ServiceError) -> bool:
+        """False when it is time to give up."""
+        self._since = self._since or time.monotonic()
+        if not isinstance(error, PassingError):
+            return False
+        failing = time.monotonic() - self._since
+        wait = max(error.wait, min(0.1 + failing / 2, 4) * random.uniform(0.7, 1.3))
+        if failing + wait > PATIENCE_SECONDS / (1 if error.is_load else 10):
+            return False
+        await anyio.sleep(wait)
+        return True
 
 
 def describe(wanted: Wanted, *, fetch: bool) -> Model:
@@ -99,15 +104,14 @@ def describe(wanted: Wanted, *, fetch: bool) -> Model:
     model = replace(model, key=wanted.key, window=wanted.window or model.window)
 
     async def identify() -> tuple[str, int, str]:
-        service = Service(model, 1)
+        service, patience = Service(model, 1), Patience()
         async with service.client:
             while True:
                 try:
                     return await service.identity()
                 except ServiceError as error:
-                    if not fetch:
+                    if not (fetch and await patience.waited_after(error)):
                         raise service.explained(error) from None
-                    await service.back_off(error)
 
     return replace(model, digest=json.dumps(anyio.run(identify)), peculiar_to=f"{model.destination} {wanted.name}")
 

@@ -3,20 +3,21 @@
 import logging
 import math
 import time
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import anyio
 
-from ...errors import ModelError
 from ..models.spec import Model
 from ..process import WorkerFault
 from ..taker import Work
 from .replies import InputRefusedError, ServiceError
-from .service import Service
+from .service import Patience, Service
 
 # After a longer silence the service may have been restarted with another model.
 _TRUSTED_SECONDS = 2.0
+_CHECK_SECONDS = 2.0
 
 logger = logging.getLogger(__name__)
 
@@ -44,16 +45,19 @@ class Taker:
         while True:
             await work.wait_for_work()
             # A full batch, since a request costs more than a text.
-            batch = work.take(1)
-            try:
-                await self._send(service, work, batch)
-            except ServiceError as error:
-                logger.info("the service failed a batch: %s", type(error).__name__)
+            batch, patience = work.take(1), Patience()
+            while True:
                 try:
-                    await service.back_off(error)
-                except ModelError as given_up:
-                    work.abort(given_up)
-                work.put_back(batch)
+                    await self._send(service, work, batch)
+                except ServiceError as error:
+                    logger.info("the service failed a batch: %s", type(error).__name__)
+                    if await patience.waited_after(error) and work.is_wanted(batch):
+                        continue
+                    if work.is_wanted(batch) and not await _is_up(service):
+                        # Every other batch would wait as long, for the same end.
+                        work.abort(service.explained(error))
+                    work.give_up(batch, service.explained(error))
+                break
 
     async def _send(self, service: Service, work: Work, batch: list[str]) -> None:
         async with self._checking:
@@ -67,6 +71,12 @@ class Taker:
             work.retry(batch, WorkerFault(f"the service {error}{hint}", survived=True))
             return
         service.check_shape(name, vectors.shape[1])
-        service.recovered()
         self._answered = time.monotonic()
         work.finish(batch, [vector.tobytes() for vector in vectors])
+
+
+async def _is_up(service: Service) -> bool:
+    with anyio.move_on_after(_CHECK_SECONDS), suppress(ServiceError):
+        await service.check_identity()
+        return True
+    return False

@@ -6,16 +6,19 @@ import shutil
 import sys
 import sysconfig
 from importlib.metadata import distribution
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 from ....errors import InputError
+from ....workers.addresses import without_secrets
 from ...settings import PREFIX, SECRETS, Settings
 
 Entry = dict[str, Any]
 
 _COMMAND = "local-semantics"
 _DISTRIBUTION = "mcp-local-semantics"
+_EXTRAS = {"parquet": "pyarrow", "ray": "ray", "torch": "sentence_transformers"}
 # Hosts pass a server few variables, and without these it would not find the model that was just fetched.
 _ALSO_KEPT = ("HF_HOME", "HF_HUB_CACHE", "RAY_ADDRESS")
 
@@ -25,6 +28,10 @@ def new_entry(roots: list[str]) -> Entry:
     if missing := [root for root in roots if not os.path.isdir(os.path.expanduser(root)) or os.pathsep in root[2:]]:
         raise InputError(f"--root {missing[0]} is not a folder, or has '{os.pathsep}' in its name. Give another.")
     settings = Settings.load(**({"roots": roots} if roots else {}))
+    if without_secrets(settings.remote_url) != settings.remote_url:
+        raise InputError(
+            f"{PREFIX}REMOTE_URL may hold a secret, and none is written. Put the key in {PREFIX}REMOTE_KEY."
+        )
     given = {name: getattr(settings, name) for name in sorted(settings.model_fields_set - set(SECRETS))}
     env = {PREFIX + name.upper(): _as_variable(name, value) for name, value in given.items()}
     env |= {name: os.environ[name] for name in _ALSO_KEPT if os.environ.get(name)}
@@ -56,6 +63,8 @@ def _source() -> str:
     """Where this installation came from, as its installer recorded it."""
     own = distribution(_DISTRIBUTION)
     origin = json.loads(own.read_text("direct_url.json") or "{}")
+    extras = ",".join(extra for extra, module in _EXTRAS.items() if find_spec(module))
+    name = f"{_DISTRIBUTION}[{extras}]" if extras else _DISTRIBUTION
     if vcs := origin.get("vcs_info"):
-        return f"{_DISTRIBUTION} @ {vcs['vcs']}+{origin['url']}@{vcs['commit_id']}"
-    return f"{_DISTRIBUTION} @ {origin['url']}" if origin else f"{_DISTRIBUTION}=={own.version}"
+        return f"{name} @ {vcs['vcs']}+{origin['url']}@{vcs['commit_id']}"
+    return f"{name} @ {origin['url']}" if origin else f"{name}=={own.version}"

@@ -4,15 +4,14 @@ import json
 import os
 import shutil
 import tempfile
+import tomllib
 from pathlib import Path
 from typing import Any
 
 import tomlkit
-from tomlkit.exceptions import TOMLKitError
-from tomlkit.items import InlineTable
 
 from ....errors import SemanticsError, first_line
-from . import jsonc
+from . import jsonc, toml
 from .entry import Entry
 
 _MARK = "\ufeff"
@@ -30,11 +29,9 @@ class SettingsFile:
 
     def entry(self) -> Entry | None:
         try:
-            text = self._text().removeprefix(_MARK)
-            settings: Any = tomlkit.parse(text).unwrap() if self._is_toml else jsonc.loads(text)
-            entry = settings.get(self._section, {}).get(self._name)
+            entry = self._others(self._text().removeprefix(_MARK))[0]
             return None if entry is None else dict(entry)
-        except (ValueError, TypeError, AttributeError, RecursionError, TOMLKitError) as error:
+        except (ValueError, TypeError, AttributeError, RecursionError) as error:
             cause = (
                 first_line(error) if isinstance(error, ValueError) else f"its {self._section} is not a set of entries"
             )
@@ -54,7 +51,17 @@ class SettingsFile:
         before = self._text()
         mark, is_crlf = _MARK * before.startswith(_MARK), before.count("\r\n") == before.count("\n") > 0
         text = before.removeprefix(_MARK).replace("\r\n", "\n") if is_crlf else before.removeprefix(_MARK)
-        text = self._toml(text, entry) if self._is_toml else jsonc.with_entry(text, self._section, self._name, entry)
+        wanted = entry, self._others(text)[1]
+        try:
+            text = (toml if self._is_toml else jsonc).with_entry(text, self._section, self._name, entry)
+            is_right = self._others(text) == wanted
+        except (ValueError, LookupError):
+            is_right = False
+        if not is_right:
+            raise SemanticsError(
+                f"{self._path} has a layout that cannot be edited safely, so it was left alone. Edit it by hand; "
+                "`install --print` shows the entry."
+            )
         if text in ("", _NEW_JSON) and not self._is_link:
             self._path.unlink()
             return
@@ -64,28 +71,11 @@ class SettingsFile:
         text = self._path.read_bytes().decode() if self._path.exists() else ""
         return text if text.removeprefix(_MARK).strip() or self._is_toml else _NEW_JSON
 
-    def _toml(self, text: str, entry: Entry | None) -> str:
-        settings: Any = tomlkit.parse(text)
-        if entry is None:
-            # To tomlkit, the comments above the next table are the end of this one.
-            own = tomlkit.dumps({self._section: {self._name: settings[self._section][self._name]}}).rstrip() + "\n"
-            comments = "".join(line for line in own.splitlines(True) if line.lstrip().startswith("#"))
-            if own in text:
-                gap = "\n" * ("\n\n" + own in text and not comments)
-                return text.replace(gap + own, comments, 1)
-            del settings[self._section][self._name]
-        elif self._name in settings.get(self._section, {}):
-            old = settings[self._section][self._name]
-            for key, value in entry.items():
-                if key == "env" and key in old:
-                    old[key].update({name: own for name, own in value.items() if old[key].get(name) != own})
-                elif old.get(key) != value:
-                    old[key] = value
-        elif isinstance(settings.get(self._section), InlineTable):
-            settings[self._section][self._name] = entry
-        else:
-            return text + "\n" * (bool(text) + (not text.endswith("\n") and bool(text))) + self.alone(entry) + "\n"
-        return tomlkit.dumps(settings)
+    def _others(self, text: str) -> tuple[Any, Any]:
+        """The entry, and all else."""
+        settings: Any = tomllib.loads(text) if self._is_toml else jsonc.loads(text)
+        servers = settings.setdefault(self._section, {})
+        return servers.pop(self._name, None), settings
 
     def _replace(self, content: bytes) -> None:
         self._path.parent.mkdir(parents=True, exist_ok=True)

@@ -4,11 +4,12 @@ import json
 import os
 import shutil
 import subprocess
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-import platformdirs
+from platformdirs import user_config_path
 
 from ....errors import SemanticsError
 from ...wording import excerpt
@@ -78,7 +79,9 @@ class Host:
 
 
 def host_named(name: str) -> Host:
-    home, apps = Path.home(), platformdirs.user_config_path(roaming=True)
+    home = Path.home()
+    # On macOS platformdirs follows XDG_CONFIG_HOME, and the hosts do not.
+    apps = home / "Library/Application Support" if sys.platform == "darwin" else user_config_path(roaming=True)
 
     def folder(variable: str, default: Path) -> Path:
         return Path(os.environ.get(variable) or default)

@@ -18,7 +18,8 @@ _QUESTION = {"query": "a failed payment", "documents": ["Rain is expected at noo
 
 
 async def prove(entry: Entry) -> str:
-    env = {name: str(value) for name, value in entry.get("env", {}).items()}
+    # Only the host can fill in a value such as ${workspaceFolder}.
+    env = {name: str(value) for name, value in entry.get("env", {}).items() if "${" not in str(value)}
     own = {name.removeprefix(PREFIX).lower(): value for name, value in env.items() if name.startswith(PREFIX)}
     settings = Settings.load(**{name: value for name, value in own.items() if name in Settings.model_fields})
     # The hub's client shows its own progress bars.

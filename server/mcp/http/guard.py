@@ -2,7 +2,6 @@
 
 import hashlib
 import hmac
-import ipaddress
 from collections.abc import Iterable
 from urllib.parse import urlsplit
 
@@ -10,6 +9,7 @@ from starlette.datastructures import Headers
 from starlette.responses import Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from ....workers.addresses import is_loopback
 from ...wording import excerpt
 from .responses import refusal
 
@@ -41,13 +41,6 @@ class Guard:
         if hmac.compare_digest(_digest(token.strip()), self._token) and scheme.lower() == "bearer":
             return None
         return refusal(401, "invalid_api_key", "Send the server's token, as `Authorization: Bearer TOKEN`.")
-
-
-def is_loopback(name: str) -> bool:
-    try:
-        return ipaddress.ip_address(name).is_loopback
-    except ValueError:
-        return name == "localhost"
 
 
 def _name_in(address: str) -> str:

@@ -24,15 +24,16 @@ from starlette.types import ASGIApp
 
 from ....errors import SemanticsError, first_line
 from ....workers import VERSION
+from ....workers.addresses import is_loopback
 from ... import limits
 from ...api import AsyncSemantics
 from ...sources.roots import Roots
 from ..app import Door, McpRequest, build_server
 from .admission import Admission
 from .embeddings import embeddings, models
-from .guard import Guard, is_loopback
+from .guard import Guard
 from .metrics import Metrics
-from .paths import remote_status
+from .paths import remote_status, without_paths
 from .responses import json_response, refusal
 from .results import Results
 
@@ -54,6 +55,9 @@ class _HttpDoor(Door):
     def publisher(self, request: McpRequest) -> Callable[[Path], str]:
         assert request.request
         return partial(self._results.url, request.request)
+
+    def shown(self, failure: str) -> str:
+        return without_paths(failure)
 
     async def status(self) -> dict[str, Any]:
         return remote_status(await super().status())

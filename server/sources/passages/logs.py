@@ -17,9 +17,14 @@ _ERROR = re.compile(
 _WARNING = re.compile(r"(?i)\b(?:warn|warning|4xx|errors?|fail|failed|failure|denied|refused|timed out|killed|panic)\b")
 _LEVEL = re.compile(rf"(?i)(?:{_ERRORS}|warn|warning|notice|info|debug|trace|[1-5]xx|[ewidfv])")
 _STATUS = re.compile(
-    r"""(HTTP/[\d.]++"? ?|[Ss]tatus(?:_?[Cc]ode)?"?[:= ] ?"?|HTTP |-> """
+    r"""(HTTP/[\d.]++"? ?|[Ss]tatus(?:_?[Cc]ode)?"?[:= ] ?"?|HTTP |-> |\[GIN\][^|\n]*\| *"""
     r"""|\b(?:GET|POST|PUT|PATCH|DELETE|HEAD) /\S*+ )([1-5])\d\d(?![\w.])"""
 )
+_COLOUR = re.compile(r"\x1b\[[\d;]*m")
+_GLOG = re.compile(r"\n([IWEF])(?=\d{4,8} \d\d:)")
+_LETTERS = {"I": "INFO", "W": "WARN", "E": "ERROR", "F": "FATAL"}
+_PINO = re.compile(r'(level"?[:=] ?)([1-6])0\b')
+_NUMBERED = ("TRACE", "DEBUG", "INFO", "WARN", "ERROR", "FATAL")
 _CLASSES = "ⅠⅡⅢⅣⅤ"
 _NO_DIGITS = bytes.maketrans(b"123456789", b"000000000")
 _TOKEN = re.compile(r"""[^\s|=,;()\[\]{}"'<>]+""")
@@ -57,8 +62,9 @@ class Templates:
     def add(self, text: str, numbers: Iterable[int]) -> None:
         """`numbers` has the line in the file of each line of `text`."""
         lines = text.split("\n")
+        text = _with_plain_levels(text)
         # A status keeps its class, in a sign that is no digit. Then lines that differ only in digits have one shape.
-        if "HTTP" in text or "tatus" in text or " /" in text or "-> " in text:
+        if "HTTP" in text or "tatus" in text or " /" in text or "-> " in text or "[GIN]" in text:
             text = _STATUS.sub(lambda status: status[1] + _CLASSES[int(status[2]) - 1], text)
         shapes = text.encode().translate(_NO_DIGITS).split(b"\n")
         if len(self._by_shape) > _MAX_SHAPES:
@@ -102,6 +108,13 @@ class Templates:
     def _template_of(self, shape: str) -> str:
         masked = _TOKEN.sub(lambda token: self._masks[token[0]], shape)
         return " ".join(_RUN.sub(VARIABLE, masked).split())
+
+
+def _with_plain_levels(text: str) -> str:
+    """Colours, glog's letters and pino's numbers would be masked with the digits that they touch."""
+    text = _COLOUR.sub("", text) if "\x1b" in text else text
+    text = _GLOG.sub(lambda found: f"\n{_LETTERS[found[1]]} ", "\n" + text)[1:]
+    return _PINO.sub(lambda found: found[1] + _NUMBERED[int(found[2]) - 1], text) if "level" in text else text
 
 
 def _masked(token: str) -> str:

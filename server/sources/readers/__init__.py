@@ -3,8 +3,8 @@
 import importlib
 from typing import NamedTuple
 
-from ....errors import SemanticsError
-from .content import Content, Source, UnreadableError
+from ....errors import SemanticsError, first_line
+from .content import Content, NotNowError, Source, UnreadableError
 from .unsupported import SAVE_AS
 
 
@@ -50,6 +50,8 @@ def read_content(source: Source) -> Content:
     except Exception as error:
         if not form.is_parsed:
             raise
+        if isinstance(error, ImportError | MemoryError):
+            raise NotNowError(f"could not be read ({first_line(error)}); check the memory and the install") from error
         # Each parser has failures of its own.
         raise UnreadableError(
             f"is damaged, or not what its name says ({type(error).__name__}); open it and save it again"

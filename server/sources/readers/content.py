@@ -77,6 +77,10 @@ class UnreadableError(Exception):
     """A file gives no text. The message follows its name, and says what to do."""
 
 
+class NotNowError(UnreadableError):
+    """The fault is this installation's or this moment's, so it is not stored."""
+
+
 class PasswordError(UnreadableError):
     def __init__(self) -> None:
         super().__init__("has a password; save a copy without one")

@@ -1,7 +1,10 @@
 """Bytes to text, with lines as `grep -n` counts them."""
 
+import re
+
 from .content import BinaryError
 
+_START, _HOLE = 8192, re.compile(rb"\0{8,}")
 _CERTAIN = ("utf-8-sig", "utf-16", "utf-32")
 
 
@@ -9,9 +12,10 @@ def decode(data: bytes) -> tuple[str, str | None]:
     """The text, and the encoding if it was a guess. Raises BinaryError."""
     import chardet
 
-    # Colour codes and an old end-of-file mark would make a short text look binary.
+    # A terminal's codes, an old end-of-file mark and the hole that a crash leaves would make a log look binary.
     data = data.removesuffix(b"\x1a")
-    plain = data.replace(b"\x1b[", b"[[")
+    plain = data.replace(b"\x1b[", b"[[").replace(b"\b\b", b"  ")
+    plain = plain[:_START] + _HOLE.sub(b"", plain[_START:]) if bytes(8) in plain else plain
     era = chardet.EncodingEra.MODERN_WEB
     encoding = chardet.detect(plain, max_bytes=len(data) + 1, prefer_superset=True, encoding_era=era)["encoding"]
     if encoding is None:

@@ -23,7 +23,7 @@ class Extract:
         else:
             found = read_content(source())
             found.blocks = [block._replace(text=well_formed(block.text)) for block in found.blocks]
-            if not found.tables:
+            if not (found.tables or found.is_verbatim):
                 self.packed = json.dumps([found.blocks, found.grids, found.notes], separators=(",", ":")).encode()
         found.tables += [
             read_grid(partial(_records, rows), options.field, name or None) for name, rows in found.grids.items()

@@ -49,13 +49,20 @@ def _cells(data: bytes, attached: list[str]) -> dict[str, str]:
     return {name: well_formed(cell) for name, cell in cells.items()}
 
 
-def _body(message: EmailMessage) -> str:
-    for kind in ("plain", "html"):
-        if part := message.get_body((kind,)):
-            try:
-                text = cast(bytes, part.get_payload(decode=True)).decode(part.get_content_charset() or "")
-            except (LookupError, ValueError):
-                text = decode(cast(bytes, part.get_payload(decode=True)))[0]
-            if text := (visible(text).text if kind == "html" else with_newlines(text)).strip():
-                return text
-    return ""
+def _body(part: EmailMessage) -> str:
+    """All text that is no attachment, and one of each set of alternatives."""
+    if part.is_attachment() or part.get_content_maintype() == "message":
+        return ""
+    if part.is_multipart():
+        parts = cast(list[EmailMessage], list(part.iter_parts()))
+        if part.get_content_subtype() != "alternative":
+            return "\n\n".join(filter(None, map(_body, parts)))
+        return next(filter(None, map(_body, sorted(parts, key=lambda own: own.get_content_type() != "text/plain"))), "")
+    if part.get_content_type() not in ("text/plain", "text/html"):
+        return ""
+    data = cast(bytes, part.get_payload(decode=True))
+    try:
+        text = data.decode(part.get_content_charset() or "")
+    except (LookupError, ValueError):
+        text = decode(data)[0]
+    return (visible(text).text if part.get_content_subtype() == "html" else with_newlines(text)).strip()

@@ -3,7 +3,7 @@
 import importlib
 import io
 
-from .content import Content, Source, UnreadableError
+from .content import Content, NotNowError, Source
 from .workbook import as_cells
 
 
@@ -11,7 +11,7 @@ def read(source: Source) -> Content:
     try:
         parquet = importlib.import_module("pyarrow.parquet")
     except ImportError:
-        raise UnreadableError('needs an extra; run: pip install "mcp-local-semantics[parquet]"') from None
+        raise NotNowError('needs an extra; run: pip install "mcp-local-semantics[parquet]"') from None
     table = parquet.read_table(io.BytesIO(source.data))
     rows = zip(*(column.to_pylist() for column in table.columns), strict=True)
     return Content(grids={"": as_cells([table.column_names, *rows])})

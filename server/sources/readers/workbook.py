@@ -3,16 +3,23 @@
 import datetime
 import io
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import Any
 
 import python_calamine
 
+from . import text, webpage
 from .archive import open_archive
-from .content import Content, PasswordError, Source
+from .content import BinaryError, Content, PasswordError, Source
 from .decode import with_newlines
 
 
 def read(source: Source) -> Content:
+    if source.ending == ".xls" and not source.data.startswith((b"PK", b"\xd0\xcf")):
+        # Many programs export HTML or separated text under this name.
+        with suppress(BinaryError):
+            is_page = source.data.lstrip(b"\xef\xbb\xbf \r\n").startswith(b"<")
+            return webpage.read(source) if is_page else text.read(source._replace(ending=".csv"))
     if source.ending != ".xls" or source.data.startswith(b"PK"):
         open_archive(source.data)
     try:
