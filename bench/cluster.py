@@ -61,6 +61,8 @@ async def simulated() -> list[dict[str, Any]]:
 
 async def through_ray() -> list[dict[str, Any]]:
     os.environ.update(RAY_USAGE_STATS_ENABLED="0", RAY_AUTH_MODE="token", RAY_AUTH_TOKEN=os.urandom(16).hex())
+    # Otherwise Ray takes 127.0.0.1 to mean the address by which other computers reach this one.
+    os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"
     from ray.cluster_utils import Cluster
 
     node, texts = {"num_cpus": 1, "object_store_memory": 80 << 20, "node_ip_address": "127.0.0.1"}, Texts()

@@ -48,6 +48,7 @@ class Keywords:
             self._paths, self._names = (
                 TermLists.of([term_ids(name(path)) for path in paths]) for name in (str, roles.own_name)
             )
+            self._depths = np.array([file.shown.count("/") for file in files])
             self._roles = np.array(
                 [roles.role_of(file.shown[shared:], own.is_code) for file, own in zip(files, documents, strict=True)]
             )
@@ -74,7 +75,7 @@ class Keywords:
             name=(names.present(np.ones(len(ids))) / np.clip(names.lengths - (names.lengths > 2), 1, None)).clip(max=1)[
                 self._owners
             ],
-            standing=roles.standings(self._roles[self._owners], question.text),
+            standing=roles.standings(self._roles[self._owners], self._depths[self._owners], question.text),
         )
 
     def parts(self, question: Question, texts: Sequence[str]) -> np.ndarray:

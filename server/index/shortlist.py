@@ -24,7 +24,7 @@ _ROUND_CHARS = 40_000
 _ROUND_ITEMS = 40
 """The least, however long they are."""
 _ITEM_OVERHEAD_CHARS = 30
-_CODE_COST = 3
+_CODE_COST = 2.5
 """Code is found by its names, so the model adds little past the first few dozen passages."""
 _NEAR_WORDS = 150
 _NEAR_EACH_WORD = 24

@@ -37,6 +37,8 @@ _ASKS_FOR = {
 _NAMED_BY_FOLDER = ("__init__", "index", "mod", "main", "lib", "readme", "page")
 # Prose reads closer to a question than the code that it describes.
 _ASIDE = 0.6
+# A project's core lies near its top.
+_DEEPER, _MAX_DEPTH = 0.95, 4
 _CODE_SHARE = 0.15
 """From this share of source on, a folder is a project. Notes with a script among them are not."""
 
@@ -51,10 +53,11 @@ def own_name(path: str) -> str:
     return folder.rpartition("/")[2] if name.lower() in _NAMED_BY_FOLDER else name
 
 
-def standings(roles: np.ndarray, question: str) -> np.ndarray:
+def standings(roles: np.ndarray, depths: np.ndarray, question: str) -> np.ndarray:
     """A factor for each item. Among code, a question is about the source unless it asks for something else."""
     asked = [role for role, pattern in _ASKS_FOR.items() if pattern.search(question)]
-    factors = np.full(OTHER + 1, _ASIDE ** (1 if asked else min(1, np.mean(roles == SOURCE) / _CODE_SHARE) ** 2))
+    as_project = min(1, np.mean(roles == SOURCE) / _CODE_SHARE) ** 2
+    factors = np.full(OTHER + 1, _ASIDE ** (1 if asked else as_project))
     factors[SOURCE] = _ASIDE**0.5 if asked else 1
     factors[asked] = 1
-    return factors[roles]
+    return factors[roles] * _DEEPER ** (as_project * np.minimum(depths - depths.min(), _MAX_DEPTH))
