@@ -4,6 +4,7 @@ import hashlib
 import itertools
 import sqlite3
 from collections.abc import Iterable
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +22,14 @@ _MAX_BACKLOG = 20_000
 _LULL_SECONDS = 0.1
 
 
+@dataclass
+class _Lookup:
+    texts: list[str] = field(default_factory=list[str])
+    is_taken: bool = False
+    found: dict[str, bytes] = field(default_factory=dict[str, bytes])
+    done: anyio.Event = field(default_factory=anyio.Event)
+
+
 class DiskCache:
     def __init__(self, folder: Path, fingerprint: str, max_bytes: int) -> None:
         self._path = folder / FILE_NAME
@@ -29,6 +38,8 @@ class DiskCache:
         self._reader = Database(self._path, busy_seconds=0.2)
         self._writer = Database(self._path, busy_seconds=2.0)
         self._reading = anyio.CapacityLimiter(1)
+        self._looking = anyio.Lock(fast_acquire=True)
+        self._next = _Lookup()
         self._writing = anyio.CapacityLimiter(1)
         self._unwritten: dict[str, bytes] = {}
         self._used: set[str] = set()
@@ -38,7 +49,22 @@ class DiskCache:
 
     async def get(self, texts: list[str]) -> dict[str, bytes]:
         found = {text: self._unwritten[text] for text in texts if text in self._unwritten}
-        found |= await anyio.to_thread.run_sync(self._read, texts, limiter=self._reading)
+        # Calls that come while a read is under way share the next one.
+        lookup = self._next
+        lookup.texts += texts
+        if not lookup.is_taken:
+            lookup.is_taken = True
+            # Shielded, since others wait for it.
+            with anyio.CancelScope(shield=True):
+                try:
+                    async with self._looking:
+                        self._next = _Lookup()
+                        lookup.found = await anyio.to_thread.run_sync(self._read, lookup.texts, limiter=self._reading)
+                finally:
+                    lookup.done.set()
+        else:
+            await lookup.done.wait()
+        found |= {text: lookup.found[text] for text in texts if text in lookup.found}
         self._hits += len(found)
         return found
 

@@ -11,12 +11,15 @@ from contextlib import suppress
 from typing import Any
 
 import anyio
+import anyio.lowlevel
 
 from ...workers import frames
 
 BEAT_SECONDS = 2.0
 
 _BUFFER_BYTES = 1 << 20
+_READ_BYTES = 1 << 16
+_FRAMES_IN_A_TURN = 64
 
 
 class Link:
@@ -29,16 +32,24 @@ class Link:
         self._socket = connection
         self._sending = anyio.Lock(fast_acquire=True)
         self._unsent = memoryview(b"")
+        self._waiting: list[bytes] = []
+        self._received = bytearray()
+        self._frames = 0
 
     async def send(self, head: dict[str, Any], body: bytes = b"") -> None:
         """Safe to cancel: the next sender finishes a frame that was cut short."""
+        self._waiting.append(frames.pack(head, body))
+        # What other tasks send in this turn of the loop goes in the same write, and so into the same batch.
+        await anyio.lowlevel.checkpoint()
         async with self._sending:
             await self._drain()
-            self._unsent = memoryview(frames.pack(head, body))
+            self._unsent, self._waiting = memoryview(b"".join(self._waiting)), []
             await self._drain()
 
     async def receive(self) -> frames.Frame:
-        await anyio.wait_readable(self._socket)
+        self._frames += 1
+        if not self._received or self._frames % _FRAMES_IN_A_TURN == 0:
+            await (anyio.lowlevel.checkpoint() if self._received else anyio.wait_readable(self._socket))
         return await frames.receive(self._read)
 
     def close_only_at_exit(self) -> None:
@@ -58,14 +69,15 @@ class Link:
                 await anyio.wait_writable(self._socket)
 
     async def _read(self, size: int) -> bytes:
-        parts: list[bytes] = []
-        while size:
+        while len(self._received) < size:
             try:
-                parts.append(self._socket.recv(min(size, _BUFFER_BYTES)))
+                part = self._socket.recv(min(max(size - len(self._received), _READ_BYTES), _BUFFER_BYTES))
             except BlockingIOError:
                 await anyio.wait_readable(self._socket)
                 continue
-            if not parts[-1]:
+            if not part:
                 raise anyio.IncompleteRead
-            size -= len(parts[-1])
-        return b"".join(parts)
+            self._received += part
+        wanted = bytes(self._received[:size])
+        del self._received[:size]
+        return wanted
