@@ -13,7 +13,7 @@ MIN_TEXTS_TO_ADAPT = 50
 _BLOCK = 4096
 _SHARPNESS, _STEPS, _STEP, _MOMENTUM = 20, 60, 0.05, 0.8
 _ROUNDS = 3
-_SUITING_SHARE = 0.45
+_OF_ITS_LABELS, _OF_ALL = 0.3, 0.15
 _PULL_ON_NAMES, _PULL_ON_EXAMPLES = 3.0, 0.5
 
 
@@ -83,17 +83,29 @@ def is_lopsided(best: np.ndarray, labels: int) -> bool:
     return bool(shares.max() > 1 / labels + 0.15 or labels_in_real_use < 0.65 * labels)
 
 
+def cosines_to(texts: np.ndarray, labels: np.ndarray, chosen: np.ndarray) -> np.ndarray:
+    """Of each text with its chosen label, in ten-thousandths."""
+    blocks = (slice(start, start + _BLOCK) for start in range(0, len(texts), _BLOCK))
+    return rounded(np.concatenate([np.einsum("ij,ij->i", texts[own], labels[chosen[own]]) for own in blocks]))
+
+
+def _suiting(best: np.ndarray, nearness: np.ndarray) -> np.ndarray:
+    """A text that is far from its label's anchor suits no label, and must not draw one toward itself and its like."""
+    usual = np.zeros(best.max() + 1)
+    for label in np.unique(best):
+        usual[label] = np.quantile(nearness[best == label], 0.75)
+    return nearness >= np.maximum(_OF_ITS_LABELS * usual[best], _OF_ALL * np.quantile(nearness, 0.75))
+
+
 def adapt(texts: np.ndarray, anchors: np.ndarray, taught: np.ndarray, checkpoint: Checkpoint) -> np.ndarray:
     """Move each label toward the texts that it wins, always from its anchor. `taught` marks those with examples."""
     count, labels = len(anchors), anchors
     # What all texts share says nothing of any label.
     shared = 0.3 * texts.mean(axis=0)
-    # A text that is far from every anchor suits no label, and must not draw one toward itself and its like.
-    nearness = classify(texts, anchors, checkpoint).score
-    suits = nearness >= _SUITING_SHARE * np.quantile(nearness, 0.75)
     pull = np.where(taught, _PULL_ON_EXAMPLES, _PULL_ON_NAMES if not taught.any() else 2 * _PULL_ON_EXAMPLES)
     for _ in range(_ROUNDS):
         verdicts = classify(texts, labels, checkpoint)
+        suits = _suiting(verdicts.best, cosines_to(texts, anchors, verdicts.best))
         trust = np.sqrt(verdicts.margin + 1) * suits
         totals = np.bincount(verdicts.best, trust, count)
         means = sums_by(verdicts.best, texts, count, trust) / np.maximum(totals, 1)[:, None]

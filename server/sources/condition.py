@@ -19,6 +19,7 @@ _TOKEN = re.compile(r"""'(?:[^']|'')*'|"(?:[^"]|"")*"|`(?:[^`]|``)*`|\[[^\]]*\]|
 _OPERATORS = frozenset("and or not in is null like glob between case when then else end as escape true false".split())
 _BEFORE_VALUE = re.compile(r"""(?i)(?:[=<>]|\blike|\bin\s*\((?:\s*"[^"]*"\s*,)*)\s*$""")
 _ORDER = r"(?:[<>]=?|(?:not\s+)?between)"
+_BARE_DATE = re.compile(r"\b(?:\d{4}-\d\d(?:-\d\d)?|\d\d?/\d\d?/\d{4})\b")
 _BLANK_TEST = re.compile(r"(?i)\b(c\d+)\s*(?:(is\s+not\s+null\b|(?:!=|<>)\s*''(?!'))|is\s+null\b|==?\s*''(?!'))")
 
 
@@ -50,7 +51,7 @@ class Rows:
         ]
 
     def none_meets(self) -> InputError:
-        return self._refusal("No row meets `where`.")
+        return self._refusal(" ".join(["No row meets `where`.", *self.notes]))
 
     def values(self, by: str) -> list[str]:
         """Of a column as it is written, or of an expression."""
@@ -63,12 +64,20 @@ class Rows:
         literals = [token[1:-1].replace("''", "'") for token in _TOKEN.findall(sql) if token[0] == "'"]
         if re.search(rf"(?i)\bmonth\( c\d+ \)\s*(?:=|{_ORDER})\s*\d", sql):
             raise InputError("month() gives text such as '2026-11'. Compare it with that, in single quotes.")
+        if date := _BARE_DATE.search(re.sub(r"'[^']*'", "", sql)):
+            raise InputError(f"In `{argument}`, {date[0]} would be taken for a sum. Put a date in single quotes.")
         # With this affinity it equals both 2026 and '2026'.
         sql = re.sub(r"(?i)\byear\( c\d+ \)", r"CAST(\g<0> AS INTEGER)", sql)
         columns = [typed(name, self.column(name), literals, self.notes, _use(sql, n)) for n, name in enumerate(used)]
         for column in columns:
             for written, comparable in column.literals.items():
                 sql = sql.replace(f"'{written}'", f"'{comparable}'")
+        for n, column in enumerate(columns):
+            ends_at_a_day = re.search(rf"(?i) c{n} \s*(?:<=|==?|between\s*'[^']*'\s*and)\s*'\d{{4}}-\d\d-\d\d'", sql)
+            if ends_at_a_day and any(isinstance(value, str) and len(value) > 10 for value in column.values):
+                self.notes.append(
+                    f"{used[n]} has times, so a bare date means its midnight; date({used[n]}) is the day."
+                )
         values: list[Any] = [None] * len(self._cells)
         with closing(sqlite3.connect(":memory:")) as db:
             db.execute(f"CREATE TABLE items (_n{''.join(f', c{n} {own.affinity}' for n, own in enumerate(columns))})")
@@ -138,7 +147,7 @@ def _use(sql: str, column: int) -> Use:
     def is_ordered_against(value: str) -> bool:
         return bool(re.search(rf"(?i) c{column} \s*{_ORDER}\s*{value}|{value}\s*[<>]=?\s* c{column} ", sql))
 
-    if is_ordered_against(r"'\d{4}-\d\d[^']*'") or re.search(rf"(?i)\b(?:month|year)\( c{column} \)", sql):
+    if is_ordered_against(r"'\d{4}-\d\d[^']*'") or re.search(rf"(?i)\b(?:month|year|date)\( c{column} \)", sql):
         return "dates"
     return "numbers" if is_ordered_against(r"(?<![\w'])-?\.?\d[\d.]*(?![\w'])") else None
 

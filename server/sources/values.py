@@ -10,7 +10,7 @@ from ...errors import InputError
 from ..wording import listed
 
 _MOSTLY = 0.8
-_AMOUNT = re.compile(r"([-+−]?)[$€£¥]? ?(\d[\d.,' \u00a0\u202f]*?|\.\d+)([eE][-+]?\d{1,3})? ?[$€£¥%]?")
+_AMOUNT = re.compile(r"([-+−(]?)[$€£¥]? ?(\d[\d.,' \u00a0\u202f]*?|\.\d+)([eE][-+]?\d{1,3})? ?[$€£¥%]?\)?")
 _WITH_POINT = re.compile(r"(?:0|[1-9]\d{0,17}|[1-9]\d{0,2}(?:[,' \u00a0\u202f]\d{3})+)?(?:\.\d+)?")
 _WITH_COMMA = re.compile(r"(?:0|[1-9]\d{0,17}|[1-9]\d{0,2}(?:[.' \u00a0\u202f]\d{3})+)(?:,\d+)?")
 _DATE = re.compile(
@@ -50,6 +50,9 @@ def typed(name: str, cells: Sequence[str], literals: list[str], notes: list[str]
             respelled = {literal: date for literal in literals if (date := read(literal))}
     elif usual and use != "dates" and (numbers := _numbers(name, usual, notes, use == "numbers")):
         affinity, known = "NUMERIC", numbers
+        # A quoted amount, such as '$1,000', is read as the cells are.
+        alike = _numbers(name, [*usual, *filter(_AMOUNT.fullmatch, literals)], [], is_ordered=True)
+        respelled = {literal: str(alike[literal]) for literal in literals if literal in alike}
     # Text that begins with an ISO month, such as a log's lines, is in the order of its dates.
     is_in_order = use == "dates" and any(re.match(r"\d{4}-\d\d", cell) for cell in usual)
     if known is None and use and distinct and not is_in_order:
@@ -76,7 +79,7 @@ def _numbers(name: str, cells: list[str], notes: list[str], is_ordered: bool) ->
         notes.append(f"In the column {name}, {unclear} was read with the point as the decimal mark.")
 
     def value(amount: re.Match[str]) -> float:
-        digits = amount[1].replace("−", "-") + re.sub(rf"[^\d{forms[0]}]", "", amount[2]).replace(",", ".")
+        digits = re.sub("[−(]", "-", amount[1]) + re.sub(rf"[^\d{forms[0]}]", "", amount[2]).replace(",", ".")
         return float(digits + (amount[3] or "")) if "." in digits or amount[3] or len(digits) > 18 else int(digits)
 
     return {amount[0]: value(amount) for amount in amounts} if forms else {}

@@ -105,8 +105,10 @@ def _decide(
         and labels.is_enough_to_adapt(len(items.indices), count)
         and not labels.is_lopsided(verdicts.best, count)
     ):
-        vectors = labels.adapt(items.vectors, vectors, np.bincount(owners, minlength=count) > 0, context.checkpoint)
-        verdicts = labels.classify(items.vectors, vectors, context.checkpoint)
+        adapted = labels.adapt(items.vectors, vectors, np.bincount(owners, minlength=count) > 0, context.checkpoint)
+        verdicts = labels.classify(items.vectors, adapted, context.checkpoint)
+        # An adapted label lies nearer to all that is like these texts, so its cosine would hide the misfits.
+        verdicts = verdicts._replace(score=labels.cosines_to(items.vectors, vectors, verdicts.best))
         context.notes.append(
             "The labels were adapted to these texts, so a text's label depends on the others; adapt=false avoids that."
         )

@@ -210,7 +210,7 @@ KINDS = """hour,refund,day,compact,at,done,body
 09,N/A,Tue Nov 3 2026,20261103,2026-11-01T08:00,true,first words
 10,N/A,Fri Jan 1 2027,20270101,2026-11-01T13:00,FALSE,second words
 23,20,Mon Jan 4 2027,20270104,2026-11-02T01:00,false,third words
-00,N/A,Mon Jan 4 2027,20270104,2026-11-02T01:00,,fourth words
+00,($9.50),Mon Jan 4 2027,20270104,2026-11-02T01:00,,fourth words
 05,150,Mon Jan 4 2027,20270104,2026-11-02T01:00,,fifth words
 """
 BY_KIND = {
@@ -224,6 +224,11 @@ BY_KIND = {
     "at < '2026-11-01T14:00'": [1, 2],
     "NOT done": [2, 3],
     "done = 'true'": [1],
+    "date(at) <= '2026-11-01'": [1, 2],
+    "at = '2026-11-01'": "a bare date means its midnight",
+    "at >= 2026-11-01": "Put a date in single quotes",
+    "refund < 0": [4],
+    "refund > '$100'": [5],
     "body > 5": "cannot be compared as numbers",
     "month(body) = '2026-11'": "cannot be compared as dates",
     "month(day) >= 11": "such as '2026-11'",
@@ -273,3 +278,13 @@ async def test_a_table_says_what_it_renamed_and_keeps_columns_beside_a_plain_fil
     assert [row["id"] for row in table_of(answer)] == ["007", "7", "8", "9", ""]
     answer = await caller.call("compare_texts", where="id != '007'", duplicates_above=-1, **tickets)
     assert [(row["row"], row["duplicate_of"]) for row in table_of(answer)] == [("2", ""), ("3", "2"), ("4", "2")]
+
+
+async def test_adapting_does_not_raise_the_scores_of_texts_that_suit_no_label(caller):
+    texts = [f"{own} shop item{n}" for own in ("apple", "drill") for n in range(30)]
+    texts += [f"zebra shop item{n}" for n in range(8)]
+    answer = await caller.call(
+        "classify_texts", texts=texts, labels=["apple", "drill"], min_score=0.1, max_chars=80_000
+    )
+    assert ("adapted" in answer["note"], answer["unmatched"], answer["counts"]) == (True, 8, {"apple": 30, "drill": 30})
+    assert sorted(answer["misfits"][:8]) == list(range(60, 68))

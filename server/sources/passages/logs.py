@@ -107,7 +107,7 @@ class Templates:
 
     def _template_of(self, shape: str) -> str:
         masked = _TOKEN.sub(lambda token: self._masks[token[0]], shape)
-        return " ".join(_RUN.sub(VARIABLE, masked).split())
+        return _RUN.sub(VARIABLE, " ".join(masked.split()))
 
 
 def _with_plain_levels(text: str) -> str:
