@@ -46,6 +46,7 @@ class Embedding:
             self.rows = np.array([places[text] for text in windows], np.intp)
         self.vectors = np.zeros((len(self.texts), 0), np.float32)
         self.has = np.zeros(len(self.texts), bool)
+        self._wholes: tuple[np.ndarray, np.ndarray] | None = None
         self._arrivals: deque[tuple[float, int]] = deque(maxlen=64)
 
     def _split(self, texts: list[str], tokens: Tokens) -> list[str]:
@@ -103,7 +104,18 @@ class Embedding:
         # A background job may be adding vectors: whatever was there before the product is whole.
         has = self.has[self.rows]
         windows = np.where(has, (self.vectors @ vector)[self.rows], np.float32(-np.inf))
-        return best_windows(windows, self.starts), windows
+        return best_windows(windows, self.starts).copy(), windows
+
+    def whole_cosines(self, vector: np.ndarray, most_windows: int) -> tuple[np.ndarray, np.ndarray]:
+        """The places of the items that have a few windows, all embedded, and the cosine of each one's mean."""
+        if (wholes := self._wholes) is None:
+            is_complete, (done, means) = self.is_complete, self.means()
+            places = np.searchsorted(self.items, done)
+            windows = np.diff(self.starts)[places]
+            has_few = (windows > 1) & (windows <= most_windows)
+            wholes = places[has_few], means[has_few]
+            self._wholes = wholes if is_complete else None
+        return wholes[0], wholes[1] @ vector
 
     def blame(self, row: int, cause: str) -> InputError:
         index = int(self.items[np.searchsorted(self.starts, np.argmax(self.rows == row), "right") - 1])

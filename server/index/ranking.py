@@ -12,6 +12,9 @@ from ..sources.passages.windows import windows_of
 from .corpus import Corpus
 from .embedding import Embedding
 
+_ABOUT_ONE_THING = 8
+"""An item of up to so many windows, such as an abstract, also counts as a whole. A longer one holds needles."""
+
 
 class Hit(NamedTuple):
     item: int
@@ -47,6 +50,10 @@ class Ranking:
         self._cosines = self._windows = None
         if embedding and vector is not None:
             cosines, self._windows = embedding.cosines(vector)
+            if scorer and embedding.spans:
+                places, wholes = embedding.whole_cosines(vector, _ABOUT_ONE_THING)
+                is_passage = corpus.keywords.is_passage[self.items[places]]
+                cosines[places] = np.where(is_passage, cosines[places], (cosines[places] + wholes) / 2)
             self.items, self._cosines = self.items[cosines > -np.inf], cosines[cosines > -np.inf]
         scores = scorer.scores(self.items, self._cosines) if scorer else self._cosines
         assert scores is not None

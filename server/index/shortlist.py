@@ -26,6 +26,7 @@ _ROUND_ITEMS = 40
 _ITEM_OVERHEAD_CHARS = 30
 _CODE_COST = 2.5
 """Code is found by its names, so the model adds little past the first few dozen passages."""
+_AHEAD = 20_000
 _NEAR_WORDS = 150
 _NEAR_EACH_WORD = 24
 
@@ -45,6 +46,10 @@ async def shortlist(
     def choose(guesses: np.ndarray, taken: np.ndarray) -> np.ndarray:
         """The items that would lead if their cosines were as guessed, beside those that are taken."""
         scores = rounded(scorer.scores(np.arange(len(corpus)), guesses))
+        if not len(taken):
+            # A guess must not push out the rows that have the query's own words.
+            best = top(rounded(scorer.words), _ROUND_ITEMS // 2)
+            scores[best[~corpus.keywords.is_passage[best]]] += _AHEAD
         scores[taken] = -np.inf
         chosen, chars, count, seen = taken.tolist(), 0, 0, {corpus.texts[item] for item in taken.tolist()}
         least = max(_ROUND_ITEMS, k)

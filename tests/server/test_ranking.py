@@ -116,3 +116,13 @@ async def test_an_error_in_a_log_starts_its_passage(caller):
 async def test_a_heading_counts_for_every_passage_below_it(caller):
     path = caller.write("steps.md", "## Linux\n\nUnpack the whole archive somewhere first.\n\nDelete it all again.\n")
     assert (await caller.search("linux delete", paths=[path]))["result"][0]["line"] == 5
+
+
+async def test_a_row_of_a_few_windows_also_counts_as_a_whole(caller):
+    rows = ["needle " * 90 + "straw " * 300, "needle " * 400]
+    path = caller.write("wholes.jsonl", "".join(json.dumps({"body": row}) + "\n" for row in rows))
+    assert [
+        hit["score"] > 0.99 for hit in (await caller.search("needle", paths=[path], match="meaning"))["result"]
+    ] == [True] * 2
+    found = (await caller.search("needle", paths=[path]))["result"]
+    assert [(hit["row"], hit["similarity"] > 0.9) for hit in found] == [(2, True), (1, False)]
