@@ -156,7 +156,9 @@ def test_any_entry_comes_out_of_any_layout(servers, indent, has_comments):
 def test_an_environment_that_uvx_may_remove_is_not_named(home, monkeypatch):
     monkeypatch.setattr(sys, "prefix", str(home / "uv" / "archive-v0" / "abc"))
     monkeypatch.setenv("UV", "/bin/uv")
+    monkeypatch.setenv("SSL_CERT_FILE", "/etc/ours.pem")
     own = entry.new_entry([])
+    assert own["env"]["SSL_CERT_FILE"] == "/etc/ours.pem"
     assert (own["command"], own["args"][:3]) == ("/bin/uv", ["tool", "run", "--from"])
     assert re.match(r"mcp-local-semantics\[parquet.*\] @ file:", own["args"][3])
 

@@ -21,6 +21,8 @@ _DISTRIBUTION = "mcp-local-semantics"
 _EXTRAS = {"parquet": "pyarrow", "ray": "ray", "torch": "sentence_transformers"}
 # Hosts pass a server few variables, and without these it would not find the model that was just fetched.
 _ALSO_KEPT = ("HF_HOME", "HF_HUB_CACHE", "RAY_ADDRESS")
+# uvx and pipx may ask their index at each start.
+_FOR_INSTALLERS = ("SSL_CERT_FILE", "PIP_CERT", "UV_NATIVE_TLS", "UV_SYSTEM_CERTS", "UV_CACHE_DIR")
 
 
 def new_entry(roots: list[str]) -> Entry:
@@ -34,8 +36,9 @@ def new_entry(roots: list[str]) -> Entry:
         )
     given = {name: getattr(settings, name) for name in sorted(settings.model_fields_set - set(SECRETS))}
     env = {PREFIX + name.upper(): _as_variable(name, value) for name, value in given.items()}
-    env |= {name: os.environ[name] for name in _ALSO_KEPT if os.environ.get(name)}
     command, *args = _command_line()
+    kept = _ALSO_KEPT + _FOR_INSTALLERS * ("run" in args)
+    env |= {name: os.environ[name] for name in kept if os.environ.get(name)}
     return {"command": command, "args": args} | ({"env": env} if env else {})
 
 

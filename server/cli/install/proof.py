@@ -33,7 +33,10 @@ async def prove(entry: Entry) -> str:
             async with Client(parameters) as client:
                 result = await client.call_tool("semantic_search", _QUESTION)
     except Exception as error:
-        raise _failed(entry, first_line(error)) from error
+        cause: BaseException = error
+        while isinstance(cause, BaseExceptionGroup):
+            cause = cause.exceptions[0]
+        raise _failed(entry, f"{first_line(cause)}.") from error
     if result.is_error:
         raise _failed(entry, " ".join(part.text for part in result.content if isinstance(part, types.TextContent)))
     assert model
