@@ -5,12 +5,13 @@ import os
 import shutil
 import sys
 import sysconfig
-from importlib.metadata import distribution
+from importlib.metadata import distributions
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 from ....errors import InputError
+from ....workers import VERSION
 from ....workers.addresses import without_secrets
 from ...settings import PREFIX, SECRETS, Settings
 
@@ -64,10 +65,11 @@ def _command_line() -> list[str]:
 
 def _source() -> str:
     """Where this installation came from, as its installer recorded it."""
-    own = distribution(_DISTRIBUTION)
-    origin = json.loads(own.read_text("direct_url.json") or "{}")
+    # A checkout on the import path has a second record, without an origin.
+    records = (own.read_text("direct_url.json") for own in distributions(name=_DISTRIBUTION))
+    origin = json.loads(next(filter(None, records), "{}"))
     extras = ",".join(extra for extra, module in _EXTRAS.items() if find_spec(module))
     name = f"{_DISTRIBUTION}[{extras}]" if extras else _DISTRIBUTION
     if vcs := origin.get("vcs_info"):
         return f"{name} @ {vcs['vcs']}+{origin['url']}@{vcs['commit_id']}"
-    return f"{name} @ {origin['url']}" if origin else f"{name}=={own.version}"
+    return f"{name} @ {origin['url']}" if origin else f"{name}=={VERSION}"
