@@ -4,6 +4,11 @@ import re
 from collections.abc import Sequence
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
+_COLOUR = re.compile(r"\x1b\[[\d;]*m")
+
+
+def without_colours(text: str) -> str:
+    return _COLOUR.sub("", text) if "\x1b" in text else text
 
 
 def well_formed(text: str) -> str:

@@ -107,7 +107,7 @@ class _Fitting:
         if not self._report.is_slight and self._reach(detail) < self._report.length:
             return None
         answer = self.answer(detail)
-        return answer if _size(answer) <= self._max_size else None
+        return answer if size_of(answer) <= self._max_size else None
 
     def shortened(self, briefer: tuple[Detail, ...], paged: tuple[Detail, ...]) -> Record:
         report = self._report
@@ -121,7 +121,7 @@ class _Fitting:
                 pages.append(page)
             if pages:
                 return max(pages, key=lambda page: len(page[report.main]))
-        least = _size(self.answer(paged[-1], min(self._start + 1, report.length)))
+        least = size_of(self.answer(paged[-1], min(self._start + 1, report.length)))
         raise InputError(f"`max_chars` is too small for even one entry. Give more, such as {least * 4 // 3 + 50}.")
 
     def answer(self, detail: Detail, end: int | None = None) -> Record:
@@ -146,20 +146,20 @@ class _Fitting:
 
     def page(self, detail: Detail) -> Record | None:
         ends = range(self._start + 1, self._reach(detail) + 1)
-        fitting = bisect.bisect(ends, False, key=lambda end: _size(self.answer(detail, end)) > self._max_size)
+        fitting = bisect.bisect(ends, False, key=lambda end: size_of(self.answer(detail, end)) > self._max_size)
         return self.answer(detail, ends[fitting - 1]) if fitting else None
 
     def _reach(self, detail: Detail) -> int:
         """Where the entries alone fill the answer, so that no longer page need be built."""
         used = 0
         for n in range(self._start, self._report.length):
-            used += _size(self._report.entry(n, detail))
+            used += size_of(self._report.entry(n, detail))
             if used > self._max_size:
                 return n
         return self._report.length
 
 
-def _size(value: Any) -> int:
+def size_of(value: Any) -> int:
     """In bytes, which hosts count, and which are never fewer than characters."""
     text = text_form(value)
     return len(text) if text.isascii() else len(text.encode())

@@ -1,9 +1,9 @@
 """The errors and warnings among a log's templates. They are rare, so no summary by size would show them."""
 
-import json
 import math
 
 from ..sources.passages.logs import severity
+from .paging import size_of
 from .report import Detail, Record, View
 
 _BYTES = 2000
@@ -34,7 +34,7 @@ class Problems:
         room = math.inf if detail.text is None else _BYTES if detail.described else _BYTES // 6
         for index in self._indices:
             entry = self._view.example(index, longer)
-            room -= len(json.dumps(entry, ensure_ascii=False, separators=(",", ":")).encode())
+            room -= size_of(entry)
             if room < 0 and shown:
                 break
             shown.append(entry)

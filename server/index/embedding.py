@@ -104,7 +104,7 @@ class Embedding:
         # A background job may be adding vectors: whatever was there before the product is whole.
         has = self.has[self.rows]
         windows = np.where(has, (self.vectors @ vector)[self.rows], np.float32(-np.inf))
-        return best_windows(windows, self.starts).copy(), windows
+        return best_windows(windows, self.starts), windows
 
     def whole_cosines(self, vector: np.ndarray, most_windows: int) -> tuple[np.ndarray, np.ndarray]:
         """The places of the items that have a few windows, all embedded, and the cosine of each one's mean."""

@@ -51,8 +51,9 @@ def typed(name: str, cells: Sequence[str], literals: list[str], notes: list[str]
     elif usual and use != "dates" and (numbers := _numbers(name, usual, notes, use == "numbers")):
         affinity, known = "NUMERIC", numbers
         # A quoted amount, such as '$1,000', is read as the cells are.
-        alike = _numbers(name, [*usual, *filter(_AMOUNT.fullmatch, literals)], [], is_ordered=True)
-        respelled = {literal: str(alike[literal]) for literal in literals if literal in alike}
+        if quoted := list(filter(_AMOUNT.fullmatch, literals)):
+            alike = _numbers(name, [*usual, *quoted], [], is_ordered=True)
+            respelled = {literal: str(alike[literal]) for literal in quoted if literal in alike}
     # Text that begins with an ISO month, such as a log's lines, is in the order of its dates.
     is_in_order = use == "dates" and any(re.match(r"\d{4}-\d\d", cell) for cell in usual)
     if known is None and use and distinct and not is_in_order:

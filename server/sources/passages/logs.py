@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from ....workers.memo import WordMemo
 from ... import limits
+from ...wording import without_colours
 
 VARIABLE = "<*>"
 
@@ -20,7 +21,6 @@ _STATUS = re.compile(
     r"""(HTTP/[\d.]++"? ?|[Ss]tatus(?:_?[Cc]ode)?"?[:= ] ?"?|HTTP |-> |\[GIN\][^|\n]*\| *"""
     r"""|\b(?:GET|POST|PUT|PATCH|DELETE|HEAD) /\S*+ )([1-5])\d\d(?![\w.])"""
 )
-_COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _GLOG = re.compile(r"\n([IWEF])(?=\d{4,8} \d\d:)")
 _LETTERS = {"I": "INFO", "W": "WARN", "E": "ERROR", "F": "FATAL"}
 _PINO = re.compile(r'(level"?[:=] ?)([1-6])0\b')
@@ -112,7 +112,7 @@ class Templates:
 
 def _with_plain_levels(text: str) -> str:
     """Colours, glog's letters and pino's numbers would be masked with the digits that they touch."""
-    text = _COLOUR.sub("", text) if "\x1b" in text else text
+    text = without_colours(text)
     text = _GLOG.sub(lambda found: f"\n{_LETTERS[found[1]]} ", "\n" + text)[1:]
     return _PINO.sub(lambda found: found[1] + _NUMBERED[int(found[2]) - 1], text) if "level" in text else text
 

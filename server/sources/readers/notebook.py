@@ -3,13 +3,12 @@
 import re
 from typing import Any
 
-from ...wording import counted, well_formed
+from ...wording import counted, well_formed, without_colours
 from .content import Block, Content, Source
 from .decode import decode
 from .records import elements_of
 
 _MAX_OUTPUT_CHARS = 1000
-_COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _SOURCE = re.compile(r'\s*"source": \[$')
 
 
@@ -41,7 +40,7 @@ def _output(output: dict[str, Any]) -> str:
     if any(kind.startswith("image/") for kind in data):
         return ""
     error = f"{output['ename']}: {output.get('evalue', '')}" if "ename" in output else ""
-    return _COLOUR.sub("", _joined(output.get("text") or data.get("text/plain") or error)).strip()
+    return without_colours(_joined(output.get("text") or data.get("text/plain") or error)).strip()
 
 
 def _joined(text: str | list[str]) -> str:
