@@ -19,8 +19,14 @@ def anyio_backend():
     return "asyncio"
 
 
+@pytest.fixture(scope="session", autouse=True)
+async def one_loop(anyio_backend):
+    """`caller` would hold a loop open from its first use on. This way every test meets one, in any order."""
+    yield
+
+
 @pytest.fixture(scope="session")
-async def caller(tmp_path_factory, anyio_backend):
+async def caller(tmp_path_factory):
     """One in-memory server with real worker processes, for the tests that leave it unharmed."""
     async with rig.in_memory(tmp_path_factory.mktemp("server"), workers=1) as caller:
         yield caller

@@ -97,8 +97,9 @@ def surface(command, folder):
         outcome = run("status", **{f"MCP_SEMANTICS_{name}": VARIABLES[name]})
         return [f"a bad {name} exits {outcome.returncode}, and is named: {name in outcome.stderr}"]
 
-    facts = anyio.run(served, command, env)
     with ThreadPoolExecutor(2) as threads:
+        # Under pytest, this thread already has a loop.
+        facts = threads.submit(anyio.run, served, command, env).result()
         for probe, cases in (
             (flags, re.findall(r"^    (\w+) ", run("--help").stdout, re.MULTILINE)),
             (columns, JOBS),
