@@ -3,13 +3,13 @@
 import hashlib
 import os
 import re
-import tempfile
 import time
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
 from ...errors import InputError
+from ...workers import drafts
 
 FOLDER = "results-v1"
 MAX_BYTES = 256 << 20
@@ -25,18 +25,14 @@ def store_result(cache_dir: Path, lines: Iterable[str], ending: str) -> Path | O
     try:
         cache_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
         folder.mkdir(mode=0o700, exist_ok=True)
-        descriptor, draft = tempfile.mkstemp(dir=folder, suffix=".draft")
-        try:
+        with drafts.draft_in(folder) as draft:
             digest = hashlib.sha256()
-            with open(descriptor, "wb") as file:
+            with draft.open("r+b") as file:
                 for line in lines:
                     data = line.encode(errors="replace")
                     digest.update(data)
                     file.write(data)
-            path = folder / f"{digest.hexdigest()[:16]}{ending}"
-            os.replace(draft, path)
-        finally:
-            Path(draft).unlink(missing_ok=True)
+            path = draft.replace(folder / f"{digest.hexdigest()[:16]}{ending}")
         _prune(folder, keep=path)
     except OSError as error:
         return error
@@ -67,7 +63,8 @@ def _prune(folder: Path, keep: Path) -> None:
         used += size
         age = time.time() - modified
         # A young draft is another call's; an old one was left by a kill.
-        spent = age > 120 if path.suffix == ".draft" else age > MAX_AGE_SECONDS or used > MAX_BYTES or rank >= MAX_FILES
+        is_past_bounds = age > MAX_AGE_SECONDS or used > MAX_BYTES or rank >= MAX_FILES
+        spent = age > 120 if path.suffix == drafts.ENDING else is_past_bounds
         if spent and not is_kept:
             with suppress(OSError):
                 path.unlink()

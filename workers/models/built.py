@@ -1,11 +1,12 @@
 """What a back end builds from a model: made once, checked at each start, and shared through the file's pages."""
 
 import mmap
-import os
 import zlib
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+
+from .. import drafts
 
 _CHECKSUM_BYTES = 4
 
@@ -38,16 +39,14 @@ def _mapped(path: Path, header_bytes: int) -> memoryview | None:
 
 
 def _store(path: Path, *parts: bytes) -> None:
-    import tempfile
-
     path.parent.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     path.parent.mkdir(mode=0o700, exist_ok=True)
-    descriptor, draft = tempfile.mkstemp(dir=path.parent, suffix=".draft")
     try:
-        with open(descriptor, "wb") as file:
-            file.writelines(parts)
-        os.replace(draft, path)
+        with drafts.draft_in(path.parent) as draft:
+            with draft.open("r+b") as file:
+                file.writelines(parts)
+            draft.replace(path)
     finally:
-        # This also clears what a killed worker left. A live one whose draft goes has the same bytes in memory.
-        for leftover in path.parent.glob("*.draft"):
+        # What a killed worker left. A live one whose draft goes has the same bytes in memory.
+        for leftover in path.parent.glob(f"*{drafts.ENDING}"):
             leftover.unlink(missing_ok=True)

@@ -3,7 +3,6 @@
 import json
 import os
 import shutil
-import tempfile
 import tomllib
 from pathlib import Path
 from typing import Any
@@ -11,6 +10,7 @@ from typing import Any
 import tomlkit
 
 from ....errors import SemanticsError, first_line
+from ....workers.drafts import draft_in
 from . import jsonc, toml
 from .entry import Entry
 
@@ -79,14 +79,11 @@ class SettingsFile:
 
     def _replace(self, content: bytes) -> None:
         self._path.parent.mkdir(parents=True, exist_ok=True)
-        descriptor, draft = tempfile.mkstemp(dir=self._path.parent, prefix=self._path.name)
-        try:
-            with open(descriptor, "wb") as file:
+        with draft_in(self._path.parent) as draft:
+            with draft.open("r+b") as file:
                 file.write(content)
                 file.flush()
-                os.fsync(descriptor)
+                os.fsync(file.fileno())
             if self._path.exists():
                 shutil.copymode(self._path, draft)
-            os.replace(draft, self._path)
-        finally:
-            Path(draft).unlink(missing_ok=True)
+            draft.replace(self._path)
