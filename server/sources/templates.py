@@ -1,12 +1,10 @@
 """`split="templates"`: a document with one item for each kind of line in a log."""
 
 import itertools
-import re
 from collections.abc import Iterable, Iterator
 
-from ...errors import InputError
 from ..wording import counted
-from .condition import Rows
+from .condition import NoColumnError, Rows
 from .document import Document
 from .items import Item, fill, row_text, text_fields
 from .passages.logs import Templates
@@ -72,11 +70,10 @@ class _Condition:
             rows = Rows(given, [text for text, _ in lines], [self._path] * len(lines))
             try:
                 chosen = rows.meeting(self._where)
-            except InputError as error:
-                found = re.search(r"no such column: (.+?) ?\. Write", str(error))
-                if not found or found[1] in self._missed:
+            except NoColumnError as error:
+                if error.column in self._missed:
                     raise
-                self._missed[found[1]] = str(error)
+                self._missed[error.column] = str(error)
             else:
                 self._notes |= dict.fromkeys(note.rstrip(".") for note in rows.notes)
                 return [lines[n] for n in chosen]

@@ -34,6 +34,9 @@ def size(*answers):
 
 CONDITIONS = {
     "id = '007'": [1],
+    "id = 007": [1],
+    "id NOT IN (007, 8, '9')": [2],
+    "amount = 09": [1],
     "amount > 9.5": [2, 3],
     "amount IS NULL": [4],
     "group = 'card' AND opened >= '2026-11-01'": [1],
@@ -54,7 +57,22 @@ async def test_where_chooses_rows_and_they_keep_their_places(caller, tickets, wh
     assert answer["total"] == len(CONDITIONS[where])
 
 
+@pytest.mark.parametrize(
+    ("where", "rows", "is_noted"),
+    [
+        ("id IN (7, 8)", [2, 3], True),
+        ("id != 7", [1, 3, 4], True),
+        ("id IN (7, '007')", [1, 2], False),
+        ("id = 8", [3], False),
+    ],
+)
+async def test_an_id_that_only_its_zeros_keep_from_matching_is_named(caller, tickets, where, rows, is_noted):
+    answer = await caller.call("classify_texts", labels=["apple"], where=where, **tickets)
+    assert ([own["row"] for own in answer["result"]], "to match 007" in answer.get("note", "")) == (rows, is_noted)
+
+
 REFUSED = {
+    "c0 = 1 AND id = 8": "no such column: c0.",
     "product = 'card'": "no such column: product",
     "group = 'Card'": "No row meets",
     "1); DROP TABLE items; --": "cannot be used",
