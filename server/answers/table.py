@@ -64,12 +64,10 @@ def _own_rows(corpus: Corpus, added: dict[int, Record]) -> list[tuple[Record, Re
     for owner in owners:
         document = corpus.documents[owner]
         source = {"path": corpus.files[owner].shown} if len(owners) > 1 else {}
-        has_sheets = len(set(document.places.get("sheet", ()))) > 1
+        sheets = [name for name, count in document.sheets for _ in range(count)] if len(document.sheets) > 1 else []
         for record, cells in enumerate(document.records):
-            if (index := indices.get((owner, record))) is not None:
-                rows.append(
-                    (cells, source | added.get(index, {}) | (_extra_places(corpus, index) if has_sheets else {}))
-                )
-            elif corpus.chosen is None:
-                rows.append((cells, source))
+            index = indices.get((owner, record))
+            if index is not None or corpus.chosen is None:
+                found = {} if index is None else added.get(index, {})
+                rows.append((cells, source | ({"sheet": sheets[record]} if sheets else {}) | found))
     return rows

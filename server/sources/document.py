@@ -34,6 +34,8 @@ class Document:
     is_code: bool = False
     record_of: list[int] = field(default_factory=list[int])
     """For each item of a table, its place in `records`."""
+    sheets: list[tuple[str, int]] = field(default_factory=list[tuple[str, int]])
+    """The name of each sheet that has records, and how many."""
     arrays: dict[str, bytes] = field(default_factory=dict[str, bytes])
     """`records` as JSON; for a search, each kind of terms as uint32, and how many of them each item has."""
 

@@ -113,11 +113,14 @@ def _of_tables(tables: list[Table], options: ReadOptions, besides: list[str], do
     """A sheet without the field is skipped, if another has it."""
     items, records, errors = list[Item](), list[dict[str, str]](), list[str]()
     for table in tables:
+        before = len(records)
         try:
             rows = _rows(table, options, besides, records, document.notes)
             items += itertools.islice(_split_rows(rows, options.split), limits.ITEMS + 1)
         except FieldError as error:
             errors.append(str(error))
+        if table.sheet and len(records) > before:
+            document.sheets.append((table.sheet, len(records) - before))
     if errors and not items:
         document.field_error = errors[0]
     elif errors:

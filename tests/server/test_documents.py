@@ -1,5 +1,6 @@
 """PDF, Office, mail, web pages and notebooks. Every file here is built by the test."""
 
+import csv
 import datetime
 import io
 import json
@@ -200,6 +201,15 @@ def test_no_entity_is_resolved(tmp_path):
     (tmp_path / "private").write_text("private words")
     entity = f'<!DOCTYPE x [<!ENTITY e SYSTEM "{(tmp_path / "private").as_uri()}">]>'
     assert printed(".odt", opendocument("text", "<office:text><text:p>a &e;</text:p></office:text>", entity)) == "a"
+
+
+async def test_a_table_from_several_sheets_names_the_sheet_of_a_row_without_text_too(caller):
+    sheets = {"May": [["id", "body"], [1, "apple pie"], [2, None]], "June": [["id", "body"], [3, None], [4, "drill"]]}
+    path = caller.write("months.xlsx", workbook(**sheets))
+    answer = await caller.call("classify_texts", paths=[path], field="body", labels=["apple"], brief=True)
+    with open(answer["table"], encoding="utf-8", newline="") as file:
+        rows = [(row["id"], row["sheet"]) for row in csv.DictReader(file)]
+    assert rows == [("1", "May"), ("2", "May"), ("3", "June"), ("4", "June")]
 
 
 async def test_a_sheet_and_its_csv_give_the_same_answer_from_every_tool(caller):
