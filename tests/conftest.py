@@ -33,10 +33,11 @@ async def caller(tmp_path_factory):
 
 
 @pytest.fixture
-def folder(tmp_path):
-    """Whatever a failed test leaves running is ended with it."""
-    yield tmp_path
-    for process in rig.processes_of(tmp_path):
+def folder(tmp_path_factory):
+    """Its name is short, so that an engine's socket fits in it. Whatever a failed test leaves running is ended."""
+    folder = tmp_path_factory.mktemp("t")
+    yield folder
+    for process in rig.processes_of(folder):
         with suppress(psutil.NoSuchProcess):
             process.kill()
 

@@ -79,7 +79,9 @@ async def signal_engine(number, caller):
 
 async def engine_frozen(caller):
     await finds_itself(caller, "before")
-    engine = psutil.Process((await caller.status())["pid"])
+    status = await caller.status()
+    assert status["shared"]
+    engine = psutil.Process(status["pid"])
     engine.suspend()
     await finds_itself(caller, "frozen")
     assert "stopped answering" in (await caller.status())["not_shared_because"]

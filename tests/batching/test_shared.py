@@ -85,6 +85,13 @@ async def test_a_stale_socket_and_a_held_lock_do_not_block_a_start(folder):
             assert (await caller.status())["shared"]
 
 
+async def test_a_cache_folder_too_deep_for_a_socket_still_has_a_shared_engine(folder):
+    async with in_memory(folder, share=1, cache_dir=folder / ("deep" * 25)) as caller:
+        await caller.search("a", ["a"])
+        assert ((await caller.status())["shared"], list(folder.rglob("*.sock"))) == (True, [])
+    assert "Stopped 1 engine" in command(folder, "stop", cache_dir=folder / ("deep" * 25)).stdout
+
+
 async def test_nonsense_on_the_socket_costs_only_that_connection(folder):
     async with over_stdio(folder, share=1) as caller:
         await caller.search("a", ["a"])
@@ -181,11 +188,17 @@ async def test_disk_mb_0_stores_nothing_even_through_an_engine_that_stores(folde
 async def test_an_engine_whose_environment_is_removed_gives_way_and_logs_no_text(folder):
     (folder / "gone").symlink_to(sys.prefix)
     python = folder / "gone" / Path(sys.executable).relative_to(sys.prefix)
-    script = "from mcp_local_semantics import Semantics; Semantics().embed(['private words'])"
-    await anyio.run_process([python, "-c", script], env=environment(folder, share=1, idle_seconds=1))
-    async with in_memory(folder, share=1) as caller:
+    script = (
+        "from mcp_local_semantics import Semantics; s = Semantics(); print(s.embed(['private words']).size); input()"
+    )
+    line, env = [python, "-uc", script], environment(folder, share=1, idle_seconds=1)
+    async with await anyio.open_process(line, env=env) as starter, in_memory(folder, share=1) as caller:
+        # The starter stays until a second client is in, or the engine would leave.
+        await starter.stdout.receive()
         await caller.search("private words", ["private words"])
         first = await caller.status()
+        await starter.stdin.send(b"\n")
+        assert await starter.wait() == 0
         (folder / "gone").unlink()
         await caller.until(lambda status: not status["workers"])
         await caller.search("new", ["new"])

@@ -59,10 +59,9 @@ if (SWITCHES / "no-patience").exists() and sys.orig_argv[-1].endswith(".server")
 
     search.PATIENCE_SECONDS = 0.001
 if (SWITCHES / "impatient").exists() and sys.orig_argv[-1].endswith((".server", ".shared")):
-    from mcp_local_semantics.batching.shared import link
     from mcp_local_semantics.workers import process
 
-    process._STALL_SECONDS, link.BEAT_SECONDS = 2, 0.7
+    process._STALL_SECONDS = 2
 if sys.orig_argv[-1].endswith(".shared") and (SWITCHES / "no-engine").exists():
     os._exit(1)
 if sys.orig_argv[-1].endswith(".workers"):
@@ -87,7 +86,9 @@ if sys.orig_argv[-1].endswith(".workers"):
 if (SWITCHES / "strict-parsers").exists() and sys.orig_argv[-1].endswith(".server"):
     from mcp_local_semantics.server import limits
 
-    limits.PARSER_SECONDS, limits.PARSER_BYTES = 5.0, 150 << 20
+    limits.PARSER_BYTES = 150 << 20
+    if (SWITCHES / "no-time-to-parse").exists():
+        limits.PARSER_SECONDS = 1.0
 if (SWITCHES / "strict-parsers").exists() and sys.orig_argv[-1].endswith(".reader"):
     from mcp_local_semantics.server.sources.readers import webpage
 

@@ -252,10 +252,10 @@ async def test_a_document_is_parsed_once_and_text_prints_its_lines(folder, monke
 
 
 @pytest.mark.slow
-async def test_a_parser_that_crashes_hangs_or_swells_costs_that_file_alone(folder):
+async def test_a_parser_that_crashes_or_swells_costs_that_file_alone(folder):
     (folder / "strict-parsers").touch()
     async with over_stdio(folder, **sabotaged(folder)) as caller:
-        for name in ("crash", "hang", "swell"):
+        for name in ("crash", "swell"):
             caller.write(f"{name}.html", f"<p>!{name}")
         bomb = bytearray(zipped({"word/document.xml": "x"}))
         size = bomb.rindex(b"PK\x01\x02") + 24
@@ -264,5 +264,16 @@ async def test_a_parser_that_crashes_hangs_or_swells_costs_that_file_alone(folde
         caller.write("fine.txt", "fine")
         answer = await caller.search("fine", paths=["."], match="keywords")
     assert [hit["path"] for hit in answer["result"]] == ["fine.txt"]
-    causes = ("crash.html: could not be read: it stopped", "s to parse", "MB of memory", "bomb.docx: unpacks to more")
+    causes = ("crash.html: could not be read: it stopped", "MB of memory", "bomb.docx: unpacks to more")
     assert [cause for cause in causes if cause not in answer["note"]] == []
+
+
+@pytest.mark.slow
+async def test_a_parser_that_hangs_costs_that_file_alone(folder):
+    for switch in ("strict-parsers", "no-time-to-parse"):
+        (folder / switch).touch()
+    async with over_stdio(folder, **sabotaged(folder)) as caller:
+        paths = [caller.write("hang.html", "<p>!hang"), caller.write("fine.txt", "fine")]
+        answer = await caller.search("fine", paths=paths, match="keywords")
+    assert [hit["path"] for hit in answer["result"]] == ["fine.txt"]
+    assert "hang.html: could not be read: it takes over 1 s to parse" in answer["note"]

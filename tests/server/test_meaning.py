@@ -6,7 +6,8 @@ from pathlib import Path
 import anyio
 import pytest
 
-from mcp_local_semantics.workers.models.spec import MULTILINGUAL_MODEL
+from mcp_local_semantics.workers.backends import describe
+from mcp_local_semantics.workers.models.spec import DEFAULT_MODEL, MULTILINGUAL_MODEL, Wanted
 from rig import command, numbered, over_stdio
 
 pytestmark = pytest.mark.model
@@ -15,6 +16,9 @@ pytestmark = pytest.mark.model
 @pytest.fixture(scope="module")
 async def real(tmp_path_factory, anyio_backend):
     folder = tmp_path_factory.mktemp("real")
+    # A slow download would outlast a call.
+    for model in (DEFAULT_MODEL, MULTILINGUAL_MODEL):
+        describe(Wanted(model))
     async with over_stdio(
         folder, encoder="auto", share=1, cache_mb=0, disk_mb=0, roots=Path(http.__file__).parent
     ) as caller:

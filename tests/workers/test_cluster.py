@@ -28,6 +28,7 @@ second = cluster.add_node(**node)
 print("address", cluster.address, flush=True)
 sys.stdin.readline()
 cluster.remove_node(second, allow_graceful=False)
+print("removed", flush=True)
 sys.stdin.read()
 """
 # With a token of its own, Ray writes none to the home folder.
@@ -63,12 +64,21 @@ async def test_a_node_that_dies_in_the_middle_of_a_job_changes_nothing(folder, c
             return condition(await semantics.status())
 
         async def kill_a_node():
-            await eventually(lambda: has(lambda status: status["encoded"] > 1 and status["queued"]))
+            await eventually(lambda: has(lambda status: status["queued"]))
             cluster.stdin.write("\n")
             cluster.stdin.flush()
+            await anyio.to_thread.run_sync(next, (line for line in cluster.stdout if line.startswith("removed")))
+            for own, node in nodes.items():
+                with suppress(psutil.NoSuchProcess):
+                    own.resume() if node.is_running() else own.kill()
 
         await semantics.embed(["start"])
         await eventually(lambda: has(lambda status: len(status["workers"]) == 2))
+        actors = [psutil.Process(worker["pid"]) for worker in (await semantics.status())["workers"]]
+        nodes = {own: own.parent() for own in actors}
+        # Both hold their batches until the node is gone, however fast the CPU is.
+        for own in actors:
+            own.suspend()
         async with anyio.create_task_group() as group:
             group.start_soon(kill_a_node)
             assert (await semantics.embed(texts) == calm).all()

@@ -102,7 +102,8 @@ async def test_what_a_service_may_do(folder, mock, fault):
 @pytest.mark.parametrize("status", [429, 500, 503, "timeout"])
 async def test_a_busy_service_is_waited_for_and_no_text_is_blamed(folder, mock, monkeypatch, status):
     monkeypatch.setattr(service, "PATIENCE_SECONDS", 60)
-    monkeypatch.setattr(service, "TIMEOUT_SECONDS", 0.2)
+    if status == "timeout":
+        monkeypatch.setattr(service, "TIMEOUT_SECONDS", 0.2)
     times, answered = [], threading.Event()
 
     def fault(texts, data):
