@@ -57,10 +57,7 @@ class View:
     def own_columns(self, index: int, detail: Detail) -> Record:
         if not self.columns:
             return {}
-        cells = {
-            "text": self.corpus.texts[index],
-            "path": self.corpus.place(index).get("path", ""),
-        } | self.corpus.cells(index)
+        cells = {"text": self.corpus.texts[index]} | self.corpus.place(index) | self.corpus.cells(index)
         return {
             "columns": {
                 name: excerpt(cells.get(name, ""), max(detail.text, 40)) if detail.text else cells.get(name, "")

@@ -98,7 +98,10 @@ class Corpus:
 
     def rows(self) -> Rows:
         paths = [self.files[owner].shown for owner in self.owners.tolist()] if self.files else [""] * len(self)
-        return Rows(list(map(self.cells, range(len(self)))), self.texts, paths)
+        given = {"text": self.texts, "path": paths}
+        if any(document.sheets for document in self.documents):
+            given["sheet"] = [self.place(index).get("sheet", "") for index in range(len(self))]
+        return Rows(list(map(self.cells, range(len(self)))), **given)
 
     def for_model(self, index: int) -> str:
         """What the model reads of an item. For a search, a passage comes with its file's name and its section."""

@@ -26,12 +26,11 @@ class NoColumnError(InputError):
 
 
 class Rows:
-    """Every item has `path` and `text`, unless a column has that name."""
-
-    def __init__(self, cells: Sequence[dict[str, str]], texts: Sequence[str], paths: Sequence[str]) -> None:
+    def __init__(self, cells: Sequence[dict[str, str]], **given: Sequence[str]) -> None:
+        """`given` are the items' own fields, such as `path` and `text`. A column of the same name comes first."""
         self.notes: list[str] = []
         self._cells = cells
-        self._given = {"text": texts, "path": paths}
+        self._given = given
 
     @cached_property
     def names(self) -> list[str]:
@@ -63,7 +62,8 @@ class Rows:
 
     def _evaluate(self, written: str, argument: str, form: str) -> list[Any]:
         expression = Expression(written, self.names, argument)
-        columns = self._columns_for(expression)
+        columns = [self._column(expression, n) for n in range(len(expression.columns))]
+        sql = form.format(expression.sql([column.respelled for column in columns]))
         values: list[Any] = [None] * len(self._cells)
 
         def keep(n: int, value: Any) -> None:
@@ -76,24 +76,17 @@ class Rows:
             db.create_function("_keep", 2, keep)
             _confine(db)
             try:
-                db.execute(f"SELECT 1 FROM items WHERE _keep(_n, {form.format(expression.sql)})").fetchall()
+                db.execute(f"SELECT 1 FROM items WHERE _keep(_n, {sql})").fetchall()
             except (sqlite3.Error, ValueError, MemoryError) as error:
                 raise self._unusable(str(error), expression, argument) from None
         return values
 
-    def _columns_for(self, expression: Expression) -> list[Column]:
-        """The expression's own values are put as these columns have theirs."""
-        columns = [
-            typed(name, self.column(name), expression.literals, self.notes, expression.use(n))
-            for n, name in enumerate(expression.columns)
-        ]
-        for n, (name, column) in enumerate(zip(expression.columns, columns, strict=True)):
-            expression.respell(column.literals)
-            if column.affinity == "TEXT":
-                self.notes += expression.keep_ids_whole(n, column.values)
-            if expression.ends_at_a_day(n) and any(isinstance(own, str) and len(own) > 10 for own in column.values):
-                self.notes.append(f"{name} has times, so a bare date means its midnight; date({name}) is the day.")
-        return columns
+    def _column(self, expression: Expression, n: int) -> Column:
+        name = expression.columns[n]
+        column = typed(name, self.column(name), expression.use(n), self.notes)
+        if expression.ends_at_a_day(n) and any(isinstance(own, str) and len(own) > 10 for own in column.values):
+            self.notes.append(f"{name} has times, so a bare date means its midnight; date({name}) is the day.")
+        return column
 
     def _unusable(self, error: str, expression: Expression, argument: str) -> InputError:
         is_unknown = error.startswith(_NO_COLUMN)

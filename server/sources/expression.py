@@ -1,87 +1,109 @@
 """A caller's SQL expression, with aliases in place of its columns, and what it does with each of them."""
 
 import re
-from collections.abc import Sequence
 
 from ...errors import InputError
-from ..wording import listed
 from .readers.table import matching_fields
-from .values import Use
+from .values import Kind, Use
 
-_TOKEN = re.compile(r"""'(?:[^']|'')*'|"(?:[^"]|"")*"|`(?:[^`]|``)*`|\[[^\]]*\]|[^\W\d][\w.]*(?![\w.]|\s*\()|\w+""")
+_STRING = r"'(?:[^']|'')*+'"
+_TOKEN = re.compile(rf"""{_STRING}|"(?:[^"]|"")*"|`(?:[^`]|``)*`|\[[^\]]*\]|[^\W\d][\w.]*(?![\w.]|\s*\()|\w+""")
 _OPERATORS = frozenset("and or not in is null like glob between case when then else end as escape true false".split())
 _BEFORE_VALUE = re.compile(r"""(?i)(?:[=<>]|\blike|\bin\s*\((?:\s*"[^"]*"\s*,)*)\s*$""")
-_ORDER = r"(?:[<>]=?|(?:not\s+)?between)"
+_PATTERN_FOLLOWS = re.compile(r"""(?i)\s*(?:not\s+)?(?:like|glob)\b\s*(?P<year>['"]\d{4}[-%*])?""")
+_TAKES_TEXT = re.compile(r"(?i)(?:\b(?:substr(?:ing)?|instr|length|lower|upper|[lr]?trim|replace)\s*\(|\|\|)\s*$")
 _BARE_DATE = re.compile(r"\b(?:\d{4}-\d\d(?:-\d\d)?|\d\d?/\d\d?/\d{4})\b")
 _BLANK_TEST = re.compile(r"(?i)\b(c\d+)\s*(?:(is\s+not\s+null\b|(?:!=|<>)\s*''(?!'))|is\s+null\b|==?\s*''(?!'))")
-_WHOLE_NUMBER = re.compile(r"(?<![\w.'-])\d{1,30}(?![\w.'])")
-_EQUALS = r"\s*(?:(?:==?|!=|<>)\s*\d+(?![\w.]|\s*[-+*/%|])|(?:not\s+)?in\s*\((?:[\d\s,]|'\w*')*\))"
+_VALUE = rf"(?:{_STRING}|-?\.?(?<!\w)\d[\d.]*+(?!\w))"
+_SIGN = r"(?:[=!]=|<>|[<>]=?|=|is(?:\s+not)?)"
+# A string is matched too, so that nothing inside it is taken for a comparison.
+_COMPARISON = re.compile(
+    rf"(?:(?P<before>{_VALUE}\s*{_SIGN}\s*)|(?P<function>\b(?:month|year|date)\())? c(?P<column>\d+) (?(function)\))"
+    rf"(?P<after>\s*(?:not\s+)?(?:{_SIGN}\s*{_VALUE}|between\s*{_VALUE}\s*and\s*{_VALUE}|in\s*\((?:[\s,]|{_VALUE})*+\)))?"
+    rf"|{_STRING}",
+    re.IGNORECASE,
+)
+_ORDERS = re.compile(r"(?i)<(?!>)|(?<!<)>|between")
 
 
 class Expression:
     """A column's name never reaches SQL, so it may be a keyword such as `group`. Column `n` is `c{n}`."""
 
     def __init__(self, written: str, names: list[str], argument: str) -> None:
-        self.columns: list[str] = []
+        self._aliases: dict[tuple[str, Kind], int] = {}
         sql = _TOKEN.sub(lambda token: self._translate(token, names), written.strip().removesuffix(";"))
-        if re.search(rf"(?i)\bmonth\( c\d+ \)\s*(?:=|{_ORDER})\s*\d", sql):
+        if re.search(rf"(?i)\bmonth\( c\d+ \)\s*(?:{_SIGN}|(?:not\s+)?between)\s*\d", sql):
             raise InputError("month() gives text such as '2026-11'. Compare it with that, in single quotes.")
-        if date := _BARE_DATE.search(re.sub(r"'[^']*'", "", sql)):
+        if date := _BARE_DATE.search(re.sub(_STRING, "", sql)):
             raise InputError(f"In `{argument}`, {date[0]} would be taken for a sum. Put a date in single quotes.")
         # An empty cell is both NULL and ''.
-        sql = _BLANK_TEST.sub(lambda test: f"(coalesce({test[1]}, '') {'!=' if test[2] else '='} '')", sql)
-        # With this affinity it equals both 2026 and '2026'.
-        self.sql = re.sub(r"(?i)\byear\( c\d+ \)", r"CAST(\g<0> AS INTEGER)", sql)
-        self.literals = [token[1:-1].replace("''", "'") for token in _TOKEN.findall(self.sql) if token[0] == "'"]
+        self._sql = _BLANK_TEST.sub(lambda test: f"(coalesce({test[1]}, '') {'!=' if test[2] else '='} '')", sql)
+        self.columns = [name for name, _ in self._aliases]
+        """A column stands twice if it is used both as text and as a value."""
 
     def use(self, column: int) -> Use:
-        """What it takes a column for."""
-
-        def is_ordered_against(value: str) -> bool:
-            return self._has(rf" c{column} \s*{_ORDER}\s*{value}|{value}\s*[<>]=?\s* c{column} ")
-
-        if is_ordered_against(r"'\d{4}-\d\d[^']*'") or self._has(rf"\b(?:month|year|date)\( c{column} \)"):
-            return "dates"
-        return "numbers" if is_ordered_against(r"(?<![\w'])-?\.?\d[\d.]*(?![\w'])") else None
+        found = [own for own in _COMPARISON.finditer(self._sql) if own["column"] == str(column)]
+        sides = [side for own in found for side in (own["before"], own["after"]) if side]
+        values = [value for side in sides for value in re.findall(_VALUE, side)]
+        bounds = [
+            own for side in sides if _ORDERS.search(re.sub(_STRING, "", side)) for own in re.findall(_VALUE, side)
+        ]
+        kind = list(self._aliases)[column][1]
+        if any(own["function"] for own in found) or any(re.match(r"'\d{4}-\d\d", own) for own in bounds):
+            kind = kind or "dates"
+        elif any(own[0] != "'" for own in bounds):
+            kind = kind or "numbers"
+        return Use(kind, [_unquoted(own) for own in values if own[0] == "'"], [own for own in values if own[0] != "'"])
 
     def ends_at_a_day(self, column: int) -> bool:
-        return self._has(rf" c{column} \s*(?:<=|==?|between\s*'[^']*'\s*and)\s*'\d{{4}}-\d\d-\d\d'")
+        return bool(
+            re.search(rf"(?i) c{column} \s*(?:<=|==?|between\s*'[^']*'\s*and)\s*'\d{{4}}-\d\d-\d\d'", self._sql)
+        )
 
-    def respell(self, literals: dict[str, str]) -> None:
-        for written, comparable in literals.items():
-            self.sql = self.sql.replace(f"'{written}'", f"'{comparable}'")
+    def sql(self, respelled: list[dict[str, str]]) -> str:
+        """With each column's own spelling of the values that it is compared with, and of no others."""
 
-    def keep_ids_whole(self, column: int, cells: Sequence[str | None]) -> list[str]:
-        """In a column of text, 007 equals '007', and 7 does not. Returns a note if that leaves out a cell."""
-        asked: set[str] = set()
+        def respell(found: re.Match[str]) -> str:
+            own = respelled[int(found["column"])] if found["column"] else {}
+            return re.sub(
+                _VALUE, lambda old: _quoted(own[new]) if (new := _unquoted(old[0])) in own else old[0], found[0]
+            )
 
-        def quoted(number: re.Match[str]) -> str:
-            asked.add(number[0])
-            return f"'{number[0]}'" if re.match(r"0\d", number[0]) else number[0]
-
-        self.sql = re.sub(rf"(?i)(?<= c{column} ){_EQUALS}", lambda test: _WHOLE_NUMBER.sub(quoted, test[0]), self.sql)
-        numbers, named = {own.lstrip("0") for own in asked}, asked | set(self.literals)
-        others = [c for c in dict.fromkeys(cells if asked else ()) if c and c not in named and c.lstrip("0") in numbers]
-        note = f"In the column {self.columns[column]}, leading zeros count: to match {listed(others, 3)}, write it so."
-        return [note] * bool(others)
+        # With this affinity it equals both 2026 and '2026'.
+        return re.sub(r"(?i)\byear\( c\d+ \)", r"CAST(\g<0> AS INTEGER)", _COMPARISON.sub(respell, self._sql))
 
     def with_names(self, message: str) -> str:
         """SQLite's message, in the caller's words."""
         names = {f"c{n}": name for n, name in enumerate(self.columns)}
         return re.sub(r"\bc\d+\b", lambda alias: names.get(alias[0], alias[0]), message)
 
-    def _has(self, pattern: str) -> bool:
-        return bool(re.search(pattern, self.sql, re.IGNORECASE))
-
     def _translate(self, token: re.Match[str], names: list[str]) -> str:
         word, is_quoted = token[0], token[0][0] in '"`['
         name = word[1:-1].replace(2 * word[0], word[0]) if is_quoted else word
         is_name = is_quoted or (word[0] != "'" and not word[0].isdigit() and word.lower() not in _OPERATORS)
-        is_call = token.string[token.end() :].lstrip().startswith("(")
-        if is_name and not is_call and len(found := matching_fields(names, name)) == 1:
-            self.columns += found * (found[0] not in self.columns)
-            return f" c{self.columns.index(found[0])} "
+        if is_name and not _following(token).startswith("(") and len(found := matching_fields(names, name)) == 1:
+            return f" c{self._aliases.setdefault((found[0], _as_text(token)), len(self._aliases))} "
         if word[0] == '"' and _BEFORE_VALUE.search(token.string, 0, token.start()):
-            return "'" + name.replace("'", "''") + "'"
+            return _quoted(name)
         # SQLite would take an unknown name in double quotes for text, and one like an alias for a column.
         return f"`{name.replace('`', '``')} `" if is_quoted or re.fullmatch(r"(?i)c\d+|_n|rowid|oid", word) else word
+
+
+def _as_text(token: re.Match[str]) -> Kind:
+    """A pattern is written for the cells that the caller has seen, unless it begins as an ISO date does."""
+    if pattern := _PATTERN_FOLLOWS.match(token.string, token.end()):
+        return "text of dates" if pattern["year"] else "text"
+    is_taken = _TAKES_TEXT.search(token.string, max(0, token.start() - 20), token.start())
+    return "text of dates" if is_taken or _following(token).startswith("||") else None
+
+
+def _following(token: re.Match[str]) -> str:
+    return token.string[token.end() : token.end() + 20].lstrip()
+
+
+def _quoted(text: str) -> str:
+    return "'" + text.replace("'", "''") + "'"
+
+
+def _unquoted(value: str) -> str:
+    return value[1:-1].replace("''", "'") if value[0] == "'" else value

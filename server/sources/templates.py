@@ -67,7 +67,7 @@ class _Condition:
         while True:
             absent = [name for name in self._missed if not any(fold(name) in map(fold, own) for own in cells)]
             given = [cells[0] | dict.fromkeys(absent, ""), *cells[1:]]
-            rows = Rows(given, [text for text, _ in lines], [self._path] * len(lines))
+            rows = Rows(given, text=[text for text, _ in lines], path=[self._path] * len(lines))
             try:
                 chosen = rows.meeting(self._where)
             except NoColumnError as error:

@@ -1,72 +1,110 @@
 """A column's cells as values that compare rightly: numbers as numbers, dates as ISO dates, and the rest as text."""
 
 import re
-from collections.abc import Callable, Sequence
-from datetime import datetime
-from functools import cache
+from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple
 
 from ...errors import InputError
 from ..wording import listed
+from .dates import DATE, date_reader, spelled_out, zone_of
 
 _MOSTLY = 0.8
 _AMOUNT = re.compile(r"([-+−(]?)[$€£¥]? ?(\d[\d.,' \u00a0\u202f]*?|\.\d+)([eE][-+]?\d{1,3})? ?[$€£¥%]?\)?")
 _WITH_POINT = re.compile(r"(?:0|[1-9]\d{0,17}|[1-9]\d{0,2}(?:[,' \u00a0\u202f]\d{3})+)?(?:\.\d+)?")
 _WITH_COMMA = re.compile(r"(?:0|[1-9]\d{0,17}|[1-9]\d{0,2}(?:[.' \u00a0\u202f]\d{3})+)(?:,\d+)?")
-_DATE = re.compile(
-    r"(?:[A-Za-z]{3,9},? )?(?P<date>\d{1,4}[-/.]\d\d?[-/.]\d{1,4}|\d\d?\.?[ -][A-Za-z]{3,9}\.?[ -]\d{2,4}"
-    r"|[A-Za-z]{3,9}\.? \d\d?,? \d{4})"
-    r"(?:(?:,? |T)(?P<hour>\d\d?)(?P<rest>:\d\d(?::\d\d)?) ?(?P<half>[AaPp][Mm])?.{0,16})?"
-)
-_ISO = re.compile(r"\d{4}-\d\d-\d\d")
-_COMPACT_DATE = re.compile(r"^((?:19|20)\d\d)(0[1-9]|1[0-2])([0-3]\d)$")
 _TRUTHS = {"true": 1, "false": 0}
-_ORDERS = ("%Y %m %d", "%d %m %Y", "%m %d %Y", "%d %m %y", "%m %d %y", "%d %b %Y", "%b %d %Y", "%d %b %y")
+
+Kind = Literal["dates", "numbers", "text", "text of dates"] | None
 
 
-Use = Literal["dates", "numbers"] | None
+class Use(NamedTuple):
+    """What an expression does with a column."""
+
+    kind: Kind
+    """`text` is the cell as written. So is `text of dates`, unless it is a date, which is then in ISO form."""
+    quoted: list[str]
+    """The texts that it is compared with."""
+    bare: list[str]
+    """The numbers that it is compared with, as written."""
 
 
 class Column(NamedTuple):
     affinity: str
     values: Sequence[Any]
-    literals: dict[str, str]
-    """Dates in the condition that are spelled as the column spells them, and their ISO forms."""
+    respelled: dict[str, str]
+    """What it is compared with, where that must be put as its own values are."""
 
 
-def typed(name: str, cells: Sequence[str], literals: list[str], notes: list[str], use: Use = None) -> Column:
+def typed(name: str, cells: Sequence[str], use: Use, notes: list[str]) -> Column:
     """Raises InputError where the cells can be read in two ways, or not as they are used."""
-    if use == "dates":
-        cells = [_COMPACT_DATE.sub(r"\1-\2-\3", cell) for cell in cells]
+    if use.kind == "text":
+        return Column("TEXT", cells, {})
+    if use.kind == "dates":
+        cells = list(map(spelled_out, cells))
     distinct = [cell for cell in dict.fromkeys(cells) if cell]
-    if distinct and all(cell.lower() in _TRUTHS for cell in distinct):
-        respelled = {literal: str(_TRUTHS[literal.lower()]) for literal in literals if literal.lower() in _TRUTHS}
+    if distinct and use.kind != "text of dates" and all(cell.lower() in _TRUTHS for cell in distinct):
+        respelled = {own: str(_TRUTHS[own.lower()]) for own in use.quoted if own.lower() in _TRUTHS}
         return Column("NUMERIC", [_TRUTHS.get(cell.lower()) for cell in cells], respelled)
     usual = [cell for cell in distinct if any(map(str.isdigit, cell[:12]))] if len(distinct) < 50 else distinct
-    affinity, known, respelled = "TEXT", None, {}
-    if usual and sum(bool(_DATE.fullmatch(cell)) for cell in usual) >= _MOSTLY * len(usual):
-        if read := _date_reader(name, [cell for cell in distinct if _DATE.fullmatch(cell)]):
-            known = {cell: date for cell in distinct if (date := read(cell))}
-            respelled = {literal: date for literal in literals if (date := read(literal))}
-    elif usual and use != "dates" and (numbers := _numbers(name, usual, notes, use == "numbers")):
-        affinity, known = "NUMERIC", numbers
-        # A quoted amount, such as '$1,000', is read as the cells are.
-        if quoted := list(filter(_AMOUNT.fullmatch, literals)):
-            alike = _numbers(name, [*usual, *quoted], [], is_ordered=True)
-            respelled = {literal: str(alike[literal]) for literal in quoted if literal in alike}
+    affinity, known = "TEXT", dict[str, Any]()
+    if usual and sum(bool(DATE.fullmatch(cell)) for cell in usual) >= _MOSTLY * len(usual):
+        known = _dates(name, distinct, use, notes)
+    elif usual and use.kind in ("numbers", None):
+        affinity, known = "NUMERIC", _amounts(name, usual, use, notes)
     # Text that begins with an ISO month, such as a log's lines, is in the order of its dates.
-    is_in_order = use == "dates" and any(re.match(r"\d{4}-\d\d", cell) for cell in usual)
-    if known is None and use and distinct and not is_in_order:
+    is_in_order = use.kind == "dates" and any(re.match(r"\d{4}-\d\d", cell) for cell in usual)
+    is_ordered = use.kind in ("dates", "numbers")
+    if not known and is_ordered and distinct and not is_in_order:
         raise InputError(
-            f"The column {name} cannot be compared as {use}: it has values such as {listed(distinct, 3)}. "
-            + ("Save its dates as YYYY-MM-DD." if use == "dates" else "To compare text, put it in single quotes.")
+            f"The column {name} cannot be compared as {use.kind}: it has values such as {listed(distinct, 3)}. "
+            + ("Save its dates as YYYY-MM-DD." if use.kind == "dates" else "To compare text, put it in single quotes.")
         )
-    if known is None or (not use and 2 * sum(cell in known for cell in cells) < sum(map(bool, cells))):
-        return Column("TEXT", cells, {})
+    if not known or (not is_ordered and 2 * sum(cell in known for cell in cells) < sum(map(bool, cells))):
+        return _as_written(name, cells, use, notes)
     # In SQL any text is greater than any number.
-    if others := [cell for cell in distinct if cell not in known and cell not in literals]:
+    if others := [cell for cell in distinct if cell not in known and cell not in use.quoted]:
         notes.append(f"In the column {name}, {listed(others, 3)} counted as empty.")
-    return Column(affinity, [known.get(cell, cell if cell and cell in literals else None) for cell in cells], respelled)
+    values = [known.get(cell, cell if cell and cell in use.quoted else None) for cell in cells]
+    return Column(affinity, values, {own: str(known[own]) for own in use.quoted if own in known})
+
+
+def _as_written(name: str, cells: Sequence[str], use: Use, notes: list[str]) -> Column:
+    """007 equals '007', and 7 does not."""
+    asked = {*use.bare, *use.quoted}
+    numbers = {own.lstrip("0") for own in use.bare if own.isdigit()}
+    if others := [own for own in dict.fromkeys(cells) if own and own.lstrip("0") in numbers and own not in asked]:
+        notes.append(f"In the column {name}, leading zeros count: to match {listed(others, 3)}, write it so.")
+    return Column("TEXT", cells, {own: own for own in use.bare if re.match(r"0\d", own)})
+
+
+def _dates(name: str, cells: list[str], use: Use, notes: list[str]) -> dict[str, str]:
+    """Of the cells, and of what they are compared with. Only a value with a zone asks for instants."""
+    in_utc = any(map(zone_of, use.quoted))
+    if not (read := date_reader(name, [cell for cell in cells if DATE.fullmatch(cell)], in_utc=in_utc)):
+        return {}
+    known = {own: date for own in (*cells, *use.quoted) if (date := read(own))}
+    zones = {zone_of(cell) for cell in cells if cell in known}
+    if in_utc and None in zones:
+        notes.append(f"In the column {name}, times without a zone were taken as UTC.")
+    elif not in_utc and len(zones - {None}) > 1:
+        notes.append(
+            f"The column {name} has several time zones, which were ignored. A value that ends in Z heeds them."
+        )
+    if use.kind == "text of dates" and (cell := next((own for own in known if own[:10] != known[own][:10]), None)):
+        notes.append(f"In the column {name}, {cell} was read as {known[cell]}.")
+    return known
+
+
+def _amounts(name: str, cells: list[str], use: Use, notes: list[str]) -> dict[str, float]:
+    """Of the cells, and of a quoted amount such as '$1,000'. Nothing if quotes pick one spelling, as of a version."""
+    known = _numbers(name, cells, notes, use.kind == "numbers")
+    if known and use.kind is None:
+        meant = {known[own] for own in use.quoted if own in known}
+        if others := [cell for cell in known if known[cell] in meant and cell not in use.quoted]:
+            notes.append(f"In the column {name}, quotes mean that very spelling, and not {listed(others, 3)}.")
+            return {}
+    quoted = list(filter(_AMOUNT.fullmatch, use.quoted)) if known else []
+    return (_numbers(name, [*cells, *quoted], [], is_ordered=True) if quoted else {}) | known
 
 
 def _numbers(name: str, cells: list[str], notes: list[str], is_ordered: bool) -> dict[str, float]:
@@ -84,37 +122,3 @@ def _numbers(name: str, cells: list[str], notes: list[str], is_ordered: bool) ->
         return float(digits + (amount[3] or "")) if "." in digits or amount[3] or len(digits) > 18 else int(digits)
 
     return {amount[0]: value(amount) for amount in amounts} if forms else {}
-
-
-def _date_reader(name: str, cells: list[str]) -> Callable[[str], str | None] | None:
-    @cache
-    def day(date: str, order: str) -> str | None:
-        parts = " ".join(part[:3] if part.isalpha() else part for part in re.findall(r"\w+", date))
-        try:
-            return datetime.strptime(parts, order).date().isoformat()
-        except ValueError:
-            return None
-
-    dates = {found["date"] for cell in cells if (found := _DATE.fullmatch(cell)) and not _ISO.match(cell)}
-    in_digits = sorted(date for date in dates if not re.search("[A-Za-z]", date))
-    orders = [order for order in _ORDERS[:5] if all(day(date, order) for date in in_digits)]
-    # With points, the day always comes first. Such a column may also hold versions, which fit no order.
-    if all("." in date for date in in_digits):
-        orders = [order for order in orders if not order.startswith("%m")]
-        if not orders:
-            return None
-    unclear = next((date for date in in_digits if len({day(date, order) for order in orders}) > 1), None)
-    if unclear or not orders:
-        cause = f"{unclear} can be day/month or month/day" if orders else "its dates fit no one order of day and month"
-        raise InputError(f"The column {name} cannot be compared: {cause}. Save its dates as YYYY-MM-DD.")
-
-    def read(cell: str) -> str | None:
-        if _ISO.match(cell) or not (found := _DATE.fullmatch(cell)):
-            return re.sub(r"^(.{10})T", r"\1 ", cell) if _ISO.match(cell) else None
-        date = next(filter(None, (day(found["date"], order) for order in (orders[0], *_ORDERS[5:]))), None)
-        if not (date and found["hour"]):
-            return date
-        hour = int(found["hour"]) % 12 + 12 * (found["half"].lower() == "pm") if found["half"] else int(found["hour"])
-        return f"{date} {hour:02}{found['rest']}"
-
-    return read

@@ -210,6 +210,9 @@ async def test_a_table_from_several_sheets_names_the_sheet_of_a_row_without_text
     with open(answer["table"], encoding="utf-8", newline="") as file:
         rows = [(row["id"], row["sheet"]) for row in csv.DictReader(file)]
     assert rows == [("1", "May"), ("2", "May"), ("3", "June"), ("4", "June")]
+    arguments = {"where": "sheet = 'June'", "by": "sheet", "columns": ["sheet"], "labels": ["drill"]}
+    answer = await caller.call("classify_texts", paths=[path], field="body", **arguments)
+    assert (answer["counts_by"], answer["result"][0]["columns"]) == ({"June": {"drill": 1}}, {"sheet": "June"})
 
 
 async def test_a_sheet_and_its_csv_give_the_same_answer_from_every_tool(caller):
