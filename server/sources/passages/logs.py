@@ -13,13 +13,27 @@ VARIABLE = "<*>"
 
 _ERRORS = "fatal|panic|crit|critical|emerg|emergency|alert|severe|error|err"
 _ERROR = re.compile(
-    rf"\b(?:{_ERRORS.upper()}|(?<=[\[=\"])(?:{_ERRORS})|(?:{_ERRORS})(?=:)|Traceback|\w*Exception|5xx)\b"
+    rf"\b(?:{_ERRORS.upper()}|(?<=[\[=\"])(?:{_ERRORS})|(?:{_ERRORS})(?=:)|Traceback|\w*Exception|[A-Z]\w+Error|5xx"
+    r"|[Ss]egmentation fault|segfault|core dumped|[Oo]ut of memory|OOM\w*)\b"
+    # Android's levels.
+    r"|(?:^|<\*> )[EF](?:/[\w.$-]+ ?[(:]| [\w.$-]+ ?:)"
 )
-_WARNING = re.compile(r"(?i)\b(?:warn|warning|4xx|errors?|fail|failed|failure|denied|refused|timed out|killed|panic)\b")
+_WARNING = re.compile(
+    r"(?i:\b(?<!\bzero )(?:warn|warning|4xx|errors?|fail|failed|failure|denied|refused|timed out|killed|panic)\b"
+    r"(?!=zero))"
+    r"|(?:^|<\*> )W(?:/[\w.$-]+ ?[(:]| [\w.$-]+ ?:)"
+)
+_NO_TROUBLE = re.compile(r"0(?:(?<= 0)(?= (?:errors|failed|failures))|(?:(?<=errors=0)|(?<=failed=0))(?![\w.]))")
 _LEVEL = re.compile(rf"(?i)(?:{_ERRORS}|warn|warning|notice|info|debug|trace|[1-5]xx|[ewidfv])")
 _STATUS = re.compile(
     r"""(HTTP/[\d.]++"? ?|[Ss]tatus(?:_?[Cc]ode)?"?[:= ] ?"?|HTTP |-> |\[GIN\][^|\n]*\| *"""
     r"""|\b(?:GET|POST|PUT|PATCH|DELETE|HEAD) /\S*+ )([1-5])\d\d(?![\w.])"""
+)
+# Where only its place tells: after Rails' verb, Squid's result, HAProxy's or a load balancer's timers, or IIS's fields.
+_PLACED_STATUS = re.compile(
+    r"((?:Completed|[Rr]espon(?:ded|se)(?: with| code)?:?) |TCP_\w+/| (?:-?\d++/){4}\+?\d++ | (?:\d++\.\d{3} |-1 ){3}"
+    r"| (?:GET|POST|PUT|PATCH|DELETE|HEAD) /\S*+ \S++ \d++ (?:\S++ ){2,8}?(?=\d{3} \d++ \d))([1-5])\d\d(?![\w.])"
+    r"(?! ?(?:m?s|bytes|of|rows|items|records|jobs)\b)"
 )
 _GLOG = re.compile(r"\n([IWEF])(?=\d{4,8} \d\d:)")
 _LETTERS = {"I": "INFO", "W": "WARN", "E": "ERROR", "F": "FATAL"}
@@ -65,7 +79,8 @@ class Templates:
         text = _with_plain_levels(text)
         # A status keeps its class, in a sign that is no digit. Then lines that differ only in digits have one shape.
         if "HTTP" in text or "tatus" in text or " /" in text or "-> " in text or "[GIN]" in text:
-            text = _STATUS.sub(lambda status: status[1] + _CLASSES[int(status[2]) - 1], text)
+            text = _STATUS.sub(_with_class, text)
+        text = _PLACED_STATUS.sub(_with_class, text)
         shapes = text.encode().translate(_NO_DIGITS).split(b"\n")
         if len(self._by_shape) > _MAX_SHAPES:
             self._by_shape.clear()
@@ -110,9 +125,14 @@ class Templates:
         return _RUN.sub(VARIABLE, " ".join(masked.split()))
 
 
+def _with_class(status: re.Match[str]) -> str:
+    return status[1] + _CLASSES[int(status[2]) - 1]
+
+
 def _with_plain_levels(text: str) -> str:
-    """Colours, glog's letters and pino's numbers would be masked with the digits that they touch."""
+    """Colours, glog's letters, pino's numbers and a count of no errors would be masked with the other digits."""
     text = without_colours(text)
+    text = _NO_TROUBLE.sub("zero", text) if "errors" in text or "fail" in text else text
     text = _GLOG.sub(lambda found: f"\n{_LETTERS[found[1]]} ", "\n" + text)[1:]
     return _PINO.sub(lambda found: found[1] + _NUMBERED[int(found[2]) - 1], text) if "level" in text else text
 
