@@ -13,6 +13,8 @@ import pptx
 import pyarrow
 import pyarrow.parquet
 import pytest
+from pptx.chart.data import CategoryChartData
+from pptx.enum.chart import XL_CHART_TYPE
 from reportlab.pdfgen.canvas import Canvas
 
 from mcp_local_semantics.server import limits
@@ -195,6 +197,55 @@ def test_a_mail_keeps_the_text_after_a_picture():
     message.add_attachment(b"\0", "image", "png", disposition="inline")
     message.add_attachment("after", disposition="inline")
     assert printed(".eml", message.as_bytes()).endswith("before after")
+
+
+def test_a_mail_whose_plain_part_is_a_stub_is_read_from_its_page():
+    for plain, wanted in (
+        ("View this in a browser.", "The page says"),
+        ("The plain part says all of it, too.", "plain"),
+    ):
+        message = EmailMessage()
+        message["Cc"] = "copy@example.org"
+        message.set_content(plain)
+        message.add_alternative("<p>The page says that your order has left our warehouse.", subtype="html")
+        text = printed(".eml", message.as_bytes())
+        assert (wanted in text, text.count("says"), "copy@example.org" in text) == (True, 1, True)
+
+
+@pytest.mark.parametrize(
+    ("left", "right", "whole"),
+    [
+        ("informa-", "tion", "information"),
+        ("INTER-", "NATIONAL", "INTERNATIONAL"),
+        ("AB-", "1234", "AB-1234"),
+        ("2020-", "2024", "2020-2024"),
+        ("anti-", "Irish", "anti-Irish"),
+        ("self-", "employed", "self-employed"),
+    ],
+)
+def test_a_hyphen_at_the_end_of_a_line_stays_where_it_belongs_to_the_word(left, right, whole):
+    lines = [(60, 700, f"The self-employed read about {left}"), (60, 686, f"{right} in the morning.")]
+    assert f"about {whole} in" in printed(".pdf", pdf(lines))
+
+
+def test_a_chart_gives_its_title_series_and_categories():
+    deck, data = pptx.Presentation(), CategoryChartData()
+    data.categories = ["Norway", "Chile"]
+    data.add_series("Salmon", [1, 2])
+    chart = deck.slides.add_slide(deck.slide_layouts[6]).shapes.add_chart(XL_CHART_TYPE.PIE, 0, 0, 9, 9, data).chart
+    chart.chart_title.text_frame.text = "Exports"
+    assert printed(".pptx", saved(deck.save)).split() == ["Exports", "Salmon", "Norway", "Chile"]
+
+
+def test_a_merged_label_is_in_each_of_its_rows_and_a_duration_is_in_hours():
+    book = openpyxl.Workbook()
+    for row in (["Title"], [], ["team", "took"], ["cards", datetime.timedelta(hours=30)], [None, "1"], [None, "2"]):
+        book.active.append(row)
+    for cells in ("A1:B2", "A4:A5"):
+        book.active.merge_cells(cells)
+    content = read_content(Source(saved(book.save), ".xlsx", True, ReadOptions()))
+    assert content.grids["Sheet"][1:] == [["", ""], ["team", "took"], ["cards", "30:00:00"], ["cards", "1"], ["", "2"]]
+    assert content.notes == ["each row of 1 merged cell has its value (sheet Sheet)"]
 
 
 def test_no_entity_is_resolved(tmp_path):

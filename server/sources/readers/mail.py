@@ -14,7 +14,7 @@ from .decode import decode, with_newlines
 from .table import Row, Table
 from .webpage import visible
 
-_FIELDS = ("subject", "from", "to", "date", "body")
+_FIELDS = ("subject", "from", "to", "cc", "date", "body")
 _NEXT_MESSAGE = re.compile(rb"^From \S+ +[^\n]*\d\d:\d\d[^\n]*\n(?=[\w-]+:)", re.MULTILINE)
 
 
@@ -57,7 +57,9 @@ def _body(part: EmailMessage) -> str:
         parts = cast(list[EmailMessage], list(part.iter_parts()))
         if part.get_content_subtype() != "alternative":
             return "\n\n".join(filter(None, map(_body, parts)))
-        return next(filter(None, map(_body, sorted(parts, key=lambda own: own.get_content_type() != "text/plain"))), "")
+        # The plain one, unless it is a stub such as "View this mail in your browser".
+        bodies = [(_body(own), 2 if own.get_content_type() == "text/plain" else 1) for own in parts]
+        return max(bodies, key=lambda body: len(body[0]) * body[1], default=("", 0))[0]
     if part.get_content_type() not in ("text/plain", "text/html"):
         return ""
     data = cast(bytes, part.get_payload(decode=True))

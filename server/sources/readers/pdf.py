@@ -13,7 +13,8 @@ from ...wording import counted, listed
 from .content import Block, Content, PasswordError, Source, UnreadableError, heading
 
 # PDFium marks the hyphens that it knows to end a line.
-_BROKEN_WORD = re.compile(r"[\x02\ufffe\xad]\n?|-\n(?<=[^\W\d_]-\n)(?=[a-zß-ÿа-я])")
+_BREAK = re.compile(r"[\x02\ufffe\xad]\n?|-\n(?<=\w-\n)(?=\w)")
+_WORD = re.compile(r"\w+")
 _LIGATURE = re.compile("[\ufb00-\ufb06]")
 _SAMPLED_RUNS = 16
 _NO_OCR = "make it searchable with an OCR program"
@@ -76,9 +77,20 @@ def _crosses(run: tuple[float, ...], edges: list[float]) -> bool:
     return any(run[0] < edge < run[2] for edge in edges[1:-1])
 
 
+def _joint(found: re.Match[str]) -> str:
+    """The hyphen stays in AB-1234 and anti-Irish, and in a word that has it elsewhere on the page."""
+    page, (start, end) = found.string, found.span()
+    left, right = _WORD.match(page[max(0, start - 30) : start][::-1]), _WORD.match(page, end, end + 30)
+    if found[0][0] == "\xad" or not (left and right):
+        return ""
+    left, right = left[0][::-1], right[0]
+    is_one_word = (left[-1] + right[0]).isalpha() and (not right[0].isupper() or (left + right).isupper())
+    return "" if is_one_word and f"{left}-{right}" not in page else "-"
+
+
 def _flowed(text: str, titles: list[tuple[str, int]]) -> str:
     """A line that stops well short of the others ends its paragraph."""
-    text = _BROKEN_WORD.sub("", text.replace("\r\n", "\n").replace("\r", "\n"))
+    text = _BREAK.sub(_joint, text.replace("\r\n", "\n").replace("\r", "\n"))
     if not text.isascii():
         text = _LIGATURE.sub(lambda letters: unicodedata.normalize("NFKC", letters[0]), text)
     lines = [line.strip() for line in text.split("\n")]

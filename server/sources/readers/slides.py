@@ -6,7 +6,7 @@ from typing import Any
 
 from pptx.package import Package
 
-from .archive import open_archive
+from .archive import open_archive, parse_xml
 from .content import Block, Content, Source, heading, paragraphs, table_row
 
 
@@ -30,7 +30,15 @@ def _texts(shapes: Any) -> Iterator[str]:
             yield from _texts(shape.shapes)
         elif getattr(shape, "has_table", False):
             yield "\n".join(filter(None, (table_row(cell.text for cell in row.cells) for row in shape.table.rows)))
-        elif getattr(shape, "has_chart", False) and shape.chart.has_title:
-            yield shape.chart.chart_title.text_frame.text
+        elif getattr(shape, "has_chart", False):
+            yield _labels(shape.chart.part.blob)
         elif shape.has_text_frame:
             yield shape.text_frame.text
+
+
+def _labels(chart: bytes) -> str:
+    """Its titles, series and categories. From the XML, since the library refuses some kinds of chart."""
+    root = parse_xml(chart)
+    titles = ["".join(run.text or "" for run in own.iterfind(".//{*}t")) for own in root.iterfind(".//{*}p")]
+    names = [own.text for cache in root.iter("{*}strCache", "{*}multiLvlStrCache") for own in cache.iter("{*}v")]
+    return "\n".join(dict.fromkeys(filter(None, [*titles, *names])))

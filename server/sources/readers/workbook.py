@@ -8,6 +8,7 @@ from typing import Any
 
 import python_calamine
 
+from ...wording import counted
 from . import text, webpage
 from .archive import open_archive
 from .content import BinaryError, Content, PasswordError, Source
@@ -27,8 +28,27 @@ def read(source: Source) -> Content:
     except python_calamine.PasswordError:
         raise PasswordError from None
     names = [sheet.name for sheet in book.sheets_metadata if sheet.typ == python_calamine.SheetTypeEnum.WorkSheet]
-    grids = {name: as_cells(book.get_sheet_by_name(name).to_python(skip_empty_area=False)) for name in names}
-    return Content(grids={name: rows for name, rows in grids.items() if rows})
+    content = Content()
+    for name in names:
+        sheet = book.get_sheet_by_name(name)
+        if rows := as_cells(sheet.to_python(skip_empty_area=False)):
+            content.grids[name] = rows
+        if merged := _fill_down(rows, sheet.merged_cell_ranges or []):
+            content.notes.append(f"each row of {counted(merged, 'merged cell')} has its value (sheet {name})")
+    return content
+
+
+def _fill_down(rows: list[list[str]], ranges: list[tuple[tuple[int, int], tuple[int, int]]]) -> int:
+    """A label that spans rows, such as a team beside its tickets, belongs to each. Returns how many there were."""
+    filled = 0
+    for (top, column), (bottom, _) in ranges:
+        # A tall title or header has nothing else in its lower rows.
+        below = [row for row in rows[top + 1 : bottom + 1] if column < len(row) and any(row)]
+        if below and (value := rows[top][column]):
+            filled += 1
+            for row in below:
+                row[column] = value
+    return filled
 
 
 def as_cells(rows: Iterable[Iterable[Any]]) -> list[list[str]]:
@@ -41,4 +61,7 @@ def _as_text(value: Any) -> str:
         return str(int(value)) if value.is_integer() and abs(value) < 1e18 else f"{value:.15g}"
     if isinstance(value, datetime.datetime):
         return value.isoformat(" ", "seconds").removesuffix(" 00:00:00")
+    if isinstance(value, datetime.timedelta):
+        minutes, seconds = divmod(round(abs(value.total_seconds())), 60)
+        return f"{'-' * (value.days < 0)}{minutes // 60:02}:{minutes % 60:02}:{seconds:02}"
     return "" if value is None else str(value).upper() if isinstance(value, bool) else with_newlines(str(value))
