@@ -73,7 +73,7 @@ class Glob:
 
     def honours_ignore(self, states: frozenset[int]) -> bool:
         """`logs/*.log` asks for those files even if they are ignored. `*`, `**` and a matched folder do not."""
-        return self._is_sweeping or self.accepts(states)
+        return self._is_sweeping or self.accepts(states) or all(self._parts[n] == "*" for n in states)
 
     def spells_out(self, name: str) -> bool:
         """Whether the pattern asks for this very name, or for its kind, as `*.lock` does."""

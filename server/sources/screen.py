@@ -52,12 +52,13 @@ class Screen:
             return "hidden"
         if self._roots.cache_dir and is_inside(path, self._roots.cache_dir):
             return "our own cache"
-        if honours_ignore:
-            if top not in self._rules:
-                self._rules[top] = IgnoreRules(top, self._root, self._problems)
-            rules = self._rules[top]
-            if (rules.covers if whole_way else rules.judge(folder))(path, is_folder):
+        if top not in self._rules:
+            self._rules[top] = IgnoreRules(top, self._root, self._problems)
+        rules = self._rules[top]
+        if (rules.covers if whole_way else rules.judge(folder))(path, is_folder):
+            if honours_ignore:
                 return "ignored by .gitignore"
+            self._problems.append("A glob matched what .gitignore covers, so that was not skipped. With ** it is.")
         if not is_folder and secrets.is_secret_name(name):
             return secrets.REASON
         if machine_made.is_machine_name(name, is_folder) and not self._glob.spells_out(name):

@@ -10,6 +10,7 @@ _NAME = re.compile(
     r"|.*\.env\.(?!(?:example|sample|template|dist|d\.ts|[cm]?[jt]s|py|md)$)[\w.-]+"
     r"|[._]?(?:netrc|npmrc|pypirc|pgpass|htpasswd|git-credentials|kubeconfig|credentials|shadow)"
     rf"|(?:.*[._-])?(?:secrets?|credentials?)(?:\.\w+)?\.(?:{_DATA})"
+    r"|env\.(?:prod(?:uction)?|dev(?:elopment)?|staging|local|test)|(?:.*access_?keys?|rootkey)\.csv"
     r"|(?:client_secret|service[_-]?account).*\.json|token\.json|kubeconfig\.(?:ya?ml|json)",
     re.IGNORECASE,
 )

@@ -99,6 +99,8 @@ async def test_a_walk_skips_secrets_also_behind_links_and_reads_what_is_named(ca
         "deploy/id_rsa": "word",
         "certs/server.key": "word",
         "prod.env": "word",
+        "env.production": "word",
+        "aws_accessKeys.csv": "word",
         "secrets.yaml.old": "word",
         "pasted.md": "word\n" + KEY,
     }
@@ -113,7 +115,7 @@ async def test_a_walk_skips_secrets_also_behind_links_and_reads_what_is_named(ca
     for link, target in {"a.txt": ".env", "b": ".ssh", "c.txt": "build/out.txt", "d.txt": "deploy/id_rsa"}.items():
         (caller.root / "trust" / link).symlink_to(target)
     paths, note = await found(caller, "trust")
-    assert (paths, "7 key or credential" in note) == (sorted(f"trust/{name}" for name in code), True)
+    assert (paths, "9 key or credential" in note) == (sorted(f"trust/{name}" for name in code), True)
     assert (await found(caller, "trust/**/*.key", "trust/keys.py"))[0] == ["trust/keys.py"]
     for name in ("trust/deploy/id_rsa", "trust/pasted.md", "trust/.env"):
         assert name in (await found(caller, "trust", name))[0]
@@ -204,6 +206,15 @@ def test_an_absolute_pattern_leaves_out_however_it_is_spelled(tmp_path):
         walk = Walk([str(tmp_path / "notes"), f"!{tmp_path / pattern}"], roots)
         assert [os.path.basename(file.real) for file in walk.files] == ["a.md"]
     assert Walk([".", "!absent"], roots).problems == ["Nothing matched !absent."]
+
+
+async def test_a_glob_enters_no_ignored_folder_by_a_star_and_says_when_it_reads_an_ignored_file(caller):
+    files = {name: f"word in {name}" for name in ("private/db.yaml", "config/local.yaml", "config/app.yaml")}
+    write(caller.root / "globbed", files | {".gitignore": "local.yaml\nprivate/"})
+    paths, note = await found(caller, "globbed/*/*.yaml")
+    assert paths == ["globbed/config/app.yaml", "globbed/config/local.yaml"]
+    assert ("1 ignored by .gitignore" in note, "matched what .gitignore covers" in note) == (True, True)
+    assert (await found(caller, "globbed/**/*.yaml"))[0] == ["globbed/config/app.yaml"]
 
 
 async def test_odd_files_that_are_text_are_read(caller):
