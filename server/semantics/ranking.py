@@ -19,6 +19,7 @@ _FURTHER_HIT_LOSS = 0.5
 _MAX_EARLIER = 4
 _SHAPED_LIKE_A_NAME = re.compile(r"[a-z\d][A-Z]|[A-Z]{2}[a-z]{2}|_")
 _MAX_NAMES = 8
+_DECLARES = frozenset("class def fn func function interface struct enum trait".split())
 
 
 class Question(NamedTuple):
@@ -36,7 +37,7 @@ class Question(NamedTuple):
     @classmethod
     def of(cls, text: str) -> "Question":
         words = re.findall(r"[\w$]+", text)
-        is_symbol = len(text.split()) == 1
+        is_symbol = len(text.split()) == 1 + (text.partition(" ")[0] in _DECLARES)
         names = (
             words[-1:] if is_symbol else [w for w in words if _SHAPED_LIKE_A_NAME.search(w) or f"{w}(" in text[:500]]
         )

@@ -30,6 +30,7 @@ async def hits(caller, query, files, folder, **arguments):
     ("query", "path"),
     [
         ("url_for", "src/routing.py"),
+        ("def url_for", "src/routing.py"),
         ("sign the session cookie", "src/cookies.py"),
         ("tests that sign the session cookie", "tests/test_cookies.py"),
         ("docs on the session cookie", "docs/cookies.md"),
@@ -39,6 +40,14 @@ async def test_definitions_and_source_come_first_unless_something_else_is_asked_
     first = (await hits(caller, query, PROJECT, "project"))[0][0]
     assert first["path"] == path
     assert query != "url_for" or ("def url_for" in first["text"] and first["section"].startswith("Router"))
+
+
+async def test_a_name_after_its_keyword_asks_for_the_definition(caller):
+    files = {
+        "a.py": "class Config:\n    pass\n",
+        "config.py": 'class ConfigItem:\n    """A class for the config class."""\n',
+    }
+    assert (await hits(caller, "class Config", files, "declared"))[0][0]["path"] == "a.py"
 
 
 async def test_names_headings_and_titles_count(caller):

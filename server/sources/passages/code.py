@@ -3,6 +3,7 @@
 A few patterns and the indentation do this for any language. tree-sitter would need a grammar for each.
 """
 
+import bisect
 import re
 from collections.abc import Iterator
 
@@ -37,6 +38,7 @@ _DEFINITION = re.compile(
     )""",
     re.VERBOSE,
 )
+_DOCSTRING = re.compile(r'(?:\A|:\n[ \t]++)r?"""(?:[^"]++|"(?!""))*+"""')
 _PREAMBLE = ("@", "#", "//", "/*", "*", "[", "--", "template")
 _PREAMBLE_LINES = 60
 _LOOSE_CHARS = 200
@@ -45,9 +47,13 @@ _LOOSE_CHARS = 200
 def passages(text: str) -> Iterator[Passage]:
     enclosing: list[tuple[int, str]] = []
     start, section, defines = 0, None, list[str]()
+    docstrings = [edge for found in _DOCSTRING.finditer(text) for edge in found.span()] if '"""' in text else []
     # With a newline in front, a match starts where its line does in the text.
     for found in _DEFINITION.finditer("\n" + text):
         kind, line, indent = found.lastgroup or "", found.start(), len(found["indent"])
+        # An example in a docstring defines nothing.
+        if kind != "loose" and bisect.bisect_left(docstrings, line) % 2:
+            continue
         is_loose = kind in ("loose", "assigned")
         cut = line if kind == "loose" else _with_preamble(text, start, line)
         first, last = trim(text, start, cut)
