@@ -1,5 +1,6 @@
 """The answer of compare_texts for one list."""
 
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -69,7 +70,9 @@ class Compared(Report):
 
     def remarks(self, detail: Detail) -> list[str]:
         if self.view.brief:
-            return ["In the table, keep the rows whose duplicate_of is empty."] * bool(self._found.asked)
+            advice = "In the table, keep the rows whose duplicate_of is empty."
+            warning = "Rows with something in `differs` are no true copies: keep them too, unless that does not matter."
+            return [advice] * bool(self._found.asked) + [warning] * bool(self._differing)
         remarks = [] if self._matrix and detail.matrix else ["`matrix` is left out, as it does not fit."]
         if self._found.asked:
             if detail.inner and self._groups and len(self._groups[0]) > detail.inner:
@@ -98,6 +101,11 @@ class Compared(Report):
             for n, own in added.items()
         }
 
+    @cached_property
+    def _differing(self) -> list[Pair]:
+        repeats = self._found.asked.pairs() if self._found.asked else []
+        return [pair for pair in repeats if self._pair_with_differs(pair)["differs"]]
+
     def _summary(self, detail: Detail) -> Record:
         found = self._found
         if not found.asked:
@@ -107,7 +115,7 @@ class Compared(Report):
             ]
             return {"cut_offs": [self._cut_off(own, detail) for own in found.previews], "pairs": pairs}
         pairs = found.asked.pairs()
-        differing = [pair for pair in pairs if self._pair_with_differs(pair)["differs"]]
+        differing = self._differing
         examples = dict.fromkeys([*differing[: detail.highlights], *pairs[: detail.highlights]])
         counts = {"would_go": len(pairs), "groups": len(self._groups), "differing": len(differing)}
         return counts | {"weakest": [self._with_texts(pair, detail) for pair in examples]}

@@ -15,6 +15,7 @@ from ...workers.models.tokens import Tokens
 from ...workers.models.words import WordTable
 from ..context import Context
 from ..sources.readers.content import ReadOptions
+from ..sources.readers.text import kind_of
 from ..sources.walk import Walk
 from ..wording import counted, listed
 from .corpora import CorpusCache
@@ -47,8 +48,11 @@ class Index:
         context.walks.append(walk)
         by_itself = "passages" if options.searching else "lines" if walk.is_one_file else "files"
         # A FAQ or a guide answers with a passage, not with a line or a whole file.
-        if argument == "against" and not (walk.is_one_file and walk.files[0].ending in ("", ".txt", ".log")):
-            by_itself = "passages"
+        if argument == "against":
+            is_list = walk.is_one_file and walk.files[0].ending in ("", ".txt")
+            is_log = all(kind_of(file.ending) == "log" for file in walk.files)
+            by_itself = by_itself if is_list or (is_log and walk.is_one_file) else "passages"
+            options = options if is_list or is_log else options._replace(split="auto")
         options = options._replace(
             text_split={"auto": by_itself, "rows": "lines"}.get(options.split, options.split),
             where=where * (options.split == "templates"),

@@ -20,6 +20,7 @@ from .spreadsheet import ADDED_COLUMNS, unguarded
 from .templates import collapse
 
 _SNIFF_BYTES = 8192
+_ARCHIVES = (".zip", ".gz", ".tgz", ".tar", ".bz2", ".xz", ".zst", ".7z", ".rar")
 
 
 class _LeftOutError(Exception):
@@ -50,6 +51,8 @@ def read_document(file: File, options: ReadOptions, extract: Extract | None = No
 def content_of(file: File, options: ReadOptions, extract: Extract | None = None) -> Content:
     """Raises OSError, UnreadableError and FieldError."""
     form = format_of(file.ending)
+    if file.ending in _ARCHIVES:
+        raise UnreadableError("is an archive; unpack it") if file.named else BinaryError
     if form is TEXT and file.size > 8 * _SNIFF_BYTES and starts_as_binary(file):
         raise BinaryError
     if form.is_packed and file.size > limits.FILE_BYTES:
@@ -115,7 +118,7 @@ def _screened(file: File, content: Content) -> Content:
 def _log_parts(file: File, options: ReadOptions, extract: Extract | None) -> Iterator[tuple[Content, int]]:
     """Each part with the number of lines before it. In parts, a long log takes no more memory than a short one."""
     is_lines = format_of(file.ending) is TEXT and file.ending not in (".csv", ".tsv", ".tab", ".json")
-    if not is_lines or file.content is not None:
+    if not is_lines or file.ending in _ARCHIVES or file.content is not None:
         yield _screened(file, content_of(file, options, extract)), 0
         return
     before = 0

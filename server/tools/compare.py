@@ -76,7 +76,9 @@ async def _match(index: Index, context: Context, arguments: CompareArguments, vi
         context,
         against,
         "against",
-        ReadOptions(arguments.against_field, argument="against_field"),
+        ReadOptions(
+            arguments.against_field, "templates" if arguments.split == "templates" else "auto", argument="against_field"
+        ),
         arguments.field,
     )
     context.notes += [note for note in corpus.notes if note not in context.notes]

@@ -270,6 +270,17 @@ async def test_a_column_compares_as_it_is_used_or_is_refused(caller, where):
         ("{}1102 10:00:00.1 main.go:7] job done", "I", "E"),
         ('{{"level":{},"msg":"job done"}}', 30, 50),
         ("[GIN] 2026/11/02 | {} | 3ms | job done", 200, 500),
+        ("2026-11-30 09:00:01 10.0.0.1 GET /a.aspx - 443 - 10.0.0.2 Mozilla/5.0 - {} 0 0 12", 200, 500),
+        ('haproxy[14]: 10.0.1.2:333 in static/srv1 10/0/30/69/109 {} 2750 - - ---- 1/1/1/1/0 0/0 "GET /"', 200, 503),
+        ('https 10.0.0.1:80 0.000 0.001 0.000 {0} {0} 34 366 "GET https://example.org/ HTTP/1.1"', 200, 502),
+        ("1796083200.123 45 10.0.0.1 TCP_MISS/{} 512 GET http://example.org/", 200, 503),
+        ("Completed {} in 12ms", 200, 500),
+        ("03-17 16:13:38.811  1702  2395 {} Sync: job done", "D", "E"),
+        ("{}/Sync( 12): job done", "I", "E"),
+        ("INFO backup finished with {} errors", 0, 3),
+        ("backup finished, failed={}", 0, 3),
+        ("{}", "job done", "KeyError: 'sku'"),
+        ("{}", "job done", "Segmentation fault (core dumped)"),
     ],
 )
 async def test_a_level_in_any_dress_is_no_variable(caller, form, usual, rare):
@@ -287,6 +298,21 @@ async def test_templates_over_several_files_and_parts_that_lack_a_key(caller, mo
     [hit] = (await caller.call("semantic_search", where="code IS NOT NULL", **arguments))["result"]
     assert (hit["count"], hit["line"], hit["last_path"], hit["last_line"]) == (2, 3, "parts/b.jsonl", 4)
     assert "no such column: absent" in await caller.error("semantic_search", where="absent = 1", **arguments)
+
+
+async def test_templates_apply_to_a_second_log_and_not_to_a_guide(caller):
+    paths = [caller.write("two/a.log", "job 1 done\njob 2 done\n")]
+    for name, wanted in (("b.log", "job <*> done"), ("b.md", None)):
+        against = [caller.write(f"two/{name}", "job 3 done\njob 4 done\n")]
+        answer = await caller.call("compare_texts", paths=paths, against=against, split="templates")
+        assert [own.get("template") for own in answer["against_items"]] == [wanted]
+
+
+async def test_the_advice_to_delete_warns_of_rows_that_differ(caller):
+    for second, warns in (("Great service 👎", True), ("Great service 👍", False)):
+        path = caller.write(f"advice-{warns}.txt", f"Great service 👍\n{second}\n")
+        answer = await caller.call("compare_texts", paths=[path], duplicates_above=1, brief=True)
+        assert (answer["would_go"], "are no true copies" in answer["note"]) == (1, warns)
 
 
 async def test_a_table_says_what_it_renamed_and_keeps_columns_beside_a_plain_file(caller, tickets):

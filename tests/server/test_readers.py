@@ -1,4 +1,5 @@
 import csv
+import gzip
 import io
 import json
 from types import SimpleNamespace
@@ -122,6 +123,31 @@ def test_fields():
 
 def test_a_stray_nul_does_not_make_a_named_file_binary():
     assert len(read("t.csv", CLEAN.replace("much", "much\0")).items) == 3
+
+
+@pytest.mark.parametrize("before", ["", "started\n" * 50])
+def test_the_hole_that_a_crash_leaves_in_a_log_is_no_text(before):
+    last = read("a.log", before.encode() + bytes(300) + b"ERROR lost\n", split="lines").items[-1]
+    assert (last.text, last.line) == ("ERROR lost", before.count("\n") + 1)
+
+
+def test_what_is_no_text_is_named_with_what_to_do():
+    assert read("a.gz", gzip.compress(b"a log\n" * 50)).notes == ["is an archive; unpack it"]
+    assert read("a.dat", bytes(300)).notes == ["is binary, not text"]
+
+
+def test_a_banner_above_a_log_of_json_costs_only_its_line():
+    document = read("a.log", "starting server\n" + '{"level":"info","msg":"ready"}\n' * 2, "msg")
+    assert (rows(document), "1 broken row, at line 1" in document.notes[0]) == (
+        [("ready", 2, 2), ("ready", 3, 3)],
+        True,
+    )
+
+
+def test_an_example_in_a_docstring_is_no_definition():
+    example = "    class Own(View):\n        def get(self): pass\n"
+    code = f'class View:\n    """Use it so:\n\n{example}    """\n\n    def run(self): pass\n'
+    assert [item.section for item in read("a.py", code).items] == ["View", "View.run"]
 
 
 def test_tables_that_were_typed_joined_or_saved_without_a_header():

@@ -4,7 +4,7 @@ import re
 
 from .content import BinaryError
 
-_START, _HOLE = 8192, re.compile(rb"\0{8,}")
+_HOLE = r"\x00{8,}"
 _CERTAIN = ("utf-8-sig", "utf-16", "utf-32")
 
 
@@ -15,7 +15,8 @@ def decode(data: bytes) -> tuple[str, str | None]:
     # A terminal's codes, an old end-of-file mark and the hole that a crash leaves would make a log look binary.
     data = data.removesuffix(b"\x1a")
     plain = data.replace(b"\x1b[", b"[[").replace(b"\b\b", b"  ")
-    plain = plain[:_START] + _HOLE.sub(b"", plain[_START:]) if bytes(8) in plain else plain
+    has_holes = bytes(8) in plain
+    plain = (re.sub(_HOLE.encode(), b"", plain) or plain) if has_holes else plain
     era = chardet.EncodingEra.MODERN_WEB
     encoding = chardet.detect(plain, max_bytes=len(data) + 1, prefer_superset=True, encoding_era=era)["encoding"]
     if encoding is None:
@@ -24,7 +25,7 @@ def decode(data: bytes) -> tuple[str, str | None]:
     is_sure = encoding.lower() in (*_CERTAIN, "utf-8") or (text.isascii() and len(text) == len(data))
     if "\ufffd" in text and "\ufffd".encode() not in data:
         encoding, is_sure = f"{encoding} with invalid bytes replaced", False
-    return with_newlines(text), None if is_sure else encoding
+    return with_newlines(re.sub(_HOLE, "", text) if has_holes else text), None if is_sure else encoding
 
 
 def with_newlines(text: str) -> str:

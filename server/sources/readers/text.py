@@ -46,6 +46,9 @@ def _as_table(text: str, source: Source, options: ReadOptions) -> Table | None:
         return None
     if _JSON_START.match(text):
         return read_json(text, options.field, unwrap=True) or read_json_lines(text)
+    # A program may print a banner or a stack trace among its records.
+    if 2 * sum(map(bool, map(_JSON_START.match, first := text[:50_000].split("\n")[:50]))) >= len(first):
+        return read_json_lines(text)
     return read_delimited(text, options.field) if options.field or _HEADER_START.match(text) else None
 
 
