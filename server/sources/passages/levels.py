@@ -1,0 +1,57 @@
+"""How grave a log's line is: its level, its HTTP status, and the words of trouble."""
+
+import re
+
+from ...wording import without_colours
+
+_ERRORS = "fatal|panic|crit|critical|emerg|emergency|alert|severe|error|err"
+_ANDROID = r"(?:^|<\*> ){}(?:/[\w.$-]+ ?[(:]| [\w.$-]+ ?:)"
+_ERROR = re.compile(
+    rf"\b(?:{_ERRORS.upper()}|(?<=[\[=\"])(?:{_ERRORS})|(?:{_ERRORS})(?=:)|Traceback|\w*Exception|[A-Z]\w+Error|5xx"
+    rf"|[Ss]egmentation fault|segfault|core dumped|[Oo]ut of memory|OOM\w*)\b|{_ANDROID.format('[EF]')}"
+)
+_WARNING = re.compile(
+    r"(?i:\b(?<!\bzero )(?:warn|warning|4xx|errors?|fail|failed|failure|denied|refused|timed out|killed|panic)\b"
+    rf"(?!=zero))|{_ANDROID.format('W')}"
+)
+LEVEL = re.compile(rf"(?i)(?:{_ERRORS}|warn|warning|notice|info|debug|trace|[1-5]xx|[ewidfv])")
+_GLOG = re.compile(r"\n([IWEF])(?=\d{4,8} \d\d:)")
+_LETTERS = {"I": "INFO", "W": "WARN", "E": "ERROR", "F": "FATAL"}
+_PINO = re.compile(r'(level"?[:=] ?)([1-6])0\b')
+_NUMBERED = ("TRACE", "DEBUG", "INFO", "WARN", "ERROR", "FATAL")
+_NONE_FAILED = (re.compile(r"( )0(?= (?:errors|fail))"), re.compile(r"(errors=|failed=)0(?![\w.])"))
+_METHOD = r"\b(?:GET|POST|PUT|PATCH|DELETE|HEAD) /\S*+ "
+_BEFORE_STATUS = (
+    r'HTTP/[0.]++"? ?|HTTP |-> ',
+    r'[Ss]tatus(?:_?[Cc]ode)?"?[:= ] ?"?',
+    r"(?:Completed|[Rr]espon(?:ded|se)(?: with| code)?:?) (?!000 ?(?:m?s|bytes|of|rows|items|records|jobs)\b)",
+    _METHOD + r"(?=000(?![\w.]))",
+    # Gin, Squid, HAProxy's timers, a load balancer's timers, and IIS.
+    r"\[GIN\][^|]*\| *",
+    r"TCP_\w+/",
+    r" (?:-?0++/){4}\+?0++ ",
+    r" (?:0++\.000 |-0 ){3}",
+    _METHOD + r"\S++ 0++ (?:\S++ ){2,8}?(?=000 0++ 0)",
+)
+_STATUS = re.compile(rf"(?:{'|'.join(_BEFORE_STATUS)})000(?![\w.])".encode())
+
+
+def severity(template: str) -> int:
+    """2 for an error, 1 for a warning or the words of one, else 0."""
+    return 2 if _ERROR.search(template) else 1 if _WARNING.search(template) else 0
+
+
+def status_places(shape: bytes) -> list[int]:
+    """Where HTTP statuses begin, in a line whose digits are all 0."""
+    return [found.end() - 3 for found in _STATUS.finditer(shape)] if b"000" in shape else []
+
+
+def with_plain_levels(text: str) -> str:
+    """Colours, glog's letters, pino's numbers and a count of no errors would be masked with the other digits."""
+    text = without_colours(text)
+    for pattern in (
+        _NONE_FAILED if any(map(text.__contains__, (" 0 errors", " 0 fail", "errors=0", "failed=0"))) else ()
+    ):
+        text = pattern.sub(r"\1zero", text)
+    text = _GLOG.sub(lambda found: f"\n{_LETTERS[found[1]]} ", "\n" + text)[1:]
+    return _PINO.sub(lambda found: found[1] + _NUMBERED[int(found[2]) - 1], text) if "level" in text else text
