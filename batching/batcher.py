@@ -136,8 +136,8 @@ class Batcher:
         while not self.has_work():
             await self._work.wait()
 
-    def take(self, idle_workers: int) -> list[str]:
-        batch = self._policy.take(idle_workers)
+    def take(self, idle_workers: int, busy_workers: int = 0) -> list[str]:
+        batch = self._policy.take(idle_workers, busy_workers)
         self._unblock()
         return batch
 

@@ -12,6 +12,7 @@ ADMITTED_AT_ONCE = 256
 
 _SORTED_CHARS = 200
 _MIN_SHARE_TOKENS = 32
+_MIN_LAST_TOKENS = 96
 _SMALL_BATCHES_IN_A_ROW = 3
 
 
@@ -60,6 +61,8 @@ class Policy:
         self._turns: dict[Rank, deque[Lane]] = {rank: deque() for rank in Rank}
         self._suspects: deque[list[str]] = deque()
         self._small_batches = 0
+        self._is_dealing = False
+        """Whether the busy workers have only just begun."""
         self.last_rank = Rank.LIVE
 
     def __len__(self) -> int:
@@ -112,7 +115,7 @@ class Policy:
         middle = len(batch) // 2
         self._suspects.extendleft(half for half in (batch[middle:], batch[:middle]) if half)
 
-    def take(self, idle_workers: int) -> list[str]:
+    def take(self, idle_workers: int, busy_workers: int = 0) -> list[str]:
         """The next batch: all of one rank, so that a query does not wait for the bulk texts beside it."""
         self.last_rank = Rank.LIVE
         if self._suspects:
@@ -122,6 +125,10 @@ class Policy:
             ranks.insert(0, Rank.LIVE)
         # Work that fits one batch is still shared out while workers are idle.
         share = max(_MIN_SHARE_TOKENS, -(-self._queued_tokens // max(idle_workers, 1)))
+        # Batches shrink toward the end of the queue, so that all workers finish together.
+        if busy_workers and not self._is_dealing:
+            share = min(share, max(_MIN_LAST_TOKENS, self._queued_tokens // (idle_workers + busy_workers)))
+        self._is_dealing = idle_workers > 1
         for rank in ranks:
             if batch := self._fill(self._turns[rank], min(self._batch_tokens, share)):
                 self._small_batches = self._small_batches + 1 if rank is Rank.SMALL else 0

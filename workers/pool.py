@@ -124,7 +124,8 @@ class Pool:
 
     async def _run_batch(self, slot: _Slot, worker: Worker, work: Work) -> bool:
         """The one place where a batch is handed to a worker. False if that cost the worker."""
-        batch = work.take(sum(other.ready and not other.busy for other in self._slots))
+        busy = sum(other.busy for other in self._slots)
+        batch = work.take(sum(other.ready for other in self._slots) - busy, busy)
         slot.busy = True
         try:
             work.finish(batch, await worker.encode(batch, background=work.took_background))

@@ -37,6 +37,16 @@ def test_one_call_is_spread_over_idle_workers():
     assert min(sizes) >= 8
 
 
+def test_batches_shrink_toward_the_end_but_not_while_a_call_is_dealt_out():
+    policy = policy_with(batch_tokens=1000, a=(Rank.LIVE, 200))
+    first, second = len(policy.take(2)), len(policy.take(1, 1))
+    later = [len(batch) for batch in iter(lambda: policy.take(1, 1), [])]
+    assert (first, first + second + sum(later)) == (second, 200)
+    assert later == sorted(later, reverse=True) and later[-2] < first / 3
+    small = policy_with(batch_tokens=1000, a=(Rank.LIVE, 40))
+    assert len(small.take(2)) + len(small.take(1, 1)) == 40
+
+
 def test_a_live_call_pulls_its_texts_out_of_the_background():
     policy, texts = Policy(), numbered(200)
     policy.add(Lane(Rank.BACKGROUND), texts)
