@@ -83,7 +83,8 @@ class Groups(Report):
 
     def added_columns(self) -> dict[int, Record]:
         groups = ({"group": n, "keywords": " ".join(keywords)} for n, keywords in enumerate(self._keywords))
-        return {index: added for added, members in zip(groups, self._members, strict=True) for index in members}
+        pairs = zip(groups, self._members, strict=True)
+        return {index: added | self._problems.columns(index) for added, members in pairs for index in members}
 
     def _distinct(self, group: list[int]) -> list[int]:
         """The most typical members, without repeating a text. Of templates, the commonest."""

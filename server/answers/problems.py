@@ -14,7 +14,7 @@ class Problems:
     def __init__(self, view: View) -> None:
         corpus = view.corpus
         ranks = [] if corpus.counts is None else [severity(corpus.place(n)["template"]) for n in range(len(corpus))]
-        self._view = view
+        self._view, self._ranks = view, ranks
         self._indices = sorted(
             (n for n, rank in enumerate(ranks) if rank), key=lambda n: (-ranks[n], -view.weights([n])[0])
         )
@@ -27,7 +27,10 @@ class Problems:
 
     def remarks(self, detail: Detail) -> list[str]:
         most = len(self._shown(detail))
-        return [f"`problems` has {most} of {len(self):,} kinds; the table has all."] if len(self) > most else []
+        return [f"`problems` has {most} of {len(self):,} kinds; the table marks all."] if len(self) > most else []
+
+    def columns(self, index: int) -> Record:
+        return {"problem": ("", "warning", "error")[self._ranks[index]]} if self._ranks else {}
 
     def _shown(self, detail: Detail) -> list[Record]:
         longer, shown = Detail(detail.text and max(detail.text, 100)), list[Record]()

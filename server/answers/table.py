@@ -35,7 +35,7 @@ def table_lines(corpus: Corpus, added: dict[int, Record], notes: list[str]) -> I
         while fold(names[name]) in taken:
             names[name] = "predicted_" + names[name]
     if renamed := [f"{names[name]} for {name}" for name in names if names[name] != name]:
-        notes.append(f"Since those columns were taken, the table has {', '.join(renamed)}.")
+        notes.append(f"Since those columns were taken, the table has {', '.join(renamed)}. Use that in `where`.")
     return csv_lines([own | cells | {names[name]: value for name, value in new.items()} for cells, new in rows])
 
 

@@ -157,8 +157,8 @@ class CorpusCache:
 def _corpus_of(key: Hashable, walk: Walk, documents: list[Document], options: ReadOptions, where: str) -> Corpus:
     notes = [*field_notes(walk, documents, options), *file_notes(walk, documents)]
     if not any(document.texts for document in documents):
-        advice = "Name files that hold text" + ", and a `where` that some line meets" * bool(options.where)
-        raise InputError(" ".join([f"`{walk.argument}` gave no text.", *notes, advice + "."]))
+        unmet = next((document.unmet for document in documents if document.unmet), None)
+        raise InputError(unmet or " ".join([f"`{walk.argument}` gave no text.", *notes, "Name files that hold text."]))
     corpus = Corpus(key, documents, walk.files, notes)
     if options.split == "templates":
         return corpus.with_templates_merged()

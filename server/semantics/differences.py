@@ -63,6 +63,7 @@ _RESPELLINGS = (
 )
 _SIGN = re.compile(r"[^\w\s\x00-\x7f]")
 _UNIT = re.compile(r"(?i)\d ?([kmgt]i?b|[mk]?g|[mck]m|ms|[kmg]hz|[kmg]w)\b")
+_CODE = re.compile(r"\b(?:[A-Z]{1,6}-?\d[A-Z\d]*|\d+[A-Z][A-Z\d]*)\b")
 _TOKEN = re.compile(r"(?:(?<![\w)-])-)?(?:\d{1,3}(?:,\d{3})+(?!\d)(?:\.\d+)?|\d+(?:[.,:/]\d+)*)|[^\W\d_]+(?:'t\b)?")
 
 
@@ -74,6 +75,8 @@ class Facts(NamedTuple):
     words: tuple[str, ...]
     """All but the digits, in order."""
     units: list[str]
+    codes: list[str]
+    """Such as A-1001, whose letters count too."""
     signs: list[str]
     """Emoji and other symbols, which a model often cannot read at all."""
 
@@ -99,6 +102,8 @@ def differences(first: Facts, second: Facts) -> list[str]:
         found += _describe("negation", _negated_words(first), _negated_words(second))
     if first.units and second.units:
         found += _describe("unit", first.units, second.units)
+    if first.codes and second.codes and not found:
+        found += _describe("id", first.codes, second.codes)
     return found + _describe("sign", first.signs, second.signs)
 
 
@@ -154,6 +159,7 @@ def facts_of(text: str) -> Facts:
         negations,
         tuple(word for word in words if not word[-1].isdigit()),
         _UNIT.findall(text.lower()),
+        [code.replace("-", "") for code in _CODE.findall(text)],
         signs,
     )
 

@@ -11,7 +11,7 @@ from ...errors import InputError
 from ..wording import excerpt, listed
 from .expression import Expression
 from .readers.table import matching_fields
-from .values import Column, typed
+from .values import Column, number_in, typed
 
 _SECONDS = 10
 _MAX_VALUE_BYTES = 32 << 20
@@ -62,6 +62,7 @@ class Rows:
 
     def _evaluate(self, written: str, argument: str, form: str) -> list[Any]:
         expression = Expression(written, self.names, argument)
+        self.notes += expression.notes
         columns = [self._column(expression, n) for n in range(len(expression.columns))]
         sql = form.format(expression.sql([column.respelled for column in columns]))
         values: list[Any] = [None] * len(self._cells)
@@ -117,6 +118,7 @@ def _confine(db: sqlite3.Connection) -> None:
 
     db.create_function("month", 1, lambda date: date and str(date)[:7], deterministic=True)
     db.create_function("year", 1, lambda date: date and str(date)[:4], deterministic=True)
+    db.create_function("_number", 1, number_in, deterministic=True)
     db.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, _MAX_VALUE_BYTES)
     db.set_progress_handler(lambda: time.monotonic() > deadline, 200)
     db.set_authorizer(authorise)

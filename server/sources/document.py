@@ -24,6 +24,8 @@ class Document:
     skipped: str = ""
     """Why a walk counts it instead of reading it."""
     field_error: str = ""
+    unmet: str = ""
+    """What to tell the caller if no other file has a line that meets `where` either."""
     guessed_encoding: str | None = None
     is_passing: bool = False
     """Its fault may be gone at the next try, so it is not stored."""

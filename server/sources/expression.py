@@ -23,6 +23,14 @@ _COMPARISON = re.compile(
     rf"|{_STRING}",
     re.IGNORECASE,
 )
+_TAKES_A_DATE = (
+    r"(?:\b(?:month|year|date|datetime|time|julianday|unixepoch)\s*\(|\bstrftime\s*\(\s*'[^']*'\s*,)\s* {0} "
+    r"(?!\s*,\s*'(?:unixepoch|auto))| {0} \s*(?:[<>]=?|between)\s*date(?:time)?\s*\("
+)
+_CALL_OR_BRACKET = re.compile(rf"(?P<name>\w*)\s*\(|\)|{_STRING}")
+_GIVES_TEXT = ("strftime", "substr", "substring", "replace", "trim", "ltrim", "rtrim")
+_NUMBER_FOLLOWS = re.compile(rf"(?i)\s*(?:not\s+)?(?:{_SIGN}|between|in\s*\()\s*-?\.?\d")
+_UNEQUAL_TEXT = re.compile(r"^( c\d+ )\s*(?:!=|<>)(?=\s*')")
 _ORDERS = re.compile(r"(?i)<(?!>)|(?<!<)>|between")
 
 
@@ -30,9 +38,12 @@ class Expression:
     """A column's name never reaches SQL, so it may be a keyword such as `group`. Column `n` is `c{n}`."""
 
     def __init__(self, written: str, names: list[str], argument: str) -> None:
+        self.notes: list[str] = []
+        if re.search(r"(?i)\bas\s+(?:date|datetime|timestamp)\s*\)", re.sub(_STRING, "", written)):
+            raise InputError(f"SQLite cannot cast to a date. In `{argument}`, write date(column), or just the column.")
         self._aliases: dict[tuple[str, Kind], int] = {}
         sql = _TOKEN.sub(lambda token: self._translate(token, names), written.strip().removesuffix(";"))
-        if re.search(rf"(?i)\bmonth\( c\d+ \)\s*(?:{_SIGN}|(?:not\s+)?between)\s*\d", sql):
+        if re.search(rf"(?i)\bmonth\( c\d+ \)\s*(?:{_SIGN}|(?:not\s+)?between)\s*(?:\d|'(?!\d{{4}}))", sql):
             raise InputError("month() gives text such as '2026-11'. Compare it with that, in single quotes.")
         if date := _BARE_DATE.search(re.sub(_STRING, "", sql)):
             raise InputError(f"In `{argument}`, {date[0]} would be taken for a sum. Put a date in single quotes.")
@@ -49,7 +60,9 @@ class Expression:
             own for side in sides if _ORDERS.search(re.sub(_STRING, "", side)) for own in re.findall(_VALUE, side)
         ]
         kind = list(self._aliases)[column][1]
-        if any(own["function"] for own in found) or any(re.match(r"'\d{4}-\d\d", own) for own in bounds):
+        if re.search(_TAKES_A_DATE.format(f"c{column}"), self._sql, re.IGNORECASE) or any(
+            re.match(r"'\d{4}-\d\d", own) for own in bounds
+        ):
             kind = kind or "dates"
         elif any(own[0] != "'" for own in bounds):
             kind = kind or "numbers"
@@ -65,12 +78,13 @@ class Expression:
 
         def respell(found: re.Match[str]) -> str:
             own = respelled[int(found["column"])] if found["column"] else {}
-            return re.sub(
+            sql = re.sub(
                 _VALUE, lambda old: _quoted(own[new]) if (new := _unquoted(old[0])) in own else old[0], found[0]
             )
+            # An empty cell differs from any text, also where it is NULL.
+            return _UNEQUAL_TEXT.sub(r"\1IS NOT ", sql)
 
-        # With this affinity it equals both 2026 and '2026'.
-        return re.sub(r"(?i)\byear\( c\d+ \)", r"CAST(\g<0> AS INTEGER)", _COMPARISON.sub(respell, self._sql))
+        return _with_comparable_calls(_COMPARISON.sub(respell, self._sql))
 
     def with_names(self, message: str) -> str:
         """SQLite's message, in the caller's words."""
@@ -81,12 +95,36 @@ class Expression:
         word, is_quoted = token[0], token[0][0] in '"`['
         name = word[1:-1].replace(2 * word[0], word[0]) if is_quoted else word
         is_name = is_quoted or (word[0] != "'" and not word[0].isdigit() and word.lower() not in _OPERATORS)
+        if word[0] == '"' and (sign := _BEFORE_VALUE.search(token.string, 0, token.start())):
+            # Many write text so. It is a column only if it is spelled as one, or stands in an order.
+            is_ordered = _ORDERS.search(token.string, max(0, sign.start() - 1), token.start())
+            if name not in names and not (is_ordered and matching_fields(names, name)):
+                return _quoted(name)
+            self.notes += [f"{word} was taken for a column; text goes in single quotes."] * (not is_ordered)
         if is_name and not _following(token).startswith("(") and len(found := matching_fields(names, name)) == 1:
             return f" c{self._aliases.setdefault((found[0], _as_text(token)), len(self._aliases))} "
-        if word[0] == '"' and _BEFORE_VALUE.search(token.string, 0, token.start()):
-            return _quoted(name)
         # SQLite would take an unknown name in double quotes for text, and one like an alias for a column.
         return f"`{name.replace('`', '``')} `" if is_quoted or re.fullmatch(r"(?i)c\d+|_n|rowid|oid", word) else word
+
+
+def _with_comparable_calls(sql: str) -> str:
+    """To SQLite any text is greater than any number, and a day's midnight is later than the day."""
+    edits, opened = list[tuple[int, str]](), list[re.Match[str]]()
+    for found in _CALL_OR_BRACKET.finditer(sql):
+        if found[0] == ")" and opened:
+            name = (call := opened.pop())["name"].lower()
+            if name == "year":
+                # With this affinity it equals both 2026 and '2026'.
+                edits += [(call.start(), "CAST("), (found.end(), " AS INTEGER)")]
+            elif name == "datetime":
+                edits += [(call.start(), "replace("), (found.end(), ", ' 00:00:00', '')")]
+            elif name in _GIVES_TEXT and _NUMBER_FOLLOWS.match(sql, found.end()):
+                edits += [(call.start(), "_number("), (found.end(), ")")]
+        elif found[0][-1] == "(":
+            opened.append(found)
+    for place, text in sorted(edits, reverse=True):
+        sql = sql[:place] + text + sql[place:]
+    return sql
 
 
 def _as_text(token: re.Match[str]) -> Kind:

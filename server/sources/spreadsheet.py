@@ -9,6 +9,7 @@ ADDED_COLUMNS = (
     "differs",
     "match_text",
     "template",
+    "problem",
     "predicted_keywords",
     "predicted_label",
 )

@@ -3,7 +3,7 @@
 import itertools
 from collections.abc import Iterable, Iterator
 
-from ..wording import counted
+from ..wording import counted, listed
 from .condition import NoColumnError, Rows
 from .document import Document
 from .items import Item, fill, row_text, text_fields
@@ -12,16 +12,10 @@ from .readers.content import Content, ReadOptions
 from .readers.table import FieldError, Row, Table, fold
 
 _ROWS_AT_ONCE = 20_000
-_LEVEL_FIELDS = (
-    "level",
-    "severity",
-    "levelname",
-    "loglevel",
-    "log level",
-    "lvl",
-    "status",
-    "status code",
-    "statuscode",
+_LEVEL_FIELDS = frozenset(
+    "level,severity,levelname,loglevel,log level,lvl,@l,s,priority,status,status code,statuscode,response code".split(
+        ","
+    )
 )
 
 
@@ -34,13 +28,15 @@ def collapse(parts: Iterable[tuple[Content, int]], options: ReadOptions, path: s
         if content.blocks and not options.where:
             templates.add(content.printed(), itertools.count(before + 1))
             continue
-        lines = itertools.chain(_plain_lines(content), *(_table_lines(own, options, lost) for own in content.tables))
+        lines = itertools.chain(
+            _plain_lines(content), *(_table_lines(own, options, lost, before) for own in content.tables)
+        )
         while some := list(itertools.islice(lines, _ROWS_AT_ONCE)):
             if options.where:
                 some = condition.meeting(some)
             templates.add("\n".join(text for text, _ in some), (before + row.line for _, row in some))
     document.notes += condition.remarks()
-    document.notes += [f"skipped {counted(len(lost), 'row')} (broken, or without text)"] * bool(lost)
+    document.notes += [f"skipped {counted(len(lost), 'broken or empty row')}, at line {listed(lost)}"] * bool(lost)
     items = (
         Item(
             own.text,
@@ -49,6 +45,8 @@ def collapse(parts: Iterable[tuple[Content, int]], options: ReadOptions, path: s
         for key, own in templates.result().items()
     )
     fill(document, items, options)
+    if condition.unmet and not document.texts:
+        document.skipped, document.unmet = "with no line that meets `where`", str(condition.unmet.none_meets())
     return document
 
 
@@ -60,6 +58,8 @@ class _Condition:
         self._notes: dict[str, None] = {}
         self._seen: set[str] = set()
         self._missed: dict[str, str] = {}
+        self.unmet: Rows | None = None
+        """The last part of which no line was chosen."""
 
     def meeting(self, lines: list[tuple[str, Row]]) -> list[tuple[str, Row]]:
         cells = [row.cells for _, row in lines]
@@ -76,6 +76,7 @@ class _Condition:
                 self._missed[error.column] = str(error)
             else:
                 self._notes |= dict.fromkeys(note.rstrip(".") for note in rows.notes)
+                self.unmet = self.unmet if chosen else rows
                 return [lines[n] for n in chosen]
 
     def remarks(self) -> list[str]:
@@ -91,7 +92,7 @@ def _plain_lines(content: Content) -> Iterator[tuple[str, Row]]:
     return ((text, Row({}, number, number)) for number, text in enumerate(lines, 1))
 
 
-def _table_lines(table: Table, options: ReadOptions, lost: list[int]) -> Iterator[tuple[str, Row]]:
+def _table_lines(table: Table, options: ReadOptions, lost: list[int], before: int) -> Iterator[tuple[str, Row]]:
     """A row's level and status go in front of its text, so that an error never merges with a common line."""
     fields = text_fields(table, options._replace(searching=False), [])
     levels = [
@@ -100,7 +101,8 @@ def _table_lines(table: Table, options: ReadOptions, lost: list[int]) -> Iterato
         if fold(name.rpartition(".")[2]) in _LEVEL_FIELDS and name not in (fields or ())
     ]
     for row in table.rows():
-        if text := not row.broken and row_text(row, fields).replace("\n", " "):
+        # A crash prints plain lines among the records, and an error's record may lack the usual field.
+        if text := (row.raw if row.broken else row_text(row, fields) or row_text(row, None)).replace("\n", " "):
             yield "".join([f"{name}={level} " for name in levels if (level := row.cells.get(name))]) + text, row
         else:
-            lost.append(row.line)
+            lost.append(before + row.line)

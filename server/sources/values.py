@@ -12,7 +12,8 @@ _MOSTLY = 0.8
 _AMOUNT = re.compile(r"([-+−(]?)[$€£¥]? ?(\d[\d.,' \u00a0\u202f]*?|\.\d+)([eE][-+]?\d{1,3})? ?[$€£¥%]?\)?")
 _WITH_POINT = re.compile(r"(?:0|[1-9]\d{0,17}|[1-9]\d{0,2}(?:[,' \u00a0\u202f]\d{3})+)?(?:\.\d+)?")
 _WITH_COMMA = re.compile(r"(?:0|[1-9]\d{0,17}|[1-9]\d{0,2}(?:[.' \u00a0\u202f]\d{3})+)(?:,\d+)?")
-_TRUTHS = {"true": 1, "false": 0}
+_SHORT_YEAR = re.compile(r"\d\d[-/]\d\d?[-/]\d\d\b")
+_TRUTHS = {"true": 1, "false": 0, "yes": 1, "no": 0, "y": 1, "n": 0}
 
 Kind = Literal["dates", "numbers", "text", "text of dates"] | None
 
@@ -68,6 +69,11 @@ def typed(name: str, cells: Sequence[str], use: Use, notes: list[str]) -> Column
     return Column(affinity, values, {own: str(known[own]) for own in use.quoted if own in known})
 
 
+def number_in(text: str | None) -> float | None:
+    """Of a text that an expression has made."""
+    return _numbers("", [text], [], is_ordered=True).get(text) if text else None
+
+
 def _as_written(name: str, cells: Sequence[str], use: Use, notes: list[str]) -> Column:
     """007 equals '007', and 7 does not."""
     asked = {*use.bare, *use.quoted}
@@ -86,13 +92,16 @@ def _dates(name: str, cells: list[str], use: Use, notes: list[str]) -> dict[str,
     zones = {zone_of(cell) for cell in cells if cell in known}
     if in_utc and None in zones:
         notes.append(f"In the column {name}, times without a zone were taken as UTC.")
-    elif not in_utc and len(zones - {None}) > 1:
+    elif not in_utc and use.kind != "text of dates" and len(zones - {None}) > 1:
         notes.append(
             f"The column {name} has several time zones, which were ignored. A value that ends in Z heeds them."
         )
-    if use.kind == "text of dates" and (cell := next((own for own in known if own[:10] != known[own][:10]), None)):
-        notes.append(f"In the column {name}, {cell} was read as {known[cell]}.")
-    return known
+    respelled = [own for own in known if own[:10] != known[own][:10]]
+    if respelled and (use.kind == "text of dates" or _SHORT_YEAR.match(respelled[0])):
+        notes.append(f"In the column {name}, {respelled[0]} was read as {known[respelled[0]]}.")
+    return (
+        {own: own for own in known} | {own: known[own] for own in respelled} if use.kind == "text of dates" else known
+    )
 
 
 def _amounts(name: str, cells: list[str], use: Use, notes: list[str]) -> dict[str, float]:

@@ -15,7 +15,7 @@ from ..index.index import Index
 from ..semantics import groups
 from ..semantics.keywords import distinctive_words
 from ..semantics.vectors import top, unit
-from ..sources.passages.logs import severity
+from ..sources.passages.levels import severity
 from ..wording import counted
 from .arguments import Arguments, argument
 from .kinds import NUMBER, Text, Texts

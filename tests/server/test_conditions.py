@@ -2,6 +2,7 @@
 
 import pytest
 
+from mcp_local_semantics.errors import InputError
 from mcp_local_semantics.server.sources.condition import Rows
 
 COLUMNS = {
@@ -15,8 +16,16 @@ COLUMNS = {
     "jira": ["30/Nov/26 2:00 PM", "31/Oct/26 9:00 AM", "01/Nov/26 1:00 AM"],
     "apache": ["30/Nov/2026:23:30:00 -0800", "01/Dec/2026:00:10:00 -0800", "01/Nov/2026:00:10:00 -0800"],
     "at": ["2026-11-30T23:30:00-08:00", "2026-12-01T01:00:00.250+01:00", "2026-12-01T00:30:00Z"],
+    "iso": ["2026-10-20 09:00", "2026-11-01 19:00", "2026-11-03 00:00"],
+    "printed": ["Tue Nov 10 23:06:00 UTC 2026", "Thu Oct  1 08:00:00 UTC 2026", "Nov 2nd, 2026 at 11:06 PM"],
+    "short": ["26/10/20", "26/11/02", "25/11/25"],
+    "status": ["Open", "Closed", "closed"],
+    "closed": ["", "x", "closed"],
+    "vip": ["Yes", "No", ""],
+    "price": ["$50", "$2,000", "$7"],
     "ts": ["1795996800", "1796083200000", "1795996800.5"],
 }
+CELLS = [dict(zip(COLUMNS, cells, strict=True)) for cells in zip(*COLUMNS.values(), strict=True)]
 CASES = [
     ("code LIKE '5%'", [0, 2], ""),
     ("code NOT LIKE '5%' AND code > 3", [1], ""),
@@ -44,11 +53,41 @@ CASES = [
     ("us > '2026-12-01T00:00:00Z'", [1], "taken as UTC"),
     ("month(ts) = '2026-11'", [0, 2], ""),
     ("ts > 1796000000", [1], ""),
+    ("strftime('%Y-%m', ts) = '2026-12'", [1], ""),
+    ("date(ts, 'unixepoch') = '2026-11-30'", [0, 2], ""),
+    ("printed >= date('2026-12-01', '-1 month')", [0, 2], ""),
+    ("short < '2021-01-01'", [0, 1], "26/10/20 was read as 2020-10-26"),
+    ("iso >= datetime('2026-11-03')", [2], ""),
+    ("iso > '30/10/2026'", [1, 2], ""),
+    ("iso > '02.11.2026'", [2], ""),
+    ("substr(iso, 12, 2) = '00'", [2], ""),
+    ("strftime('%H', iso) >= 18", [1], ""),
+    ("strftime('%m', iso) IN (10, 12)", [0], ""),
+    ("at LIKE '2026-12-01T00%'", [2], ""),
+    ("replace(price, '$', '') > 1000", [1], ""),
+    ('status != "Closed"', [0, 2], ""),
+    ('status = "closed"', [2], "taken for a column"),
+    ("NOT vip", [1], ""),
+    ("vip != 'Yes'", [1, 2], ""),
 ]
 
 
 @pytest.mark.parametrize(("where", "meeting", "note"), CASES)
 def test_a_condition_means_what_it_says_of_the_cells_or_says_what_it_took_them_for(where, meeting, note):
-    rows = Rows([dict(zip(COLUMNS, cells, strict=True)) for cells in zip(*COLUMNS.values(), strict=True)])
+    rows = Rows(CELLS)
     assert rows.meeting(where) == meeting
     assert note in " ".join(rows.notes) if note else not rows.notes
+
+
+@pytest.mark.parametrize(
+    ("where", "advice"),
+    [
+        ("iso >= '11/01/2026'", "Write it as YYYY-MM-DD"),
+        ("CAST(iso AS DATE) < '2026-11-01'", "write date"),
+        ("month(iso) >= '11'", "gives text such as"),
+        ("status >= date('now')", "cannot be compared as dates"),
+    ],
+)
+def test_what_would_choose_wrong_rows_is_refused(where, advice):
+    with pytest.raises(InputError, match=advice):
+        Rows(CELLS).meeting(where)

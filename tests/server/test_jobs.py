@@ -142,7 +142,13 @@ async def test_duplicates_do_not_chain_and_show_what_would_go(caller):
 
 
 @pytest.mark.parametrize(
-    ("a", "b"), [("1.5 million", "1.5 billion"), ("it is 👍", "it is 👎"), ("it is +5", "it is -5")]
+    ("a", "b"),
+    [
+        ("1.5 million", "1.5 billion"),
+        ("it is 👍", "it is 👎"),
+        ("it is +5", "it is -5"),
+        ("order A-1001", "order B-1001"),
+    ],
 )
 async def test_differs_sees_magnitudes_and_signs(caller, a, b):
     assert (await caller.call("compare_texts", texts=[a, b]))["pairs"][0]["differs"]
@@ -275,6 +281,18 @@ async def test_a_column_compares_as_it_is_used_or_is_refused(caller, where):
         ('https 10.0.0.1:80 0.000 0.001 0.000 {0} {0} 34 366 "GET https://example.org/ HTTP/1.1"', 200, 502),
         ("1796083200.123 45 10.0.0.1 TCP_MISS/{} 512 GET http://example.org/", 200, 503),
         ("Completed {} in 12ms", 200, 500),
+        ('{{"response_code":{},"path":"/orders"}}', 200, 503),
+        ("method=GET path=/orders took=512 code={}", 200, 503),
+        ('"GET http://example.org/ HTTP/1.1" from 10.0.0.1:5123 - {} 512B in 1.2ms', 200, 500),
+        ("INFO {} GET /api/orders 512 ms", 200, 500),
+        ("<{}>1 2026-11-02T10:00:00Z host app - job done", 14, 10),
+        ('{{"PRIORITY":"{}","MESSAGE":"job done"}}', 6, 3),
+        ('{{"s":"{}","msg":"job done"}}', "I", "F"),
+        ("{}[0012] job done", "INFO", "FATA"),
+        ("2026-11-02T10:00:00Z\t{}\tjob done", "info", "fatal"),
+        ("[core:{}] job done", "info", "crit"),
+        ("10:00:00|{}|job done", "Info", "Fatal"),
+        ("[10:00:00 {}] job done", "INF", "WRN"),
         ("03-17 16:13:38.811  1702  2395 {} Sync: job done", "D", "E"),
         ("{}/Sync( 12): job done", "I", "E"),
         ("INFO backup finished with {} errors", 0, 3),
@@ -298,6 +316,26 @@ async def test_templates_over_several_files_and_parts_that_lack_a_key(caller, mo
     [hit] = (await caller.call("semantic_search", where="code IS NOT NULL", **arguments))["result"]
     assert (hit["count"], hit["line"], hit["last_path"], hit["last_line"]) == (2, 3, "parts/b.jsonl", 4)
     assert "no such column: absent" in await caller.error("semantic_search", where="absent = 1", **arguments)
+
+
+async def test_the_causes_of_an_error_stay_apart_and_the_table_marks_each(caller):
+    causes = "ECONNREFUSED ENOSPC EACCES ETIMEDOUT EPIPE ENOMEM EBUSY".split()
+    lines = [f"ERROR the worker stopped because of {cause}" for cause in causes]
+    lines += [f"the job ended in the state {state}" for state in "a1 ok done skipped idle queued held crashed".split()]
+    answer = await caller.call(
+        "cluster_texts", paths=[caller.write("causes.log", "\n".join(lines))], split="templates", brief=True
+    )
+    marked = [(row["text"].split()[-1], row["problem"]) for row in table_of(answer) if row["problem"]]
+    assert marked == [*((cause, "error") for cause in causes), ("crashed", "warning")]
+
+
+async def test_a_log_of_records_keeps_a_crash_and_says_when_no_line_meets_the_condition(caller):
+    lines = ['{"@l":"Information","msg":"job done"}'] * 3 + ['{"@l":"Error","msg":"job done"}', "panic: no memory"]
+    path = caller.write("crash.jsonl", "\n".join([*lines, '{"@l":"Error","err":"disk full"}']))
+    arguments = {"paths": [path], "field": "msg", "split": "templates", "brief": True}
+    assert [own["line"] for own in (await caller.call("cluster_texts", **arguments))["problems"]] == [4, 5, 6]
+    message = await caller.error("cluster_texts", where="msg = 'absent'", **arguments)
+    assert ("No row meets" in message, "msg ('job done')" in message) == (True, True)
 
 
 async def test_templates_apply_to_a_second_log_and_not_to_a_guide(caller):

@@ -22,6 +22,7 @@ _HEX_WORD = re.compile(r"(?:[a-f]{2}:){3,}[a-f]{2}|[a-f]{6,}|[A-F]{6,}")
 _MAX_SHAPES = 100_000
 _MAX_CHARS = 1000
 _MANY_VALUES = 6
+_MANY_CAUSES = 25
 
 
 @dataclass
@@ -83,7 +84,7 @@ class Templates:
         for key, own in words.items():
             fixed = sum(VARIABLE not in word for word in own)
             for n, gap in enumerate(gaps[key] if fixed > 3 else ()):
-                if values[gap] >= _MANY_VALUES and not _is_telling(own[n]):
+                if values[gap] >= _MANY_VALUES and not _is_telling(own[n]) and not _is_cause(key, values[gap]):
                     own[n] = VARIABLE
                     break
         return {key: " ".join(own) for key, own in words.items()}
@@ -116,9 +117,16 @@ def _masked(token: str) -> str:
     return ":".join([(named[0] if named else "") + VARIABLE, *levels])
 
 
+def _is_cause(template: str, values: int) -> bool:
+    """What varies in an error is likely its cause, unless it has very many values."""
+    return values < _MANY_CAUSES and severity(template) == 2
+
+
 def _is_telling(word: str) -> bool:
     return (
-        bool(severity(word)) or any(map(LEVEL.fullmatch, re.split(r"\W+", word))) or word.endswith(("Error", "Error:"))
+        bool(severity(word))
+        or any(map(LEVEL.fullmatch, re.split(r"\W+", word)))
+        or word.endswith(("Error", "Error:", "timeout"))
     )
 
 

@@ -35,7 +35,7 @@ def read_json_lines(text: str) -> Table:
                 if line and not _COMMENT.match(line):
                     yield Row(_cells(_DECODER.decode(line)), number, number)
             except (ValueError, RecursionError):
-                yield Row({}, number, number, broken=True)
+                yield Row({}, number, number, broken=True, raw=line)
 
     return Table(rows)
 

@@ -20,6 +20,8 @@ class Row(NamedTuple):
     end_line: int
     broken: bool = False
     section: str | None = None
+    raw: str = ""
+    """Of a broken row that is one line."""
 
 
 @dataclass(frozen=True)
