@@ -86,7 +86,8 @@ class Keywords:
     def _holders(self, literal: str, terms: list[str], text: Matches, idf: np.ndarray) -> tuple[np.ndarray, float]:
         """The items that have it exactly, and its weight: that of its parts once more."""
         is_part = np.isin(terms, query_terms(literal))
-        exact = re.compile(rf"(?<!\w)(?<!\d\.){re.escape(literal)}(?![\w+#]|\.\d)", re.IGNORECASE)
+        version = "v?" * literal[0].isdigit()
+        exact = re.compile(rf"(?<!\w)(?<!\d\.){version}{re.escape(literal)}(?![\w+#]|\.\d)", re.IGNORECASE)
         likely = np.flatnonzero(text.present(is_part.astype(float)) == is_part.sum()).tolist() if is_part.any() else []
         holders = np.array([n for n in likely if exact.search(self._texts[n])], np.intp)
         return holders, max(idf[is_part].sum(), float(idf_of(np.array(len(holders)), len(self._texts)))) if len(

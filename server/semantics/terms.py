@@ -15,7 +15,7 @@ from ...workers.memo import WordMemo
 UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 # \w leaves out the vowel signs of Indic scripts.
 _RUN = re.compile(f"([{UNSPACED}]+)|((?:[^\\W{UNSPACED}]|[\u0900-\u0963\u0966-\u0dff])+)")
-_PART_BREAK = re.compile(r"_+|(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_PART_BREAK = re.compile(r"_+|(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|(?<=^v)(?=\d)")
 _ACCENT = re.compile("[\u0300-\u036f]")
 _STEMMERS = (("a", "z", "english"), ("а", "я", "russian"), ("α", "ω", "greek"), ("ء", "ي", "arabic"))
 _MAX_STEMMED = 64
@@ -81,6 +81,7 @@ def query_terms(query: str) -> list[str]:
 def literals(query: str) -> list[str]:
     """What must match with its punctuation: versions, addresses, dotted names, flags, and names such as C++."""
     tokens = (token.lstrip("([{\"'`<").rstrip(".,;:!?()]}\"'`>") for token in query.split())
+    tokens = (re.sub(r"^v(?=\d)", "", token) for token in tokens)
     return list(dict.fromkeys(token for token in tokens if len(token) < 200 and _LITERAL.search(token)))[:_MAX_LITERALS]
 
 

@@ -75,6 +75,12 @@ async def test_exact_things_match_exactly(caller, query):
     assert found[0]["text"] == f"It is {query} now."
 
 
+@pytest.mark.parametrize(("query", "written"), [("2.4.1", "v2.4.1"), ("v2.4.1", "2.4.1")])
+async def test_a_version_is_found_with_or_without_its_v(caller, query, written):
+    texts = ["Pinned at 4.2.1 and 2.4", "Moved to 1.4.2", f"Pinned at {written} for now"]
+    assert (await caller.search(query, texts, match="keywords"))["result"][0]["index"] == 2
+
+
 async def test_copies_appear_once_and_machine_made_text_is_counted(caller):
     blob = base64.b64encode(random.Random(0).randbytes(9000)).decode()
     files = {f"v{n}/a.md": "Reset the password in the settings." for n in range(3)}

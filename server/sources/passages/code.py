@@ -17,18 +17,24 @@ _MODIFIERS = (
     r"|sealed|open|override|suspend|data|partial|readonly|unsafe|inline|local|const|typedef|extern(?:[ ]\"C\")?)[ ])*+"
 )
 _NAME = r"[A-Za-z_$][\w$]*+"
+_STATEMENT = (
+    r"(?:if|else|for|foreach|while|switch|match|when|catch|try|return|function|new|await|go|defer|synchronized)\b"
+)
 _DEFINITION = re.compile(
     rf"""\n(?P<indent>[ \t]*+)(?:
         {_MODIFIERS}(?:
             (?:def|defp|fn|func|fun|function\*?|sub|class|interface|struct|enum|union|trait|module|defmodule|mod|namespace
                 |object|record|protocol|extension|type|macro_rules!)[ ]
-            (?:\(\w*[ ]?\*?(?P<receiver>\w+)[^)\n]*\)[ ]|(?:\w+(?:\.|::))*+)
+            (?:<[^\n>]*>[ ])?(?:\(\w*[ ]?\*?(?P<receiver>\w+)[^)\n]*\)[ ]|(?:\w+(?:\.|::))*+)
             (?P<declared>{_NAME}[?!=]?)(?=[ ]?(?:[(:<{{=\[\n]|extends|implements|struct|interface|func|where|do\b))
           | impl(?:<[^\n]*?>)?[ ](?:[^\n]{{1,200}}?[ ]for[ ])?(?P<extended>\w+)
         )
       | (?:public|private|protected|internal|static|override)[ ][^\n=;(]{{0,200}}?(?P<method>{_NAME})(?:<[^\n(]*>)?\(
-      | (?<=[ \t])(?:async[ ])?(?!(?:if|for|while|switch|catch|return|function)\b)
-        (?P<member>{_NAME})\([^\n;"'()]*+\)(?::[^\n;=]+)?[ ]\{{(?=\n)
+      | (?=[^\n]{{1,300}}+(?<=[{{(])\n)(?!{_STATEMENT})
+        (?:[\w:]++(?:<[^\n(=]{{0,60}}>)?[\[\]?*&]*+[ ][*&]?){{0,3}}(?:\w++::)*+(?!{_STATEMENT})
+        (?P<member>{_NAME})(?:<[^\n(]{{0,60}}>)?\((?:[^\n;"'()]*+|\n(?:[ \t]++\w++\??:[^\n]*+\n){{1,20}}[ \t]*+)\)
+        (?::[^\n;=]+?|[ ](?:const|throws|override|async|noexcept)[\w ,.]*?)?[ ]\{{(?=\n)
+      | (?P<arrow>{_NAME})[ ](?:=[ ](?:async[ ])?\([^\n()]*+\)(?::[^\n=]+?)?[ ]=>[ ]\{{(?=\n)|<-[ ]function\b)
       | (?<=\n)(?:
             (?:export[ ])?(?:const|let|var)[ ](?P<constant>{_NAME})(?=[ ]=|:)
           | (?:\w++[ *]++){{1,6}}(?P<routine>[\w:]++)\((?=[^;{{}}:]{{0,400}}\)\s*\{{)
@@ -46,7 +52,7 @@ _LOOSE_CHARS = 200
 
 def passages(text: str) -> Iterator[Passage]:
     enclosing: list[tuple[int, str]] = []
-    start, section, defines = 0, None, list[str]()
+    start, defines = 0, list[str]()
     docstrings = [edge for found in _DOCSTRING.finditer(text) for edge in found.span()] if '"""' in text else []
     # With a newline in front, a match starts where its line does in the text.
     for found in _DEFINITION.finditer("\n" + text):
@@ -63,14 +69,13 @@ def passages(text: str) -> Iterator[Passage]:
         else:
             ends_passage = first < last and (text[last - 1] not in ":{" or text.find("\n", first, last) >= 0)
         if ends_passage:
-            yield from _parts(text, start, cut, section, defines)
+            yield from _parts(text, start, cut, enclosing, defines)
             start, defines = cut, []
         enclosing = [outer for outer in enclosing if outer[0] < indent]
         if not is_loose:
             enclosing.append((indent, ".".join(filter(None, (found["receiver"], found[kind])))))
-        section = ".".join(name for _, name in enclosing) or None
         defines += [found[kind]] * (kind not in ("loose", "extended"))
-    yield from _parts(text, start, len(text), section, defines)
+    yield from _parts(text, start, len(text), enclosing, defines)
 
 
 def _with_preamble(text: str, floor: int, line: int) -> int:
@@ -83,7 +88,7 @@ def _with_preamble(text: str, floor: int, line: int) -> int:
     return line
 
 
-def _parts(text: str, start: int, end: int, section: str | None, defines: list[str]) -> Iterator[Passage]:
+def _parts(text: str, start: int, end: int, enclosing: list[tuple[int, str]], defines: list[str]) -> Iterator[Passage]:
     """A name is defined in the first part that has it outside a comment."""
     parts = list(pack(text, (start, end), PASSAGE_BYTES, LINE_CUTS))
     for first, last in parts:
@@ -94,4 +99,13 @@ def _parts(text: str, start: int, end: int, section: str | None, defines: list[s
             )
             own = [name for name in defines[:50] if name in code]
             defines = [name for name in defines[:50] if name not in own] + defines[50:]
-        yield Passage(first, last, section, tuple(own))
+        # What follows a nested function is the outer one's again.
+        indent = first - text.rfind("\n", max(0, first - 200), first) - 1
+        if (
+            len(enclosing) > 1
+            and not (defines or own)
+            and text[first].isalpha()
+            and text[first - indent : first].isspace()
+        ):
+            enclosing = [outer for outer in enclosing if outer[0] < indent] if first > parts[0][0] else enclosing
+        yield Passage(first, last, ".".join(name for _, name in enclosing) or None, tuple(own))

@@ -11,16 +11,20 @@ PASSAGE_BYTES = 320
 
 _TINY_CHARS = 16
 _HEADING_CHARS = 80
-# A fenced block is matched whole, so that nothing inside it starts a section.
+# A fenced block or a comment is matched whole, so that nothing inside it starts a section.
 _BREAK = re.compile(
-    r"^(?P<fence>```|~~~(?!~))[^\n]*+\n(?:[^\n]*+\n){0,400}?(?P=fence)"
+    r"^(?P<fence>`{3,}+|~~~(?!~))[^\n]*+\n(?:[^\n]*+\n){0,400}?(?P=fence)"
+    r"|^(?P<comment><!--)[^<>]{0,2000}+(?<=--)>"
     r"|^(?P<marks>\#{1,6}|={1,6})[ \t]+(?P<marked>[^\s=][^\n]*)"
-    r"|^(?P<underlined>[^\W_][^\n]{0,200}+|[`*:\"'][^\n]{1,200}+)\n(?P<rule>[-=~^*])(?P=rule){2,}+[ \t]*$"
+    r"|^(?:(?P<over>[=~^*+#])(?P=over){2,}+\n)?(?P<underlined>[^\W_][^\n]{0,200}+|[`*:.\"'][^\n]{1,200}+)"
+    r"\n(?P<rule>[-=~^*+#])(?P=rule){2,}+[ \t]*$"
     r"|\n(?:[ \t]*+\n)++",
     re.MULTILINE,
 )
-_FRONT_MATTER = re.compile(r"(---|\+\+\+)[ \t]*\n(?=[\w-]+ ?[:=])((?:[^\n]*+\n){1,200}?)\1[ \t]*\n(?=\s*\S)")
-_TITLE = re.compile(r"""^title ?[:=] *["']?(.*?)["']?$""", re.MULTILINE | re.IGNORECASE)
+_FRONT_MATTER = re.compile(
+    r"(---|\+\+\+)[ \t]*\n(?=(?:#[^\n]*+\n)*+[\w-]+ ?[:=])((?:[^\n]*+\n){1,200}?)\1[ \t]*\n(?=\s*\S)"
+)
+_TITLE = re.compile(r"""^title ?[:=] *(?:[>|][-+]?\n +)?["']?(.*?)["']?$""", re.MULTILINE | re.IGNORECASE)
 _TABLE_HEADER = re.compile(r"^(\|[^\n]{1,400})\n\|", re.MULTILINE)
 
 
@@ -45,14 +49,17 @@ class Outline:
         body = start
         for found in _BREAK.finditer(text, start):
             title = found["marked"] or found["underlined"]
-            if found["fence"]:
+            if found["fence"] or found["comment"]:
                 continue
             first, last = trim(text, body, found.start())
             if first < last and (title or (last - first >= _TINY_CHARS and text[last - 1] != ":")):
                 yield from self._parts(text, start, found.start(), size)
                 start = body = found.start()
             if title:
-                self._enter(len(found["marks"]) if found["marks"] else self._level_of(found["rule"]), title)
+                self._enter(
+                    len(found["marks"]) if found["marks"] else self._level_of(found["rule"] + (found["over"] or "")),
+                    title,
+                )
                 body = found.end()
         yield from self._parts(text, start, len(text), size)
 
