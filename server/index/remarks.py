@@ -20,7 +20,7 @@ def field_notes(walk: Walk, documents: list[Document], options: ReadOptions) -> 
         raise FieldError(errors[0])
     if errors:
         return [f"Skipped {counted(len(errors), 'table')}. {errors[0]}"]
-    if documents and not any(document.is_table for document in documents):
+    if any(document.texts for document in documents) and not any(document.is_table for document in documents):
         if options.field:
             return [f"`{options.argument}` was not used, since no file is a table."]
         if options.split == "rows":

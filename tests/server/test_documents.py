@@ -12,9 +12,14 @@ import openpyxl
 import pptx
 import pyarrow
 import pyarrow.parquet
+import pypdfium2
 import pytest
+from docx.enum.style import WD_STYLE_TYPE
+from lxml import etree
+from PIL import Image
 from pptx.chart.data import CategoryChartData
 from pptx.enum.chart import XL_CHART_TYPE
+from reportlab.lib.utils import ImageReader
 from reportlab.pdfgen.canvas import Canvas
 
 from mcp_local_semantics.server import limits
@@ -246,6 +251,78 @@ def test_a_merged_label_is_in_each_of_its_rows_and_a_duration_is_in_hours():
     content = read_content(Source(saved(book.save), ".xlsx", True, ReadOptions()))
     assert content.grids["Sheet"][1:] == [["", ""], ["team", "took"], ["cards", "30:00:00"], ["cards", "1"], ["", "2"]]
     assert content.notes == ["each row of 1 merged cell has its value (sheet Sheet)"]
+
+
+def test_a_turned_page_is_whole_and_a_ruled_table_stays_in_rows():
+    def page(turn, is_ruled):
+        def save(data):
+            canvas = Canvas(data, pagesize=(842, 595))
+            for n in range(9):
+                canvas.drawString(40, 500 - 20 * n, f"problem {n} is told in a sentence of some length")
+                canvas.drawString(480, 500 - 20 * n, f"remedy {n} is told in a sentence that runs to its end{n}")
+                canvas.line(30, 495 - 20 * n, 800 if is_ruled else 31, 495 - 20 * n)
+            canvas.save()
+
+        document = pypdfium2.PdfDocument(saved(save))
+        document[0].set_rotation(turn)
+        return printed(".pdf", saved(document.save))
+
+    turned, ruled = page(90, False), page(0, True)
+    assert (turned.index("problem 8") < turned.index("remedy 0"), "end8" in turned) == (True, True)
+    assert ruled.index("remedy 0") < ruled.index("problem 1")
+
+
+def test_a_filled_form_is_read_and_a_stamped_scan_is_named():
+    def save(data):
+        canvas = Canvas(data)
+        canvas.drawImage(ImageReader(Image.new("L", (9, 9))), 0, 0, 595, 842)
+        canvas.drawString(60, 20, "Scanned with a phone")
+        canvas.acroForm.textfield(name="reason", value="Burst pipe", x=60, y=700)
+        canvas.save()
+
+    content = read_content(Source(saved(save), ".pdf", True, ReadOptions()))
+    assert ("reason: Burst pipe" in content.printed(), "OCR" in content.notes[0]) == (True, True)
+
+
+def test_word_knows_derived_headings_powers_and_text_that_only_looks_like_a_heading():
+    document = docx.Document()
+    document.styles.add_style("Clause", WD_STYLE_TYPE.PARAGRAPH).base_style = document.styles["Heading 2"]
+    document.add_paragraph("Payment", "Clause")
+    paragraph = document.add_paragraph("# of seats: 10")
+    for text, is_raised in (("6", True), (" on the 1", False), ("st", True)):
+        paragraph.add_run(text).font.superscript = is_raised
+    assert printed(".docx", saved(document.save)) == "## Payment\n\n # of seats: 10^6 on the 1st"
+
+
+@pytest.mark.parametrize(
+    ("html", "text"),
+    [
+        ("<p hidden>old</p><p>new</p><div hidden=until-found>more</div>", "new\n\nmore"),
+        ("<p hidden>left open<p>new", "left open\n\nnew"),
+        ("<table><tr><td><p>Gold</p></td><td><div>30</div></td></tr></table>", "| Gold | 30"),
+        ("<a>Home</a><a>Prices</a> of <b>ship</b>&shy;ping", "Home Prices of shipping"),
+        ("<pre># a\n  b</pre>", " # a\n   b"),
+    ],
+)
+def test_a_page_as_a_reader_sees_it(html, text):
+    assert printed(".html", html.encode()) == text
+
+
+def test_a_mail_names_every_part_that_is_not_read_and_reads_windows_signs():
+    message = EmailMessage()
+    message.set_content("€5".encode("cp1252"), "text", "plain", params={"charset": "iso-8859-1"})
+    message.add_attachment(b"%PDF", "application", "pdf", disposition="inline", filename="bill.pdf")
+    content = read_content(Source(message.as_bytes(), ".eml", True, ReadOptions()))
+    assert (content.printed().endswith("€5"), "bill.pdf" in content.notes[0]) == (True, True)
+
+
+def test_a_slide_gives_the_shapes_that_are_wrapped_for_newer_programs():
+    deck = pptx.Presentation()
+    box = deck.slides.add_slide(deck.slide_layouts[6]).shapes.add_textbox(0, 0, 9, 9)
+    box.text, kind = "wrapped words", "{http://schemas.openxmlformats.org/markup-compatibility/2006}"
+    wrapper = etree.SubElement(box.element.getparent(), kind + "AlternateContent")
+    etree.SubElement(wrapper, kind + "Choice").append(box.element)
+    assert printed(".pptx", saved(deck.save)) == "wrapped words"
 
 
 def test_no_entity_is_resolved(tmp_path):

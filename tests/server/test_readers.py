@@ -144,6 +144,47 @@ def test_a_banner_above_a_log_of_json_costs_only_its_line():
     )
 
 
+@pytest.mark.parametrize(
+    ("code", "section"),
+    [
+        ("class A {\n  int a;\n\n  int doPeek() throws IOException {\n    if (a) {\n    }\n  }\n}", "A.doPeek"),
+        ("class K {\n  a = 1;\n\n  handle = async (e: Event) => {\n  };\n}", "K.handle"),
+        ("class K {\n  a = 1;\n\n  two<T>(\n    a: T,\n  ): T {\n  }\n}", "K.two"),
+        ("std::string Foo::name() const {\n  while (a) {\n  }\n}", "name"),
+        ("deploy() {\n  echo hi\n}", "deploy"),
+        ("fun <T> load(x: T) = x", "load"),
+        ("clean <- function(x) x", "clean"),
+        ("def outer():\n    a = 1\n    def inner():\n        pass\n\n" + "    call(a_long_name)\n" * 60, "outer"),
+    ],
+)
+def test_the_last_passage_knows_its_definition(code, section):
+    assert read("a.src", code).items[-1].section == section
+
+
+@pytest.mark.parametrize(
+    ("text", "section"),
+    [
+        ("---\n# draft\ntitle: >-\n  Trip\n---\n", "Trip"),
+        ("# Top\n\n<!--\n# Old\n-->\n\n````\n```\n# No\n```\n````\n", "Top"),
+        ("===\nTop\n===\n\nPart\n====\n\nDeep\n++++\n", "Top > Part > Deep"),
+    ],
+)
+def test_the_last_paragraph_knows_its_headings(text, section):
+    assert read("a.md", text + "\nThe last paragraph.").items[-1].section == section
+
+
+def test_a_header_whose_last_column_has_no_name_and_lines_after_many_blank_ones():
+    document = read("t.csv", "Ticket ID,Issue text,\n101,card declined,call\n\n\n\n102,parcel lost,pay\n")
+    assert rows(document) == [("card declined", 1, 2), ("parcel lost", 2, 6)]
+
+
+@pytest.mark.parametrize(
+    "text", ['{"id":{"a":1,"b":2},"body":{"a":"x","b":"y"}}', '{"T1":{"body":"x"},"T2":{"body":"y","tag":1}}']
+)
+def test_the_field_tells_which_way_an_object_of_objects_runs(text):
+    assert read("t.json", text, "body").texts == ["x", "y"]
+
+
 def test_an_example_in_a_docstring_is_no_definition():
     example = "    class Own(View):\n        def get(self): pass\n"
     code = f'class View:\n    """Use it so:\n\n{example}    """\n\n    def run(self): pass\n'

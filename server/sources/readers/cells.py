@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from ... import limits
 
+_BLANK_LINES = re.compile(r"\n+")
 _LINE = re.compile(r"[^\r\n]*[\r\n]?")
 
 
@@ -59,6 +60,10 @@ def split_records(text: str, separator: str) -> Iterator[Record]:
     lines = _Lines(text)
     reader = csv.reader(lines, delimiter=separator, strict=True, skipinitialspace=True)
     while lines.offset < len(text):
+        if text.startswith("\n\n", lines.offset) and (blank := _BLANK_LINES.match(text, lines.offset)):
+            lines.number += len(blank[0]) - (lines.offset > 0 and text[lines.offset - 1] != "\n")
+            lines.offset = blank.end()
+            continue
         offset, number, broken = lines.offset, lines.number, False
         try:
             cells = next(reader)

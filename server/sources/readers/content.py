@@ -1,5 +1,6 @@
 """What every reader takes and gives: bytes in, located blocks or rows out."""
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
@@ -7,6 +8,8 @@ from typing import Literal, NamedTuple
 from .table import Table
 
 Kind = Literal["prose", "code", "log"]
+
+_LIKE_A_HEADING = re.compile(r"^(?=[#=]{1,6}[ \t])", re.MULTILINE)
 
 
 class ReadOptions(NamedTuple):
@@ -69,8 +72,13 @@ def table_row(cells: Iterable[str]) -> str:
     return f"| {' | '.join(own)} |" if any(own) else ""
 
 
+def body(text: str) -> str:
+    """Text that is no heading, even if it begins as Markdown's do."""
+    return _LIKE_A_HEADING.sub(" ", text.strip())
+
+
 def paragraphs(parts: Iterable[str]) -> str:
-    return "\n\n".join(filter(None, map(str.strip, parts)))
+    return "\n\n".join(part.rstrip() for part in parts if part.strip())
 
 
 class UnreadableError(Exception):
@@ -84,6 +92,13 @@ class NotNowError(UnreadableError):
 class PasswordError(UnreadableError):
     def __init__(self) -> None:
         super().__init__("has a password; save a copy without one")
+
+
+class ScanError(UnreadableError):
+    ADVICE = "make it searchable with an OCR program"
+
+    def __init__(self) -> None:
+        super().__init__(f"is a scan or a picture, with no text; {self.ADVICE}")
 
 
 class BinaryError(UnreadableError):

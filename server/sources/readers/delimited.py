@@ -69,9 +69,9 @@ def _table(
 
     note = f"the header is line {heading.line}; what is above it was taken for a title" if place else ""
     if is_doubtful:
-        note = (
-            f'line {heading.line} was taken for the header; if it is data, set `field` by position, such as "column 1"'
-        )
+        title = ", and what is above it for a title" * bool(place)
+        advice = 'if it is data, set `field` by position, such as "column 1"'
+        note = f"line {heading.line} was taken for the header{title}; {advice}"
     return Table(rows, header, note)
 
 
@@ -160,6 +160,10 @@ def _likeliest_header(sample: list[Record]) -> int:
     if sample[0].reach > 1 and _name_share(sample[0]) == 1 and _name_share(sample[wide[0]]) < 1:
         return 0
     first = wide[0]
+    # The last column has no name.
+    has_data = any(cell[:1].isdigit() for cell in sample[first].cells)
+    if first and has_data and 1 < sample[first - 1].reach == usual - 1 and _looks_like_header(sample[first - 1]):
+        return first - 1
     # A title can be as wide as the table. Then a gap sets it off from a row that is more like names than either side.
     for n in wide[1:4]:
         beside = [sample[first], *sample[n + 1 : n + 2]]

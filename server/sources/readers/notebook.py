@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from ...wording import counted, well_formed, without_colours
-from .content import Block, Content, Source
+from .content import Block, Content, Source, UnreadableError
 from .decode import decode
 from .records import elements_of
 
@@ -14,6 +14,8 @@ _SOURCE = re.compile(r'\s*"source": \[$')
 
 def read(source: Source) -> Content:
     text = decode(source.data)[0]
+    if re.search(r'"nbformat": *[1-3]\b', text) and '"worksheets"' in text:
+        raise UnreadableError("is in an old format of notebook; open it in Jupyter and save it again")
     lines, content, long_ones = text.split("\n"), Content(), 0
     for number, (cell, first, last) in enumerate(elements_of(text, "cells"), 1):
         own = _joined(cell.get("source", "")).rstrip().split("\n")
@@ -40,7 +42,9 @@ def _output(output: dict[str, Any]) -> str:
     if any(kind.startswith("image/") for kind in data):
         return ""
     error = f"{output['ename']}: {output.get('evalue', '')}" if "ename" in output else ""
-    return without_colours(_joined(output.get("text") or data.get("text/plain") or error)).strip()
+    return without_colours(
+        _joined(output.get("text") or data.get("text/markdown") or data.get("text/plain") or error)
+    ).strip()
 
 
 def _joined(text: str | list[str]) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from .archive import attribute, open_archive, parse_xml, tag_of
-from .content import Block, Content, Source, heading, paragraphs, table_row
+from .content import Block, Content, Source, body, heading, paragraphs, table_row
 
 _SIGNS = {"s": " ", "tab": " ", "line-break": "\n"}
 _ASIDES = ("text-box", "note-body", "annotation", "custom-shape")
@@ -12,8 +12,12 @@ _UNSEEN = ("tracked-changes", "note-citation", "binary-data")
 
 
 def read(source: Source) -> Content:
-    body = parse_xml(open_archive(source.data).read("content.xml")).find("{*}body")
-    return Content([Block(paragraphs(_blocks(body)))])
+    archive = open_archive(source.data)
+    parts = list(_blocks(parse_xml(archive.read("content.xml")).find("{*}body")))
+    pages = parse_xml(archive.read("styles.xml")).iter("{*}master-page") if "styles.xml" in archive.namelist() else ()
+    if margins := dict.fromkeys(text for page in pages for text in _blocks(page) if text):
+        parts += [heading("Page header and footer", 1), *margins]
+    return Content([Block(paragraphs(parts))])
 
 
 def _blocks(parent: Any) -> Iterator[str]:
@@ -21,7 +25,7 @@ def _blocks(parent: Any) -> Iterator[str]:
         if (tag := tag_of(element)) in ("p", "h"):
             asides = list[Any]()
             text = "".join(_runs(element, asides))
-            yield heading(text, int(attribute(element, "outline-level") or 1)) if tag == "h" else text
+            yield heading(text, int(attribute(element, "outline-level") or 1)) if tag == "h" else body(text)
             yield from (text for aside in asides for text in _blocks(aside))
         elif tag == "table":
             yield "\n".join(filter(None, _blocks(element)))
@@ -36,6 +40,8 @@ def _runs(parent: Any, asides: list[Any]) -> Iterator[str]:
     for element in parent:
         if (tag := tag_of(element)) in _ASIDES:
             asides.append(element)
+        elif tag in ("title", "desc") and tag_of(parent) == "frame":
+            yield f" {element.text or ''} "
         elif tag and tag not in _UNSEEN:
             yield _SIGNS.get(tag) or "".join(_runs(element, asides))
         yield element.tail or ""

@@ -1,23 +1,21 @@
 """PDF: each page's text in reading order, with wrapped lines and broken words joined."""
 
-import itertools
 import re
 import unicodedata
-from collections import Counter, defaultdict
-from typing import Any
+from collections import defaultdict
 
 import pypdfium2
 import pypdfium2.raw as raw
 
 from ...wording import counted, listed
-from .content import Block, Content, PasswordError, Source, UnreadableError, heading
+from .content import Block, Content, PasswordError, ScanError, Source, body, heading, paragraphs
+from .pdf_page import in_reading_order, is_picture, remarks
 
 # PDFium marks the hyphens that it knows to end a line.
 _BREAK = re.compile(r"[\x02\ufffe\xad]\n?|-\n(?<=\w-\n)(?=\w)")
 _WORD = re.compile(r"\w+")
 _LIGATURE = re.compile("[\ufb00-\ufb06]")
-_SAMPLED_RUNS = 16
-_NO_OCR = "make it searchable with an OCR program"
+_STAMP_CHARS = 60
 
 
 def read(source: Source) -> Content:
@@ -32,49 +30,18 @@ def read(source: Source) -> Content:
         titles[target.get_index() if (target := mark.get_dest()) else None].append((mark.get_title(), mark.level + 1))
     content, scanned = Content(), list[int]()
     for number, page in enumerate(document):
-        if text := _flowed(_in_reading_order(page), titles[number]):
-            content.blocks.append(Block(text, place={"page": number + 1}))
-        elif raw.FPDFPage_CountObjects(page):
+        text = paragraphs([_flowed(in_reading_order(page), titles[number]), *map(body, remarks(page))])
+        content.blocks += [Block(text, place={"page": number + 1})] if text else []
+        # A scanner may stamp its name or a date on the picture.
+        if len(text) < _STAMP_CHARS and (is_picture(page) if text else raw.FPDFPage_CountObjects(page)):
             scanned.append(number + 1)
         page.close()
     if scanned and not content.blocks:
-        raise UnreadableError(f"is a scan or a picture, with no text; {_NO_OCR}")
-    content.notes += [f"skipped {counted(len(scanned), 'page')} without text ({listed(scanned)}); {_NO_OCR}"] * bool(
-        scanned
-    )
+        raise ScanError
+    if scanned:
+        pages = f"{counted(len(scanned), 'page')} with little or no text ({listed(scanned)})"
+        content.notes.append(f"skipped the pictures on {pages}; {ScanError.ADVICE}")
     return content
-
-
-def _in_reading_order(page: Any) -> str:
-    """Most programs write one column after another. The rest write each line across all of them."""
-    text = page.get_textpage()
-    count, width = text.count_rects(), page.get_width()
-    middle = range(max(0, (count - _SAMPLED_RUNS) // 2), min(count, (count + _SAMPLED_RUNS) // 2))
-    if not _gutters([text.get_rect(n) for n in middle], width):
-        return text.get_text_range()
-    runs = [text.get_rect(n) for n in range(count)]
-    edges = [0, *_gutters(runs, width), width]
-    beside = [run for run in runs if any(abs(run[0] - edge) < 4 for edge in edges[1:-1])]
-    top, bottom = max(run[3] for run in beside or runs) + 1, min(run[1] for run in runs if not _crosses(run, edges)) - 1
-    columns = [text.get_text_bounded(left, bottom, right, top) for left, right in itertools.pairwise(edges)]
-    return "\n\n".join([text.get_text_bounded(bottom=top), *columns, text.get_text_bounded(top=bottom)])
-
-
-def _gutters(runs: list[tuple[float, ...]], width: float) -> list[float]:
-    """Where several lines go on after a gap, with prose on both sides. The cells of a table are shorter."""
-    starts = Counter(
-        round(right[0])
-        for left, right in itertools.pairwise(runs)
-        if abs(left[1] - right[1]) < 4
-        and right[0] - left[2] > 10
-        and min(left[2] - left[0], right[2] - right[0]) > width / 6
-    )
-    merged = Counter(min(other for other in starts if abs(other - start) < 3) for start in starts.elements())
-    return sorted(start - 2 for start, count in merged.items() if count >= max(3, len(runs) // 8))
-
-
-def _crosses(run: tuple[float, ...], edges: list[float]) -> bool:
-    return any(run[0] < edge < run[2] for edge in edges[1:-1])
 
 
 def _joint(found: re.Match[str]) -> str:
@@ -93,11 +60,11 @@ def _flowed(text: str, titles: list[tuple[str, int]]) -> str:
     text = _BREAK.sub(_joint, text.replace("\r\n", "\n").replace("\r", "\n"))
     if not text.isascii():
         text = _LIGATURE.sub(lambda letters: unicodedata.normalize("NFKC", letters[0]), text)
-    lines = [line.strip() for line in text.split("\n")]
+    lines = [body(line) if "#" in line or "=" in line else line.strip() for line in text.split("\n")]
     full = 0.7 * sorted(map(len, lines))[len(lines) * 3 // 4]
     ends = [" " if len(line) > max(full, 30) else "\n\n" if not line or line[-1] in ".!?" else "\n" for line in lines]
     for title, level in titles:
         same = (n for n, line in enumerate(lines) if line.endswith(title.strip()) and len(line) < len(title) + 12)
         if title.strip() and (n := next(same, None)) is not None:
             lines[n], ends[n] = "\n\n" + heading(lines[n], level), "\n\n"
-    return re.sub(r"\n\n\n+", "\n\n", "".join(map(str.__add__, lines, ends))).strip()
+    return re.sub(r"\n\n\n+", "\n\n", "".join(map(str.__add__, lines, ends))).lstrip("\n").rstrip()

@@ -50,7 +50,8 @@ def read_json(text: str, field: str | None, *, unwrap: bool, by_line: bool = Fal
     if _TWO_RECORDS.match(text, start) and (by_line or text[start] == "{"):
         return read_json_lines(text)
     if text.startswith("[", start):
-        return Table(lambda: _elements(text, start + 1, is_whole_file=True))
+        note = "its rows are lists, which have no fields; for columns, save it as CSV" * _is_list(text, start + 1)
+        return Table(lambda: _elements(text, start + 1, is_whole_file=True), note=note)
     if not text.startswith("{", start) or not (unwrap or by_line or _NEXT_AT_MARGIN.search(text)):
         return None
     try:
@@ -64,7 +65,7 @@ def read_json(text: str, field: str | None, *, unwrap: bool, by_line: bool = Fal
 
 
 def _unwrapped(text: str, start: int, value: dict[str, Any], field: str | None) -> Table | None:
-    if (records := _as_pandas_writes(value)) is not None:
+    if (records := _as_pandas_writes(value, field)) is not None:
         # The cells of one row may lie all over the file.
         lines = text.count("\n", 0, start) + 1, text.rstrip().count("\n") + 1
         return Table(lambda: (Row(_cells(record), *lines) for record in records))
@@ -83,16 +84,18 @@ def _unwrapped(text: str, start: int, value: dict[str, Any], field: str | None) 
     return table and replace(table, note=f"the rows are those of `{name}`")
 
 
-def _as_pandas_writes(value: dict[str, Any]) -> list[dict[str, Any]] | None:
+def _as_pandas_writes(value: dict[str, Any], field: str | None) -> list[dict[str, Any]] | None:
     """The records of its `split`, `columns` and `index` shapes, or of an object of equally long columns."""
     if isinstance(names := value.get("columns"), list) and isinstance(data := value.get("data"), list):
         rows = [row for row in data if isinstance(row, list)]
         return [dict(zip(map(str, names), row, strict=False)) for row in rows] if len(rows) == len(data) else None
     parts = list(value.values())
-    if parts and all(isinstance(part, dict) and part and part.keys() == parts[0].keys() for part in parts):
-        if all(map(str.isdigit, parts[0])):
+    if parts and all(isinstance(part, dict) and part for part in parts):
+        wanted, is_even = (field or "").split(",")[0], all(part.keys() == parts[0].keys() for part in parts)
+        if is_even and (all(map(str.isdigit, parts[0])) or (wanted and matching_fields(list(value), wanted))):
             return [{name: column[key] for name, column in value.items()} for key in parts[0]]
-        return [{"index": key} | part for key, part in value.items()] if len(parts) > 1 else None
+        is_keyed = is_even or (wanted and matching_fields(list(parts[0]), wanted))
+        return [{"index": key} | part for key, part in value.items()] if is_keyed and len(parts) > 1 else None
     if len(parts) > 1 and all(isinstance(part, list) and len(part) == len(parts[0]) > 0 for part in parts):
         is_flat = not any(isinstance(part[0], dict | list) for part in parts)
         return [dict(zip(value, row, strict=True)) for row in zip(*parts, strict=True)] if is_flat else None
@@ -167,6 +170,10 @@ def _arrays(text: str, brace: int, above: str = "") -> Iterator[tuple[str, int]]
             found += [(text[_skip(text, at + 1)] == "{", name, at) for name, at in inner]
     has_records = any(is_records for is_records, _, _ in found)
     return ((name, at) for is_records, name, at in found if is_records == has_records)
+
+
+def _is_list(text: str, position: int) -> bool:
+    return text.startswith("[", _skip(text, position))
 
 
 def _skip(text: str, position: int) -> int:

@@ -7,7 +7,7 @@ from typing import Any
 from pptx.package import Package
 
 from .archive import open_archive, parse_xml
-from .content import Block, Content, Source, heading, paragraphs, table_row
+from .content import Block, Content, Source, body, heading, paragraphs, table_row
 
 
 def read(source: Source) -> Content:
@@ -18,8 +18,8 @@ def read(source: Source) -> Content:
         title = slide.shapes.title
         name = " ".join(title.text_frame.text.split()) if title is not None and title.has_text_frame else ""
         notes = slide.notes_slide.notes_text_frame if slide.has_notes_slide else None
-        others = _texts(shape for shape in slide.shapes if shape != title)
-        text = paragraphs([heading(name, 1), *others, notes.text if notes else ""]).replace("\v", "\n")
+        others = [*_texts(shape for shape in slide.shapes if shape != title), *_past_the_library(slide.part)]
+        text = paragraphs([heading(name, 1), *map(body, [*others, notes.text if notes else ""])]).replace("\v", "\n")
         blocks += [Block(text, place={"slide": number, "section": name or None})] if text else []
     return Content(blocks)
 
@@ -36,9 +36,20 @@ def _texts(shapes: Any) -> Iterator[str]:
             yield shape.text_frame.text
 
 
+def _past_the_library(slide: Any) -> Iterator[str]:
+    """Shapes in a wrapper for newer programs, such as those with an equation, and SmartArt."""
+    xml = slide.blob
+    wrapped = parse_xml(xml).iterfind(".//{*}AlternateContent/{*}Choice") if b"AlternateContent" in xml else ()
+    diagrams = (parse_xml(own.target_part.blob) for own in slide.rels.values() if own.reltype.endswith("/diagramData"))
+    return ("\n".join(filter(None, _lines(root))) for root in (*wrapped, *diagrams))
+
+
+def _lines(root: Any) -> list[str]:
+    return ["".join(run.text or "" for run in own.iter("{*}t")) for own in root.iter("{*}p")]
+
+
 def _labels(chart: bytes) -> str:
     """Its titles, series and categories. From the XML, since the library refuses some kinds of chart."""
     root = parse_xml(chart)
-    titles = ["".join(run.text or "" for run in own.iterfind(".//{*}t")) for own in root.iterfind(".//{*}p")]
     names = [own.text for cache in root.iter("{*}strCache", "{*}multiLvlStrCache") for own in cache.iter("{*}v")]
-    return "\n".join(dict.fromkeys(filter(None, [*titles, *names])))
+    return "\n".join(dict.fromkeys(filter(None, [*_lines(root), *names])))

@@ -8,9 +8,11 @@ from typing import Any
 from docx.opc.package import OpcPackage
 
 from .archive import attribute, open_archive, parse_xml, tag_of
-from .content import Block, Content, Source, heading, paragraphs, table_row
+from .content import Block, Content, ScanError, Source, body, heading, paragraphs, table_row
 
 _SIGNS = {"tab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
+_IN_EQUATIONS = {"den": "/", "sup": "^"}
+_MAX_BASES = 10
 # A fallback repeats a text box for older programs.
 _UNSEEN = ("Fallback", "del", "moveFrom", "pPr", "txbxContent")
 _ASIDES = {
@@ -27,15 +29,31 @@ def read(source: Source) -> Content:
     # Not docx.Document, which refuses a file that may hold macros. None is ever run.
     part: Any = OpcPackage.open(io.BytesIO(source.data)).main_document_part
     styles = parse_xml(archive.read("word/styles.xml")) if "word/styles.xml" in archive.namelist() else []
-    levels = {attribute(style, "styleId"): level for style in styles if (level := _level_of(style))}
-    parts = list(_blocks(parse_xml(part.blob), levels))
+    document = parse_xml(part.blob)
+    parts = list(_blocks(document, _levels({attribute(style, "styleId"): style for style in styles})))
     for kind, title in _ASIDES.items():
         names = sorted(name for name in archive.namelist() if re.fullmatch(rf"word/{kind}\d*\.xml", name))
         own = dict.fromkeys(
             text for name in names for text in _blocks(parse_xml(archive.read(name)), {}) if text.strip()
         )
         parts += [heading(title, 1), *own] if own else []
-    return Content([Block(paragraphs(parts))])
+    text, is_inserted = paragraphs(parts), document.find(".//{*}altChunk") is not None
+    if not text and any(name.startswith("word/media/") for name in archive.namelist()):
+        raise ScanError
+    return Content([Block(text)], notes=["skipped a file that is inserted in it; save it again in Word"] * is_inserted)
+
+
+def _levels(styles: dict[str, Any]) -> dict[str, int]:
+    """A style that is based on a heading is one too."""
+
+    def level(name: str, depth: int = 0) -> int:
+        if (style := styles.get(name)) is None or depth > _MAX_BASES:
+            return 0
+        base = style.find("{*}basedOn")
+        is_own = base is None or style.find(".//{*}outlineLvl") is not None
+        return _level_of(style) or (0 if is_own else level(attribute(base, "val"), depth + 1))
+
+    return {name: level(name) for name in styles}
 
 
 def _level_of(element: Any) -> int:
@@ -52,7 +70,10 @@ def _blocks(parent: Any, levels: dict[str, int]) -> Iterator[str]:
         if (tag := tag_of(element)) == "p":
             style, boxes = element.find("{*}pPr/{*}pStyle"), list[Any]()
             text, level = "".join(_runs(element, boxes)), 0 if style is None else levels.get(attribute(style, "val"), 0)
-            yield heading(text, level) if level else text
+            if levels and (outline := element.find("{*}pPr/{*}outlineLvl")) is not None:
+                level = _level_of(outline.getparent())
+            text = re.sub(r"(?<=\d)\0(?=[-\d])", "^", text).replace("\0", "")
+            yield heading(text, level) if level else body(text)
             yield from (text for box in boxes for text in _blocks(box, {}))
         elif tag == "tbl":
             rows = ((" ".join(_blocks(cell, {})) for cell in _own(row, "tc")) for row in _own(element, "tr"))
@@ -73,5 +94,9 @@ def _runs(parent: Any, boxes: list[Any]) -> Iterator[str]:
             yield _SIGNS.get(tag) or element.text or ""
         elif tag == "txbxContent":
             boxes.append(element)
+        elif tag == "vertAlign":
+            # It is a power only between digits, which the paragraph knows.
+            yield "\0" * (attribute(element, "val") == "superscript")
         elif tag not in _UNSEEN:
+            yield _IN_EQUATIONS.get(tag, "") if len(element) else ""
             yield from _runs(element, boxes)

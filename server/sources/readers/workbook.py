@@ -2,6 +2,7 @@
 
 import datetime
 import io
+import zipfile
 from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
@@ -21,14 +22,14 @@ def read(source: Source) -> Content:
         with suppress(BinaryError):
             is_page = source.data.lstrip(b"\xef\xbb\xbf \r\n").startswith(b"<")
             return webpage.read(source) if is_page else text.read(source._replace(ending=".csv"))
-    if source.ending != ".xls" or source.data.startswith(b"PK"):
-        open_archive(source.data)
+    content = Content()
+    if (source.ending != ".xls" or source.data.startswith(b"PK")) and _has_asides(open_archive(source.data)):
+        content.notes.append("only cells were read, and not its comments or text boxes")
     try:
         book = python_calamine.CalamineWorkbook.from_filelike(io.BytesIO(source.data))
     except python_calamine.PasswordError:
         raise PasswordError from None
     names = [sheet.name for sheet in book.sheets_metadata if sheet.typ == python_calamine.SheetTypeEnum.WorkSheet]
-    content = Content()
     for name in names:
         sheet = book.get_sheet_by_name(name)
         if rows := as_cells(sheet.to_python(skip_empty_area=False)):
@@ -36,6 +37,12 @@ def read(source: Source) -> Content:
         if merged := _fill_down(rows, sheet.merged_cell_ranges or []):
             content.notes.append(f"each row of {counted(merged, 'merged cell')} has its value (sheet {name})")
     return content
+
+
+def _has_asides(archive: zipfile.ZipFile) -> bool:
+    names = [name for name in archive.namelist() if name.endswith(".xml")]
+    boxes = (b"txBody" in archive.read(name) for name in names if name.startswith("xl/drawings/"))
+    return any(name.startswith("xl/comments") for name in names) or any(boxes)
 
 
 def _fill_down(rows: list[list[str]], ranges: list[tuple[tuple[int, int], tuple[int, int]]]) -> int:
