@@ -115,6 +115,26 @@ def test_a_file_that_cannot_be_read_is_left_alone(home, content):
     assert (home / ".claude.json").read_bytes() == content
 
 
+@pytest.mark.parametrize(
+    ("text", "mode"), [('{"mcpServers": {"local-semantics": {"url": "http://team/mcp"}}}', 0o600), ("{}", 0o400)]
+)
+def test_an_entry_for_a_teams_server_and_a_read_only_file_are_left_alone(home, text, mode):
+    (home / ".claude.json").write_text(text)
+    (home / ".claude.json").chmod(mode)
+    with pytest.raises(SemanticsError, match="left alone"):
+        host_named("claude-code").add(ENTRY)
+    assert (home / ".claude.json").read_text() == text
+
+
+def test_a_command_that_would_write_out_a_secret_is_not_used(home):
+    host, text = host_named("gemini"), '{"mcpServers": {"other": {"env": {"TOKEN": "$TOKEN"}}}}'
+    for path, content in ((home / "bin" / "gemini", "#!/bin/sh\nexit 1\n"), (host.file, text)):
+        path.parent.mkdir()
+        path.write_text(content)
+        path.chmod(0o700)
+    assert (host.add(ENTRY)[1], host.remove(), host.file.read_text()) == (True, True, text)
+
+
 def test_the_hosts_own_command_is_used_and_its_failure_is_shown(home):
     (home / "bin").mkdir()
     (home / "bin" / "claude").write_text(f'#!/bin/sh\nprintf "%s\\n" "$@" > {home}/asked\n')

@@ -21,10 +21,14 @@ def run(options: argparse.Namespace) -> int:
         print(f"For {shown}:", file=sys.stderr)
         print(host.printed(new_entry(options.root)))
         return 0
-    entry, is_changed = host.add(new_entry(options.root))
+    entry, is_changed = host.add(new := new_entry(options.root))
     print(
         f"Wrote {NAME} to {shown}." if is_changed else f"{NAME} is already in {shown}. Nothing was changed.", flush=True
     )
+    if kept := sorted(entry.get("env", {}).keys() - new.get("env", {}).keys()):
+        print(f"The entry keeps its {printable(', '.join(kept))}. To drop that, run `uninstall` first.", flush=True)
+    if options.root:
+        print(f"It reads only {printable(entry['env']['MCP_SEMANTICS_ROOTS'])}.", flush=True)
 
     # The MCP client takes a second to load.
     from .proof import prove

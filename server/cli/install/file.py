@@ -3,6 +3,8 @@
 import json
 import os
 import shutil
+import stat
+import sys
 import tomllib
 from pathlib import Path
 from typing import Any
@@ -42,12 +44,17 @@ class SettingsFile:
     def has_comments(self) -> bool:
         return "#" in self._text() if self._is_toml else jsonc.has_comments(self._text())
 
+    def has_variables(self) -> bool:
+        return "$" in self._text()
+
     def alone(self, entry: Entry) -> str:
         settings = {self._section: {self._name: entry}}
         return tomlkit.dumps(settings).strip() if self._is_toml else json.dumps(settings, indent=2)
 
     def write(self, entry: Entry | None) -> None:
         """None takes the entry out."""
+        if self._path.exists() and not self._path.stat().st_mode & stat.S_IWUSR:
+            raise SemanticsError(f"{self._path} is read-only, so it was left alone. `install --print` shows the entry.")
         before = self._text()
         mark, is_crlf = _MARK * before.startswith(_MARK), before.count("\r\n") == before.count("\n") > 0
         text = before.removeprefix(_MARK).replace("\r\n", "\n") if is_crlf else before.removeprefix(_MARK)
@@ -86,4 +93,7 @@ class SettingsFile:
                 os.fsync(file.fileno())
             if self._path.exists():
                 shutil.copymode(self._path, draft)
+                # Under sudo, the file must stay its user's.
+                if sys.platform != "win32" and os.geteuid() == 0:
+                    os.chown(draft, self._path.stat().st_uid, self._path.stat().st_gid)
             draft.replace(self._path)

@@ -29,11 +29,18 @@ class Host:
     removing: tuple[str, ...] = ()
     is_typed: bool = False
     needs_root: bool = False
+    fills_in_variables: bool = False
+    """Its command writes the value of each $VARIABLE back into the file, secrets too."""
 
     def add(self, new: Entry) -> tuple[Entry, bool]:
         """The entry as it now stands, and whether that was a change. What the user added to it stays."""
         file = SettingsFile(self.file, self.section, NAME)
         old = file.entry()
+        if old and old.keys() & {"url", "httpUrl", "serverUrl"}:
+            raise SemanticsError(
+                f"{self.file} already has {NAME} as a server at a URL, so it was left alone. "
+                "To run a local one in its place, `uninstall` it first."
+            )
         entry = self._typed(old or {}) | new
         if old and isinstance(old.get("env"), dict):
             entry["env"] = old["env"] | new.get("env", {})
@@ -62,6 +69,8 @@ class Host:
         program = shutil.which(self.program)
         # The hosts' commands drop some comments, and cmd.exe would read a batch file's arguments as its own syntax.
         if not program or file.has_comments() or program.lower().endswith((".cmd", ".bat")):
+            return False
+        if self.fills_in_variables and file.has_variables():
             return False
         try:
             outcome = subprocess.run(
@@ -118,6 +127,7 @@ def host_named(name: str) -> Host:
                 *entry["args"],
             ],
             removing=("mcp", "remove", *user, NAME),
+            fills_in_variables=True,
         ),
         "vscode": Host(
             apps / "Code" / "User" / "mcp.json",
