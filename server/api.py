@@ -43,6 +43,7 @@ class AsyncSemantics:
         self._real_cache_dir = os.path.realpath(self.settings.cache_dir)
         self._stack = AsyncExitStack()
         self._runtime: Runtime | None = None
+        self._calls: set[anyio.CancelScope] = set()
         self._paged: OrderedDict[str, tuple[list[Walk], Answers]] = OrderedDict()
 
     async def __aenter__(self) -> Self:
@@ -52,6 +53,12 @@ class AsyncSemantics:
 
     async def __aexit__(self, *failure: Any) -> bool | None:
         self._runtime = None
+        # They need the engine to take back their requests.
+        with anyio.CancelScope(shield=True):
+            while self._calls:
+                for call in self._calls:
+                    call.cancel()
+                await anyio.sleep(0.001)
         return await self._stack.__aexit__(*failure)
 
     async def search(self, query: str, documents: Iterable[str] | None = None, **arguments: Any) -> SearchAnswer:
@@ -74,11 +81,11 @@ class AsyncSemantics:
 
     async def embed(self, texts: Iterable[str]) -> np.ndarray:
         """float32, one unit row for each text. A text past the model's window gives the mean of its parts."""
-        given = [] if isinstance(texts, str) or not isinstance(texts, Iterable) else list(texts)
-        if (not given and not isinstance(texts, list | tuple)) or not all(isinstance(text, str) for text in given):
+        given = None if isinstance(texts, str) or not isinstance(texts, Iterable) else list(texts)
+        if given is None or not all(isinstance(text, str) for text in given):
             raise InputError('`texts` must be a list of strings, such as ["one", "two"].')
-        index = await self.runtime.index()
-        async with self.call() as context:
+        async with self.call(Roots(())) as context:
+            index = await self.runtime.index()
             corpus = index.inline(list(map(well_formed, given)) or [""])
             return (await embed_items(index, context, corpus, "texts")).vectors[: len(given)]
 
@@ -102,10 +109,15 @@ class AsyncSemantics:
         roots = roots or Roots((os.path.realpath(os.getcwd()),), confined=False)
         results = roots.handed_out or partial(handed_out, cache_dir)
         context = Context(self._threads, replace(roots, cache_dir=self._real_cache_dir, handed_out=results), seconds)
-        try:
-            yield context
-        finally:
-            context.ended = True
+        with anyio.CancelScope() as call:
+            self._calls.add(call)
+            try:
+                yield context
+            finally:
+                context.ended = True
+                self._calls.remove(call)
+        if call.cancelled_caught:
+            raise SemanticsError("It was closed during this call. Wait for every call before closing it.")
 
     async def answers(self, context: Context, tool: str, sent: Mapping[str, Any]) -> tuple[Answers, Arguments]:
         # Arguments come first: bad input is refused before any model is looked for.

@@ -1,19 +1,47 @@
 """The same way in, for programs that are not async."""
 
 import atexit
+import os
 import threading
 from collections.abc import Awaitable, Callable, Iterable
-from contextlib import ExitStack
+from concurrent.futures import Future
 from functools import partial
 from typing import Any, Self, TypeVar
 
-import anyio.from_thread
+import anyio
 import numpy as np
+from anyio.from_thread import BlockingPortal
 
+from ..errors import SemanticsError
 from .answers.types import ClassifyAnswer, ClusterAnswer, CompareAnswer, SearchAnswer
 from .api import AsyncSemantics
 
 T = TypeVar("T")
+
+
+class _Loop:
+    """Not start_blocking_portal: at the exit of a forked process, that waits for a thread which is not there."""
+
+    def __init__(self, inner: AsyncSemantics) -> None:
+        opened = Future[BlockingPortal]()
+
+        async def keep_open() -> None:
+            async with BlockingPortal() as portal, inner:
+                opened.set_result(portal)
+                await portal.sleep_until_stopped()
+
+        self._pid = os.getpid()
+        self._thread = threading.Thread(target=anyio.run, args=[keep_open], daemon=True)
+        self._thread.start()
+        self.portal = opened.result()
+
+    @property
+    def is_inherited(self) -> bool:
+        return self._pid != os.getpid()
+
+    def stop(self) -> None:
+        self.portal.call(self.portal.stop)
+        self._thread.join()
 
 
 class Semantics:
@@ -21,8 +49,7 @@ class Semantics:
 
     def __init__(self, **settings: Any) -> None:
         self._inner = AsyncSemantics(**settings)
-        self._stack = ExitStack()
-        self._portal: anyio.from_thread.BlockingPortal | None = None
+        self._loop: _Loop | None = None
         self._opening = threading.Lock()
 
     def __enter__(self) -> Self:
@@ -33,10 +60,13 @@ class Semantics:
 
     def close(self) -> None:
         """Ends its own processes and writes its caches. A later call opens it again."""
+        if self._loop and self._loop.is_inherited:
+            return
         with self._opening:
-            self._portal = None
+            loop, self._loop = self._loop, None
             atexit.unregister(self.close)
-            self._stack.close()
+            if loop:
+                loop.stop()
 
     def search(self, query: str, documents: Iterable[str] | None = None, **arguments: Any) -> SearchAnswer:
         """The passages, rows or documents that best match `query`."""
@@ -65,13 +95,14 @@ class Semantics:
         return self._run(self._inner.status)
 
     def _run(self, work: Callable[[], Awaitable[T]]) -> T:
+        if self._loop and self._loop.is_inherited:
+            raise SemanticsError("This Semantics was opened before a fork. Make a new one in this process.")
         with self._opening:
-            if self._portal is None:
-                self._portal = self._stack.enter_context(anyio.from_thread.start_blocking_portal())
-                self._stack.enter_context(self._portal.wrap_async_context_manager(self._inner))
+            if self._loop is None:
+                self._loop = _Loop(self._inner)
                 # Later in the exit, its thread would be frozen and the wait for it endless.
                 atexit.register(self.close)
-            future = self._portal.start_task_soon(work)
+            future = self._loop.portal.start_task_soon(work)
         try:
             return future.result()
         finally:

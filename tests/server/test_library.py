@@ -5,11 +5,12 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
+import anyio
 import numpy as np
 import pytest
 
 from mcp_local_semantics import AsyncSemantics, Semantics, SemanticsError
-from rig import command, environment, keywords, numbered
+from rig import command, environment, eventually, keywords, numbered, sabotaged
 
 CHANGES_NOTHING = """
 import csv, gc, logging, os, signal, sys, threading, warnings
@@ -77,3 +78,32 @@ def test_it_shares_the_engine_and_returns_what_the_command_prints(folder):
     with Semantics(**settings) as semantics:
         assert semantics.cluster(paths=[path]) == json.loads(printed)
         assert (semantics.status()["encoded"], semantics.status()["shared"]) == (30, True)
+
+
+@pytest.mark.parametrize("share", [0, 1])
+async def test_closing_it_ends_a_running_call_with_an_error(folder, share, monkeypatch):
+    for name, value in sabotaged(folder).items():
+        monkeypatch.setenv(name, str(value))
+
+    async def held(semantics):
+        with pytest.raises(SemanticsError, match="closed during this call"):
+            await semantics.embed(["!hold"])
+
+    async with anyio.create_task_group() as group, AsyncSemantics(**keywords(folder, share=share)) as semantics:
+        assert (await semantics.embed(iter([]))).shape == (0, 384)
+        group.start_soon(held, semantics)
+        await eventually((folder / "holding").exists)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs fork")
+def test_one_that_came_through_a_fork_says_so(folder):
+    script = """
+import os
+from mcp_local_semantics import Semantics
+(semantics := Semantics()).embed(["a"])
+if os.fork():
+    os.wait()
+print(len(semantics.embed(["b"])))
+"""
+    ran = subprocess.run([sys.executable, "-c", script], env=environment(folder), capture_output=True, timeout=90)
+    assert (ran.stdout.strip(), b"Make a new one in this process" in ran.stderr) == (b"1", True)
