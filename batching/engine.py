@@ -1,5 +1,6 @@
 """The engine's interface, and the engine that runs in this process: LRU, then disk, then the batcher and its pool."""
 
+import json
 import os
 from dataclasses import dataclass
 from pathlib import Path
@@ -105,6 +106,7 @@ class LocalEngine:
 
     async def status(self) -> dict[str, Any]:
         config, batcher, workers = self._config, self._batcher, self._taker.describe()
+        is_identified = config.model.encoder == "remote" and config.model.digest
         return {
             "encoder": config.model.encoder,
             "model": config.model.name,
@@ -113,6 +115,7 @@ class LocalEngine:
             **({"kernel": self._backend.kernel()} if self._backend.kernel and config.model.folder else {}),
             **({"not_faster_because": config.model.passed_over} if config.model.passed_over else {}),
             **({"sends_text_to": config.model.destination} if config.model.address else {}),
+            **({"model_there": json.loads(config.model.digest)[0]} if is_identified else {}),
             "pid": os.getpid(),
             "workers": workers,
             "max_workers": config.workers,

@@ -4,6 +4,7 @@ import os
 import re
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
+from urllib.parse import urlsplit
 
 import platformdirs
 from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, ValidationError, ValidationInfo, model_validator
@@ -57,6 +58,14 @@ def _model(name: Any, known: ValidationInfo) -> str:
     return str(name)
 
 
+def _address(url: str) -> str:
+    """Reading the port raises ValueError if it is none."""
+    parts = urlsplit(url)
+    if url and not (re.fullmatch(r"https?://\S+", url) and parts.hostname and parts.port != 0):
+        raise ValueError
+    return url
+
+
 def _names(value: Any) -> tuple[str, ...]:
     return tuple(value) if isinstance(value, list | tuple) else tuple(str(value).replace(",", " ").split())
 
@@ -96,8 +105,8 @@ class Settings(BaseSettings):
     roots: Annotated[tuple[Path, ...], NoDecode, BeforeValidator(_folders)] = Field(
         default=(), description=f"existing folders, separated by '{os.pathsep}'"
     )
-    remote_url: str = Field(
-        default="", pattern=r"^https?://[^\s/]+\S*$", description="an address such as http://127.0.0.1:7997/v1"
+    remote_url: Annotated[str, AfterValidator(_address)] = Field(
+        default="", description="an address such as http://127.0.0.1:7997/v1"
     )
     remote_key: _Secret = SecretStr("")
     remote_window: int | None = Field(default=None, ge=32, le=1 << 20, description="a number of tokens, 32 or more")

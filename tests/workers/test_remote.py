@@ -27,6 +27,7 @@ class Mock(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), Handler)
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
         self.batches, self.keys, self.fault, self.roll = [], set(), lambda texts, data: data, 0
+        self.spares_nothing = False
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -35,7 +36,7 @@ class Handler(BaseHTTPRequestHandler):
         rows = np.roll(Encoder().encode(texts), mock.roll, axis=1)
         outcome = [{"index": n, "embedding": row.tolist()} for n, row in enumerate(rows)]
         mock.keys.add(self.headers["Authorization"])
-        if texts != [service.PROBE]:
+        if texts != [service.PROBE] or mock.spares_nothing:
             mock.batches.append(texts)
             outcome = mock.fault(texts, outcome)
         status, wait = outcome if isinstance(outcome, tuple) else (200, 0)
@@ -126,7 +127,7 @@ FATAL = {
     "not finite": changed(lambda row: [float("nan"), *row[1:]]),
     "zero or": changed(lambda row: [0] * len(row)),
     "not a list of indexed embeddings": lambda texts, data: "nonsense",
-    "HTTP 503. Call again later": lambda texts, data: (503, 0),
+    "HTTP 503.* Call again later": lambda texts, data: (503, 0),
     "HTTP 429": lambda texts, data: (429, 3600),
     "Set MCP_SEMANTICS_REMOTE_KEY": lambda texts, data: (401, 0),
     "index 7 of `texts`": lambda texts, data: (400, 0) if TEXTS[7] in texts else data,
@@ -151,6 +152,31 @@ async def test_one_failing_batch_costs_only_its_call_and_no_proxy_sees_loopback(
         group.start_soon(lambda: caller.error("cluster_texts", texts=["poison"]))
         await eventually(lambda: mock.batches)
         assert (await caller.search("word3", TEXTS))["total"] == 100
+
+
+async def test_a_service_that_refuses_everything_is_blamed_and_no_text(folder, mock):
+    async with AsyncSemantics(**keywords(folder, **remote(mock))) as semantics:
+        await semantics.embed(TEXTS[:1])
+        mock.fault, mock.spares_nothing = lambda texts, data: (400, 0), True
+        with pytest.raises(SemanticsError, match=r"^The service at .* HTTP 400"):
+            await semantics.embed(TEXTS)
+
+
+async def test_a_text_that_draws_a_500_is_parted_from_the_others_in_its_batch(folder, mock, monkeypatch):
+    monkeypatch.setattr(service, "PATIENCE_SECONDS", 60)
+    mock.fault = lambda texts, data: (500, 0) if "poison" in texts else data
+    async with AsyncSemantics(**keywords(folder, **remote(mock))) as semantics, anyio.create_task_group() as group:
+        group.start_soon(semantics.embed, ["poison", TEXTS[0]])
+        await eventually(lambda: mock.batches)
+        assert (await semantics.embed(TEXTS[:1]) == EXPECTED[:1]).all()
+        assert (await semantics.status())["model_there"]
+        group.cancel_scope.cancel()
+
+
+@pytest.mark.parametrize("url", ["http://127.0.0.1:79970/v1", "http://[::1/v1", "127.0.0.1:7997"])
+def test_a_slip_in_the_address_is_named(url):
+    with pytest.raises(SemanticsError, match="remote_url is"):
+        AsyncSemantics(encoder="remote", remote_url=url)
 
 
 async def test_services_and_models_never_share_vectors(folder, mock, monkeypatch):

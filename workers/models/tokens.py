@@ -123,5 +123,7 @@ class Tokens:
             text = text.lower() if self._model.lower_case else text
             return len(self.tokenizer.encode(text, add_special_tokens=False))
         if not self._model.folder:
-            return len((_ESTIMATED_TOKEN if self._model.address else WORD).findall(text))
+            # Many tokenizers take Hangul and accented letters apart.
+            estimate = self._model.address and _ESTIMATED_TOKEN.findall(unicodedata.normalize("NFD", text))
+            return len(estimate or WORD.findall(text))
         return len(text.encode()) + 1

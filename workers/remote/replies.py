@@ -49,13 +49,17 @@ class PassingError(ServiceError):
         self.advice = "Call again later; what is encoded is kept" if is_load else self.advice
 
 
+class FailedError(PassingError):
+    """Some services say this of a text that they cannot take."""
+
+
 def vectors_of(response: httpx2.Response, count: int, key: str) -> tuple[np.ndarray, str]:
     """Unit rows in the order of the texts, and the name that the service gives its model."""
     if (status := response.status_code) != 200:
         said = " ".join((response.text[:2000].replace(key, "…") if key else response.text[:2000]).split())[:200]
-        if status in _PASSING or status >= 500:
-            raise PassingError(f"answers HTTP {status}", wait=_asked_wait(response), is_load=True)
         cause = f"answers HTTP {status}: {said}" if said else f"answers HTTP {status}"
+        if status in _PASSING or status >= 500:
+            raise (FailedError if status == 500 else PassingError)(cause, wait=_asked_wait(response), is_load=True)
         raise InputRefusedError(cause) if status in _ABOUT_THE_INPUT else RefusedError(cause, _ADVICE.get(status, ""))
     try:
         body = response.json()
