@@ -15,7 +15,7 @@ def read(source: Source) -> Content:
     archive = open_archive(source.data)
     parts = list(_blocks(parse_xml(archive.read("content.xml")).find("{*}body")))
     pages = parse_xml(archive.read("styles.xml")).iter("{*}master-page") if "styles.xml" in archive.namelist() else ()
-    if margins := dict.fromkeys(text for page in pages for text in _blocks(page) if text):
+    if margins := dict.fromkeys(text for page in pages for text in _blocks(page) if any(map(str.isalpha, text))):
         parts += [heading("Page header and footer", 1), *margins]
     return Content([Block(paragraphs(parts))])
 
