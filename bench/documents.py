@@ -18,7 +18,7 @@ from mcp_local_semantics.server.sources.readers.extract import Extract
 
 from .harness import Texts, report, seconds
 
-_ROUNDS = 3
+_ROUNDS = 9
 _OPTIONS = ReadOptions("body")
 
 

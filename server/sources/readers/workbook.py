@@ -66,6 +66,8 @@ def _as_text(value: Any) -> str:
     if type(value) is float:
         # A spreadsheet shows 15 digits, which hides the noise of binary fractions.
         return str(int(value)) if value.is_integer() and abs(value) < 1e18 else f"{value:.15g}"
+    if type(value) is datetime.date:
+        return value.isoformat()
     if isinstance(value, datetime.datetime):
         return value.isoformat(" ", "seconds").removesuffix(" 00:00:00")
     if isinstance(value, datetime.timedelta):
