@@ -6,12 +6,16 @@ from ...errors import InputError
 from .readers.table import matching_fields
 from .values import Kind, Use
 
+_NEAR = 40
+"""How far to look around a token, so that a long list takes linear time."""
 _STRING = r"'(?:[^']|'')*+'"
 _TOKEN = re.compile(rf"""{_STRING}|"(?:[^"]|"")*"|`(?:[^`]|``)*`|\[[^\]]*\]|[^\W\d][\w.]*(?![\w.]|\s*\()|\w+""")
 _OPERATORS = frozenset("and or not in is null like glob between case when then else end as escape true false".split())
-_BEFORE_VALUE = re.compile(r"""(?i)(?:[=<>]|\blike|\bin\s*\((?:\s*"[^"]*"\s*,)*)\s*$""")
+_BEFORE_VALUE = re.compile(r"(?i)(?:[=<>]|\blike|\bin\s*\()\s*$")
 _PATTERN_FOLLOWS = re.compile(r"""(?i)\s*(?:not\s+)?(?:like|glob)\b\s*(?P<year>['"]\d{4}[-%*])?""")
 _TAKES_TEXT = re.compile(r"(?i)(?:\b(?:substr(?:ing)?|instr|length|lower|upper|[lr]?trim|replace)\s*\(|\|\|)\s*$")
+_WITH_A_DEFAULT = re.compile(r"(?i)\b(?:coalesce|ifnull)\s*\(\s*$"), re.compile(r"\s*,\s*'[^\W\d]")
+_TEXT_FOLLOWS = re.compile(r"(?i)\s*+(?:\|\||when\s*')")
 _BARE_DATE = re.compile(r"\b(?:\d{4}-\d\d(?:-\d\d)?|\d\d?/\d\d?/\d{4})\b")
 _BLANK_TEST = re.compile(r"(?i)\b(c\d+)\s*(?:(is\s+not\s+null\b|(?:!=|<>)\s*''(?!'))|is\s+null\b|==?\s*''(?!'))")
 _VALUE = rf"(?:{_STRING}|-?\.?(?<!\w)\d[\d.]*+(?!\w))"
@@ -27,7 +31,7 @@ _TAKES_A_DATE = (
     r"(?:\b(?:month|year|date|datetime|time|julianday|unixepoch)\s*\(|\bstrftime\s*\(\s*'[^']*'\s*,)\s* {0} "
     r"(?!\s*,\s*'(?:unixepoch|auto))| {0} \s*(?:[<>]=?|between)\s*date(?:time)?\s*\("
 )
-_CALL_OR_BRACKET = re.compile(rf"(?P<name>\w*)\s*\(|\)|{_STRING}")
+_CALL_OR_BRACKET = re.compile(rf"(?:\b(?P<name>\w++)\s*+)?\(|\)|{_STRING}")
 _GIVES_TEXT = ("strftime", "substr", "substring", "replace", "trim", "ltrim", "rtrim")
 _NUMBER_FOLLOWS = re.compile(rf"(?i)\s*(?:not\s+)?(?:{_SIGN}|between|in\s*\()\s*-?\.?\d")
 _UNEQUAL_TEXT = re.compile(r"^( c\d+ )\s*(?:!=|<>)(?=\s*')")
@@ -39,6 +43,7 @@ class Expression:
 
     def __init__(self, written: str, names: list[str], argument: str) -> None:
         self.notes: list[str] = []
+        self._value_end = 0
         if re.search(r"(?i)\bas\s+(?:date|datetime|timestamp)\s*\)", re.sub(_STRING, "", written)):
             raise InputError(f"SQLite cannot cast to a date. In `{argument}`, write date(column), or just the column.")
         self._aliases: dict[tuple[str, Kind], int] = {}
@@ -95,9 +100,13 @@ class Expression:
         word, is_quoted = token[0], token[0][0] in '"`['
         name = word[1:-1].replace(2 * word[0], word[0]) if is_quoted else word
         is_name = is_quoted or (word[0] != "'" and not word[0].isdigit() and word.lower() not in _OPERATORS)
-        if word[0] == '"' and (sign := _BEFORE_VALUE.search(token.string, 0, token.start())):
+        before = _preceding(token)
+        is_listed = (
+            token.start() - self._value_end < _NEAR and token.string[self._value_end : token.start()].strip() == ","
+        )
+        if word[0] == '"' and (is_listed or _BEFORE_VALUE.search(before)):
             # Many write text so. It is a column only if it is spelled as one, or stands in an order.
-            is_ordered = _ORDERS.search(token.string, max(0, sign.start() - 1), token.start())
+            is_ordered, self._value_end = _ORDERS.search(before.rstrip()[-2:]), token.end()
             if name not in names and not (is_ordered and matching_fields(names, name)):
                 return _quoted(name)
             self.notes += [f"{word} was taken for a column; text goes in single quotes."] * (not is_ordered)
@@ -112,7 +121,7 @@ def _with_comparable_calls(sql: str) -> str:
     edits, opened = list[tuple[int, str]](), list[re.Match[str]]()
     for found in _CALL_OR_BRACKET.finditer(sql):
         if found[0] == ")" and opened:
-            name = (call := opened.pop())["name"].lower()
+            name = ((call := opened.pop())["name"] or "").lower()
             if name == "year":
                 # With this affinity it equals both 2026 and '2026'.
                 edits += [(call.start(), "CAST("), (found.end(), " AS INTEGER)")]
@@ -131,12 +140,19 @@ def _as_text(token: re.Match[str]) -> Kind:
     """A pattern is written for the cells that the caller has seen, unless it begins as an ISO date does."""
     if pattern := _PATTERN_FOLLOWS.match(token.string, token.end()):
         return "text of dates" if pattern["year"] else "text"
-    is_taken = _TAKES_TEXT.search(token.string, max(0, token.start() - 20), token.start())
-    return "text of dates" if is_taken or _following(token).startswith("||") else None
+    before, after = _preceding(token), _following(token)
+    has_a_word_for_default = _WITH_A_DEFAULT[0].search(before) and _WITH_A_DEFAULT[1].match(after)
+    return (
+        "text of dates" if _TAKES_TEXT.search(before) or _TEXT_FOLLOWS.match(after) or has_a_word_for_default else None
+    )
+
+
+def _preceding(token: re.Match[str]) -> str:
+    return token.string[max(0, token.start() - _NEAR) : token.start()]
 
 
 def _following(token: re.Match[str]) -> str:
-    return token.string[token.end() : token.end() + 20].lstrip()
+    return token.string[token.end() : token.end() + _NEAR].lstrip()
 
 
 def _quoted(text: str) -> str:

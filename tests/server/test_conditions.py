@@ -66,8 +66,11 @@ CASES = [
     ("at LIKE '2026-12-01T00%'", [2], ""),
     ("replace(price, '$', '') > 1000", [1], ""),
     ('status != "Closed"', [0, 2], ""),
+    ('status IN ("Open", "Closed")', [0, 1], ""),
     ('status = "closed"', [2], "taken for a column"),
     ("NOT vip", [1], ""),
+    ("CASE vip WHEN 'Yes' THEN 1 END", [0], ""),
+    ("coalesce(vip, 'No') = 'Yes'", [0], ""),
     ("vip != 'Yes'", [1, 2], ""),
 ]
 
