@@ -34,7 +34,10 @@ def spelled_out(cell: str) -> str:
 
 def zone_of(text: str) -> str | None:
     """As `+0100`."""
-    zone = found["zone"] if (found := DATE.fullmatch(text)) else None
+    return _offset(found["zone"]) if (found := DATE.fullmatch(text)) else None
+
+
+def _offset(zone: str | None) -> str | None:
     return zone and (zone.lstrip("ZUTCGM").replace(":", "") or "+").ljust(5, "0")
 
 
@@ -73,16 +76,16 @@ def date_reader(name: str, cells: list[str], *, in_utc: bool) -> Callable[[str],
         if len(days := days - {None}) > 1:
             raise InputError(f"{cell} can be day/month or month/day. Write it as YYYY-MM-DD.")
         date = next(iter(days), None)
-        return _with_time(date, found, in_utc and zone_of(cell)) if date and found["hour"] else date
+        return _with_time(date, found, in_utc=in_utc) if date and found["hour"] else date
 
     return read
 
 
-def _with_time(date: str, found: re.Match[str], zone: str | bool | None) -> str | None:
+def _with_time(date: str, found: re.Match[str], *, in_utc: bool) -> str | None:
     hour = int(found["hour"]) % 12 + 12 * (found["half"].lower() == "pm") if found["half"] else int(found["hour"])
     second = (found["second"] or ":00").replace(",", ".")
     moment = f"{date} {hour:02}{found['minute']}{second[:3]}"
-    if zone:
+    if in_utc and (zone := _offset(found["zone"])):
         try:
             moment = str(datetime.fromisoformat(f"{moment}{zone}").astimezone(UTC).replace(tzinfo=None))
         except (ValueError, OverflowError):

@@ -14,7 +14,8 @@ _OPERATORS = frozenset("and or not in is null like glob between case when then e
 _BEFORE_VALUE = re.compile(r"(?i)(?:[=<>]|\blike|\bin\s*\()\s*$")
 _PATTERN_FOLLOWS = re.compile(r"""(?i)\s*(?:not\s+)?(?:like|glob)\b\s*(?P<year>['"]\d{4}[-%*])?""")
 _TAKES_TEXT = re.compile(r"(?i)(?:\b(?:substr(?:ing)?|instr|length|lower|upper|[lr]?trim|replace)\s*\(|\|\|)\s*$")
-_WITH_A_DEFAULT = re.compile(r"(?i)\b(?:coalesce|ifnull)\s*\(\s*$"), re.compile(r"\s*,\s*'[^\W\d]")
+_TAKES_A_DEFAULT = re.compile(r"(?i)\b(?:coalesce|ifnull)\s*\(\s*$")
+_WORD_FOLLOWS = re.compile(r"\s*,\s*'[^\W\d]")
 _TEXT_FOLLOWS = re.compile(r"(?i)\s*+(?:\|\||when\s*')")
 _BARE_DATE = re.compile(r"\b(?:\d{4}-\d\d(?:-\d\d)?|\d\d?/\d\d?/\d{4})\b")
 _BLANK_TEST = re.compile(r"(?i)\b(c\d+)\s*(?:(is\s+not\s+null\b|(?:!=|<>)\s*''(?!'))|is\s+null\b|==?\s*''(?!'))")
@@ -56,10 +57,14 @@ class Expression:
         self._sql = _BLANK_TEST.sub(lambda test: f"(coalesce({test[1]}, '') {'!=' if test[2] else '='} '')", sql)
         self.columns = [name for name, _ in self._aliases]
         """A column stands twice if it is used both as text and as a value."""
+        self._sides: list[list[str]] = [[] for _ in self.columns]
+        """For each column, its comparisons with values."""
+        for found in _COMPARISON.finditer(self._sql):
+            if found["column"]:
+                self._sides[int(found["column"])] += filter(None, (found["before"], found["after"]))
 
     def use(self, column: int) -> Use:
-        found = [own for own in _COMPARISON.finditer(self._sql) if own["column"] == str(column)]
-        sides = [side for own in found for side in (own["before"], own["after"]) if side]
+        sides = self._sides[column]
         values = [value for side in sides for value in re.findall(_VALUE, side)]
         bounds = [
             own for side in sides if _ORDERS.search(re.sub(_STRING, "", side)) for own in re.findall(_VALUE, side)
@@ -141,7 +146,7 @@ def _as_text(token: re.Match[str]) -> Kind:
     if pattern := _PATTERN_FOLLOWS.match(token.string, token.end()):
         return "text of dates" if pattern["year"] else "text"
     before, after = _preceding(token), _following(token)
-    has_a_word_for_default = _WITH_A_DEFAULT[0].search(before) and _WITH_A_DEFAULT[1].match(after)
+    has_a_word_for_default = _TAKES_A_DEFAULT.search(before) and _WORD_FOLLOWS.match(after)
     return (
         "text of dates" if _TAKES_TEXT.search(before) or _TEXT_FOLLOWS.match(after) or has_a_word_for_default else None
     )

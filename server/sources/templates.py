@@ -12,11 +12,8 @@ from .readers.content import Content, ReadOptions
 from .readers.table import FieldError, Row, Table, fold
 
 _ROWS_AT_ONCE = 20_000
-_LEVEL_FIELDS = frozenset(
-    "level,severity,levelname,loglevel,log level,lvl,@l,s,priority,status,status code,statuscode,response code".split(
-        ","
-    )
-)
+_LEVEL_FIELDS = {"level", "severity", "levelname", "loglevel", "log level", "lvl", "@l", "s", "priority"}
+_LEVEL_FIELDS |= {"status", "status code", "statuscode", "response code"}
 
 
 def collapse(parts: Iterable[tuple[Content, int]], options: ReadOptions, path: str) -> Document:

@@ -122,8 +122,9 @@ class Tokens:
         if self.tokenizer is not None:
             text = text.lower() if self._model.lower_case else text
             return len(self.tokenizer.encode(text, add_special_tokens=False))
-        if not self._model.folder:
+        if self._model.folder:
+            return len(text.encode()) + 1
+        if self._model.address:
             # Many tokenizers take Hangul and accented letters apart.
-            estimate = self._model.address and _ESTIMATED_TOKEN.findall(unicodedata.normalize("NFD", text))
-            return len(estimate or WORD.findall(text))
-        return len(text.encode()) + 1
+            return len(_ESTIMATED_TOKEN.findall(unicodedata.normalize("NFD", text)))
+        return len(WORD.findall(text))

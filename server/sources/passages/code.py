@@ -100,12 +100,8 @@ def _parts(text: str, start: int, end: int, enclosing: list[tuple[int, str]], de
             own = [name for name in defines[:50] if name in code]
             defines = [name for name in defines[:50] if name not in own] + defines[50:]
         # What follows a nested function is the outer one's again.
-        indent = first - text.rfind("\n", max(0, first - 200), first) - 1
-        if (
-            len(enclosing) > 1
-            and not (defines or own)
-            and text[first].isalpha()
-            and text[first - indent : first].isspace()
-        ):
-            enclosing = [outer for outer in enclosing if outer[0] < indent] if first > parts[0][0] else enclosing
+        if len(enclosing) > 1 and first > parts[0][0] and not (defines or own) and text[first].isalpha():
+            indent = first - text.rfind("\n", max(0, first - 200), first) - 1
+            if text[first - indent : first].isspace():
+                enclosing = [outer for outer in enclosing if outer[0] < indent]
         yield Passage(first, last, ".".join(name for _, name in enclosing) or None, tuple(own))

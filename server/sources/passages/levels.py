@@ -25,7 +25,8 @@ _SYSLOG = re.compile(r"(\n)<(\d{1,3})>")
 _JOURNAL = re.compile(r'(PRIORITY"?[:=] ?"?)([0-7])\b')
 _PRIORITIES = ("EMERG", "ALERT", "CRIT", "ERR", "WARNING", "NOTICE", "INFO", "DEBUG")
 _NONE_FAILED = (re.compile(r"( )0(?= (?:errors|fail))"), re.compile(r"(errors=|failed=)0(?![\w.])"))
-_METHOD = r"\b(?:GET|POST|PUT|PATCH|DELETE|HEAD) /\S*+ "
+_VERB = r"\b(?:GET|POST|PUT|PATCH|DELETE|HEAD)\b"
+_METHOD = _VERB + r" /\S*+ "
 _BEFORE_STATUS = (
     r'HTTP/[0.]++"? ?|HTTP |-> ',
     r'(?:[Ss]tatus(?:_?[Cc]ode)?|(?:[Rr]esponse|http)[_.]?[Cc]ode)"?[:= ] ?"?',
@@ -39,7 +40,7 @@ _BEFORE_STATUS = (
     _METHOD + r"\S++ 0++ (?:\S++ ){2,8}?(?=000 0++ 0)",
 )
 _STATUS = re.compile(rf"(?:{'|'.join(_BEFORE_STATUS)})000(?![\w.])".encode())
-_IS_REQUEST = re.compile(rb"\b(?:GET|POST|PUT|PATCH|DELETE|HEAD)\b")
+_IS_REQUEST = re.compile(_VERB.encode())
 # In a request's line of another form: a `code`, or else the first number of that length that has no name and no unit.
 _LIKELY_STATUS = (re.compile(rb'\bcode"?[:=] ?"?000(?![\w.])'), re.compile(rb"(?<![:=]) 000(?= (?!m?s\b|bytes|B\b)|$)"))
 
@@ -63,10 +64,9 @@ def status_places(shape: bytes) -> list[int]:
 def with_plain_levels(text: str) -> str:
     """Colours, levels that are letters or numbers, and a count of no errors would be masked with the other digits."""
     text = without_colours(text)
-    for pattern in (
-        _NONE_FAILED if any(map(text.__contains__, (" 0 errors", " 0 fail", "errors=0", "failed=0"))) else ()
-    ):
-        text = pattern.sub(r"\1zero", text)
+    if any(map(text.__contains__, (" 0 errors", " 0 fail", "errors=0", "failed=0"))):
+        for pattern in _NONE_FAILED:
+            text = pattern.sub(r"\1zero", text)
     text = _GLOG.sub(lambda found: f"\n{_LETTERS[found[1]]} ", "\n" + text)
     for pattern in (_SYSLOG, _JOURNAL):
         text = pattern.sub(lambda found: f"{found[1]}{_PRIORITIES[int(found[2]) % 8]} ", text)
