@@ -21,11 +21,11 @@ _BARE_DATE = re.compile(r"\b(?:\d{4}-\d\d(?:-\d\d)?|\d\d?/\d\d?/\d{4})\b")
 _BLANK_TEST = re.compile(r"(?i)\b(c\d+)\s*(?:(is\s+not\s+null\b|(?:!=|<>)\s*''(?!'))|is\s+null\b|==?\s*''(?!'))")
 _VALUE = rf"(?:{_STRING}|-?\.?(?<!\w)\d[\d.]*+(?!\w))"
 _SIGN = r"(?:[=!]=|<>|[<>]=?|=|is(?:\s+not)?)"
-# A string is matched too, so that nothing inside it is taken for a comparison.
+# A string or an unknown name is matched too, so that nothing inside it is taken for a comparison.
 _COMPARISON = re.compile(
     rf"(?:(?P<before>{_VALUE}\s*{_SIGN}\s*)|(?P<function>\b(?:month|year|date)\())? c(?P<column>\d+) (?(function)\))"
     rf"(?P<after>\s*(?:not\s+)?(?:{_SIGN}\s*{_VALUE}|between\s*{_VALUE}\s*and\s*{_VALUE}|in\s*\((?:[\s,]|{_VALUE})*+\)))?"
-    rf"|{_STRING}",
+    rf"|{_STRING}|`[^`]*+`",
     re.IGNORECASE,
 )
 _TAKES_A_DATE = (

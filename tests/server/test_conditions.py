@@ -87,6 +87,7 @@ def test_a_condition_means_what_it_says_of_the_cells_or_says_what_it_took_them_f
     [
         ("iso >= '11/01/2026'", "Write it as YYYY-MM-DD"),
         ("CAST(iso AS DATE) < '2026-11-01'", "write date"),
+        ('"a c7 b" = 1', "no such column: a c7 b"),
         ("month(iso) >= '11'", "gives text such as"),
         ("status >= date('now')", "cannot be compared as dates"),
     ],
