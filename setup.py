@@ -3,7 +3,7 @@
 import sys
 from glob import glob
 
-from setuptools import Extension, setup
+from setuptools import Extension, find_packages, setup
 from setuptools.command.build_py import build_py
 
 FOLDER = "workers/backends/native/c"
@@ -22,7 +22,10 @@ class BuildWithoutThisFile(build_py):
         return [module for module in super().find_package_modules(package, package_dir) if module[1] != "setup"]
 
 
+LAYERS = find_packages(include=["server*", "batching*", "workers*"])
+
 setup(
+    packages=["mcp_local_semantics", *(f"mcp_local_semantics.{package}" for package in LAYERS)],
     cmdclass={"build_py": BuildWithoutThisFile},
     ext_modules=[
         Extension(

@@ -11,10 +11,10 @@ import pypdfium2
 import python_calamine
 from reportlab.pdfgen.canvas import Canvas
 
-from mcp_local_semantics.server.sources.items import document_of
-from mcp_local_semantics.server.sources.readers import read_content
-from mcp_local_semantics.server.sources.readers.content import ReadOptions, Source
-from mcp_local_semantics.server.sources.readers.extract import Extract
+from mcp_local_semantics.server.corpora.items import document_of
+from mcp_local_semantics.server.readers import read_content
+from mcp_local_semantics.server.readers.content import ReadOptions, Source
+from mcp_local_semantics.server.readers.extract import Extract
 
 from .harness import Texts, report, seconds
 

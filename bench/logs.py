@@ -15,7 +15,7 @@ from typing import Any
 import anyio
 import psutil
 
-from mcp_local_semantics.server.sources.passages.logs import Templates
+from mcp_local_semantics.server.readers.logs.templates import Templates
 from mcp_local_semantics.server.tasks import companions
 
 from .harness import cache_folder, call, megabytes, own_servers, report, seconds, server, timed

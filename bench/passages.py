@@ -8,7 +8,7 @@ from statistics import mean
 import numpy as np
 
 from mcp_local_semantics import Semantics
-from mcp_local_semantics.server.sources.passages.prose import PASSAGE_BYTES, Outline
+from mcp_local_semantics.server.readers.passages.prose import PASSAGE_BYTES, Outline
 
 from .harness import cache_folder, read_jsonl, report
 from .quality import ndcg_at_10

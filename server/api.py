@@ -17,11 +17,11 @@ from .answers.files import handed_out
 from .answers.paging import Answers
 from .answers.types import ClassifyAnswer, ClusterAnswer, CompareAnswer, SearchAnswer
 from .context import Context, OutOfTimeError, Threads
-from .index.index import STILL_READING
+from .embedding.index import STILL_READING
+from .files.roots import Roots
+from .files.walk import Walk
 from .runtime import Runtime
 from .settings import Settings
-from .sources.roots import Roots
-from .sources.walk import Walk
 from .tasks import companions
 from .tools.arguments import Arguments
 from .tools.catalogue import TOOLS

@@ -11,9 +11,9 @@ import anyio
 import anyio.to_thread
 
 from ..errors import SemanticsError
+from .files.roots import Roots
+from .files.walk import Walk
 from .semantics.threads import one_math_thread
-from .sources.roots import Roots
-from .sources.walk import Walk
 
 T = TypeVar("T")
 

@@ -16,9 +16,9 @@ from ..workers import VERSION
 from ..workers.backends import describe
 from ..workers.cores import default_workers
 from ..workers.models.spec import Model
-from .index.corpora import CorpusCache
-from .index.documents import DocumentCache
-from .index.index import Index
+from .corpora.documents import DocumentCache
+from .embedding.corpora import CorpusCache
+from .embedding.index import Index
 from .settings import Settings
 
 

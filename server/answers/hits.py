@@ -1,6 +1,6 @@
 """The answer of a search."""
 
-from ..index.ranking import Hit
+from ..embedding.ranking import Hit
 from ..semantics.terms import terms
 from ..semantics.vectors import shown
 from .report import Detail, Record, Report, View, cut, one_line

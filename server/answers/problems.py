@@ -2,7 +2,7 @@
 
 import math
 
-from ..sources.passages.levels import severity
+from ..readers.logs.levels import severity
 from .paging import size_of
 from .report import Detail, Record, View
 

@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from ..index.corpus import Corpus
+from ..corpora.corpus import Corpus
 from ..semantics.vectors import shown
 from ..wording import excerpt
 

@@ -4,9 +4,9 @@ import csv
 import io
 from collections.abc import Iterator
 
-from ..index.corpus import Corpus
-from ..sources.readers.table import fold
-from ..sources.spreadsheet import guarded
+from ..corpora.corpus import Corpus
+from ..readers.formulas import guarded
+from ..readers.table import fold
 from .report import Record
 
 _SHOWN_PLACES = ("page", "slide", "sheet", "cell", "template", "count", "last_line", "last_path")

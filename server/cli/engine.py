@@ -18,7 +18,7 @@ from ...workers.backends import describe
 from ..answers import files
 from ..answers.paging import text_form
 from ..api import AsyncSemantics
-from ..index import store
+from ..corpora import store
 from ..settings import Settings
 from ..wording import counted
 from .terminal import escaped_json, printable

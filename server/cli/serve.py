@@ -26,7 +26,7 @@ def run(options: argparse.Namespace) -> int:
         from ..api import AsyncSemantics
 
         if options.http:
-            from ..mcp.http.serve import serve as serve_http
+            from ..http.serve import serve as serve_http
 
             serve = partial(serve_http, host=HOST if options.host is None else options.host, port=port)
         else:

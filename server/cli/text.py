@@ -5,10 +5,10 @@ import os
 import sys
 
 from ...errors import InputError
-from ..sources.readers.content import ReadOptions, UnreadableError
-from ..sources.reading import content_of
-from ..sources.roots import Roots
-from ..sources.walk import Walk
+from ..corpora.reading import content_of
+from ..files.roots import Roots
+from ..files.walk import Walk
+from ..readers.content import ReadOptions, UnreadableError
 from .terminal import printable, set_output, without_controls
 
 

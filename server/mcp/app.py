@@ -19,7 +19,7 @@ from .. import limits
 from ..answers.paging import text_form
 from ..api import AsyncSemantics
 from ..context import Progress
-from ..sources.roots import Roots
+from ..files.roots import Roots
 from ..tasks import companions
 from ..tools.catalogue import TOOLS
 from ..wording import excerpt, well_formed

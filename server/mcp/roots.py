@@ -10,7 +10,7 @@ from mcp.server.context import ServerRequestContext
 from mcp.types.version import MODERN_PROTOCOL_VERSIONS
 
 from ...errors import InputError
-from ..sources.roots import Roots, path_of_uri
+from ..files.roots import Roots, path_of_uri
 from ..wording import listed
 
 ROOTS_SECONDS = 20.0

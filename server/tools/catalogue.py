@@ -6,7 +6,7 @@ from typing import Any
 
 from ..answers.report import Report
 from ..context import Context
-from ..index.index import Index
+from ..embedding.index import Index
 from . import classify, cluster, compare, search
 from .arguments import Arguments
 

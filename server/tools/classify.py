@@ -9,8 +9,8 @@ from .. import limits
 from ..answers.labels import Labelled
 from ..answers.report import NotReady, Report, View
 from ..context import Context
-from ..index.embedding import Embedding
-from ..index.index import Index
+from ..embedding.embedding import Embedding
+from ..embedding.index import Index
 from ..semantics import labels
 from ..semantics.vectors import in_ten_thousandths
 from ..wording import counted

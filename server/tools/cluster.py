@@ -11,11 +11,11 @@ from .. import limits
 from ..answers.groups import Groups
 from ..answers.report import NotReady, Report, View
 from ..context import Context
-from ..index.index import Index
+from ..embedding.index import Index
+from ..readers.logs.levels import severity
 from ..semantics import groups
 from ..semantics.keywords import distinctive_words
 from ..semantics.vectors import top, unit
-from ..sources.passages.levels import severity
 from ..wording import counted
 from .arguments import Arguments, argument
 from .kinds import NUMBER, Text, Texts

@@ -11,10 +11,10 @@ from ..answers.comparison import Compared
 from ..answers.matches import Matched
 from ..answers.report import NotReady, Report, View
 from ..context import Context, OutOfTimeError
-from ..index.index import Index
+from ..embedding.index import Index
+from ..readers.content import ReadOptions
 from ..semantics import pairs
 from ..semantics.vectors import in_ten_thousandths
-from ..sources.readers.content import ReadOptions
 from .arguments import Arguments, Cosine, argument
 from .kinds import NUMBER, Fields, Names, Texts
 from .steps import Items, embed_items, open_second, open_view

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from ...errors import InputError
 from .. import limits
 from ..context import Context
-from ..index.index import Index
-from ..sources.readers.content import ReadOptions
-from ..sources.readers.table import fold
+from ..embedding.index import Index
+from ..readers.content import ReadOptions
+from ..readers.table import fold
 from ..wording import counted, excerpt, listed
 from .refusals import TOO_MANY_LABELS
 from .steps import open_second

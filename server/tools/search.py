@@ -12,11 +12,11 @@ from .. import limits
 from ..answers.hits import Hits
 from ..answers.report import NotReady, Report
 from ..context import Context
-from ..index.corpus import Corpus
-from ..index.embedding import Embedding
-from ..index.index import Index
-from ..index.ranking import Ranking, scorer_for
-from ..index.shortlist import is_large, shortlist
+from ..corpora.corpus import Corpus
+from ..embedding.embedding import Embedding
+from ..embedding.index import Index
+from ..embedding.ranking import Ranking, scorer_for
+from ..embedding.shortlist import is_large, shortlist
 from ..semantics.ranking import Question, Scorer
 from ..semantics.vectors import top
 from ..wording import counted

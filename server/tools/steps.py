@@ -10,11 +10,11 @@ import numpy as np
 from ...errors import InputError
 from ..answers.report import View
 from ..context import Context
-from ..index.corpus import Corpus
-from ..index.embedding import Embedding
-from ..index.index import Index
-from ..sources.readers.content import ReadOptions
-from ..sources.readers.table import FieldError, matching_fields
+from ..corpora.corpus import Corpus
+from ..embedding.embedding import Embedding
+from ..embedding.index import Index
+from ..readers.content import ReadOptions
+from ..readers.table import FieldError, matching_fields
 from ..wording import counted
 from .arguments import Arguments
 

@@ -89,8 +89,8 @@ if (SWITCHES / "strict-parsers").exists() and sys.orig_argv[-1].endswith(".serve
     limits.PARSER_BYTES = 150 << 20
     if (SWITCHES / "no-time-to-parse").exists():
         limits.PARSER_SECONDS = 1.0
-if (SWITCHES / "strict-parsers").exists() and sys.orig_argv[-1].endswith(".reader"):
-    from mcp_local_semantics.server.sources.readers import webpage
+if (SWITCHES / "strict-parsers").exists() and sys.orig_argv[-1].endswith(".reader_process"):
+    from mcp_local_semantics.server.readers import webpage
 
     def fail(source):
         if b"!crash" in source.data:

@@ -3,7 +3,7 @@
 import pytest
 
 from mcp_local_semantics.errors import InputError
-from mcp_local_semantics.server.sources.condition import Rows
+from mcp_local_semantics.server.conditions.condition import Rows
 
 COLUMNS = {
     "id": ["007", "7", "010"],

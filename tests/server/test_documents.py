@@ -1,7 +1,5 @@
 """PDF, Office, mail, web pages and notebooks. Every file here is built by the test."""
 
-import csv
-import datetime
 import io
 import json
 import zipfile
@@ -23,9 +21,9 @@ from reportlab.lib.utils import ImageReader
 from reportlab.pdfgen.canvas import Canvas
 
 from mcp_local_semantics.server import limits
-from mcp_local_semantics.server.index import documents
-from mcp_local_semantics.server.sources.readers import read_content
-from mcp_local_semantics.server.sources.readers.content import ReadOptions, Source
+from mcp_local_semantics.server.corpora import documents
+from mcp_local_semantics.server.readers import read_content
+from mcp_local_semantics.server.readers.content import ReadOptions, Source
 from rig import command, in_memory, over_stdio, sabotaged
 
 
@@ -242,17 +240,6 @@ def test_a_chart_gives_its_title_series_and_categories():
     assert printed(".pptx", saved(deck.save)).split() == ["Exports", "Salmon", "Norway", "Chile"]
 
 
-def test_a_merged_label_is_in_each_of_its_rows_and_a_duration_is_in_hours():
-    book = openpyxl.Workbook()
-    for row in (["Title"], [], ["team", "took"], ["cards", datetime.timedelta(hours=30)], [None, "1"], [None, "2"]):
-        book.active.append(row)
-    for cells in ("A1:B2", "A4:A5"):
-        book.active.merge_cells(cells)
-    content = read_content(Source(saved(book.save), ".xlsx", True, ReadOptions()))
-    assert content.grids["Sheet"][1:] == [["", ""], ["team", "took"], ["cards", "30:00:00"], ["cards", "1"], ["", "2"]]
-    assert content.notes == ["each row of 1 merged cell has its value (sheet Sheet)"]
-
-
 def test_a_turned_page_is_whole_and_a_ruled_table_stays_in_rows():
     def page(turn, is_ruled):
         def save(data):
@@ -329,45 +316,6 @@ def test_no_entity_is_resolved(tmp_path):
     (tmp_path / "private").write_text("private words")
     entity = f'<!DOCTYPE x [<!ENTITY e SYSTEM "{(tmp_path / "private").as_uri()}">]>'
     assert printed(".odt", opendocument("text", "<office:text><text:p>a &e;</text:p></office:text>", entity)) == "a"
-
-
-async def test_a_table_from_several_sheets_names_the_sheet_of_a_row_without_text_too(caller):
-    sheets = {"May": [["id", "body"], [1, "apple pie"], [2, None]], "June": [["id", "body"], [3, None], [4, "drill"]]}
-    path = caller.write("months.xlsx", workbook(**sheets))
-    answer = await caller.call("classify_texts", paths=[path], field="body", labels=["apple"], brief=True)
-    with open(answer["table"], encoding="utf-8", newline="") as file:
-        rows = [(row["id"], row["sheet"]) for row in csv.DictReader(file)]
-    assert rows == [("1", "May"), ("2", "May"), ("3", "June"), ("4", "June")]
-    arguments = {"where": "sheet = 'June'", "by": "sheet", "columns": ["sheet"], "labels": ["drill"]}
-    answer = await caller.call("classify_texts", paths=[path], field="body", **arguments)
-    assert (answer["counts_by"], answer["result"][0]["columns"]) == ({"June": {"drill": 1}}, {"sheet": "June"})
-
-
-async def test_a_sheet_and_its_csv_give_the_same_answer_from_every_tool(caller):
-    rows = [
-        [n, datetime.date(2026, 1, n), n / 2, f"{own} and more"]
-        for n, own in enumerate(["apple pie", "apple tart", "drill bit"], 1)
-    ]
-    caller.write(
-        "same.xlsx",
-        workbook(Other=[["x"], ["y"]], Data=[["Export"], ["id", "day", "sum", "body"], rows[0], [], *rows[1:]]),
-    )
-    lines = [f"{n},{day},{half:g},{body}" for n, day, half, body in rows]
-    caller.write("same.csv", "\n".join(["Export,,,", "id,day,sum,body", lines[0], ",,,", *lines[1:]]))
-    jobs = {
-        "semantic_search": {"query": "apple"},
-        "compare_texts": {},
-        "cluster_texts": {"groups": 2},
-        "classify_texts": {"labels": ["apple", "drill"]},
-    }
-    for tool, more in jobs.items():
-        answers = [
-            await caller.call(tool, paths=[path], field="body", columns=["day", "sum"], **more) | {"note": ""}
-            for path in ("same.xlsx#data", "same.csv")
-        ]
-        assert json.dumps(answers[0]).replace("same.xlsx", "same.csv").replace(', "sheet": "Data"', "") == json.dumps(
-            answers[1]
-        )
 
 
 @pytest.mark.slow

@@ -19,8 +19,8 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from mcp_local_semantics import AsyncSemantics
 from mcp_local_semantics.server import limits
-from mcp_local_semantics.server.mcp.http import admission
-from mcp_local_semantics.server.mcp.http.paths import remote_status
+from mcp_local_semantics.server.http import admission
+from mcp_local_semantics.server.http.paths import remote_status
 from rig import PATIENCE, Caller, command, eventually, http_server, keywords, numbered, sabotaged
 
 pytestmark = [pytest.mark.slow, pytest.mark.skipif(sys.platform == "win32", reason="the sabotage needs POSIX")]

@@ -8,8 +8,9 @@ from contextlib import asynccontextmanager
 
 import pytest
 
-from mcp_local_semantics.server.index import documents, shortlist
-from mcp_local_semantics.server.index.store import FILE_NAME
+from mcp_local_semantics.server.corpora import documents
+from mcp_local_semantics.server.corpora.store import FILE_NAME
+from mcp_local_semantics.server.embedding import shortlist
 from rig import COMMAND, command, environment, in_memory, numbered
 
 

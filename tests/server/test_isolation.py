@@ -11,9 +11,10 @@ import pytest
 
 from mcp_local_semantics.batching.cache.folder import own_folder
 from mcp_local_semantics.server import limits, runtime
-from mcp_local_semantics.server.index import corpora, documents, readers
-from mcp_local_semantics.server.index.corpus import Corpus
-from mcp_local_semantics.server.sources import reading
+from mcp_local_semantics.server.corpora import documents, reading
+from mcp_local_semantics.server.corpora import reader_pool as readers
+from mcp_local_semantics.server.corpora.corpus import Corpus
+from mcp_local_semantics.server.embedding import corpora
 from rig import eventually, in_memory, numbered
 
 

@@ -4,9 +4,8 @@ import sys
 
 import pytest
 
-from mcp_local_semantics.server.index import documents
-from mcp_local_semantics.server.sources import reading
-from mcp_local_semantics.server.sources.roots import Roots
+from mcp_local_semantics.server.corpora import documents, reading
+from mcp_local_semantics.server.files.roots import Roots
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs links and pipes")
 

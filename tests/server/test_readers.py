@@ -8,10 +8,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mcp_local_semantics.server.sources.files import File
-from mcp_local_semantics.server.sources.passages import code, prose
-from mcp_local_semantics.server.sources.readers.content import ReadOptions
-from mcp_local_semantics.server.sources.reading import read_document
+from mcp_local_semantics.server.corpora.reading import read_document
+from mcp_local_semantics.server.files.file import File
+from mcp_local_semantics.server.readers.content import ReadOptions
 
 TEXTS = ["Café crème, s’il vous plaît", "It costs £5; too much", 'She said "no" twice']
 CLEAN = 'id,text\n1,"Café crème, s’il vous plaît"\n2,It costs £5; too much\n3,"She said ""no"" twice"\n'
@@ -144,35 +143,6 @@ def test_a_banner_above_a_log_of_json_costs_only_its_line():
     )
 
 
-@pytest.mark.parametrize(
-    ("code", "section"),
-    [
-        ("class A {\n  int a;\n\n  int doPeek() throws IOException {\n    if (a) {\n    }\n  }\n}", "A.doPeek"),
-        ("class K {\n  a = 1;\n\n  handle = async (e: Event) => {\n  };\n}", "K.handle"),
-        ("class K {\n  a = 1;\n\n  two<T>(\n    a: T,\n  ): T {\n  }\n}", "K.two"),
-        ("std::string Foo::name() const {\n  while (a) {\n  }\n}", "name"),
-        ("deploy() {\n  echo hi\n}", "deploy"),
-        ("fun <T> load(x: T) = x", "load"),
-        ("clean <- function(x) x", "clean"),
-        ("def outer():\n    a = 1\n    def inner():\n        pass\n\n" + "    call(a_long_name)\n" * 60, "outer"),
-    ],
-)
-def test_the_last_passage_knows_its_definition(code, section):
-    assert read("a.src", code).items[-1].section == section
-
-
-@pytest.mark.parametrize(
-    ("text", "section"),
-    [
-        ("---\n# draft\ntitle: >-\n  Trip\n---\n", "Trip"),
-        ("# Top\n\n<!--\n# Old\n-->\n\n````\n```\n# No\n```\n````\n", "Top"),
-        ("===\nTop\n===\n\nPart\n====\n\nDeep\n++++\n", "Top > Part > Deep"),
-    ],
-)
-def test_the_last_paragraph_knows_its_headings(text, section):
-    assert read("a.md", text + "\nThe last paragraph.").items[-1].section == section
-
-
 def test_a_header_whose_last_column_has_no_name_and_lines_after_many_blank_ones():
     document = read("t.csv", "Ticket ID,Issue text,\n101,card declined,call\n\n\n\n102,parcel lost,pay\n")
     assert rows(document) == [("card declined", 1, 2), ("parcel lost", 2, 6)]
@@ -183,12 +153,6 @@ def test_a_header_whose_last_column_has_no_name_and_lines_after_many_blank_ones(
 )
 def test_the_field_tells_which_way_an_object_of_objects_runs(text):
     assert read("t.json", text, "body").texts == ["x", "y"]
-
-
-def test_an_example_in_a_docstring_is_no_definition():
-    example = "    class Own(View):\n        def get(self): pass\n"
-    code = f'class View:\n    """Use it so:\n\n{example}    """\n\n    def run(self): pass\n'
-    assert [item.section for item in read("a.py", code).items] == ["View", "View.run"]
 
 
 def test_tables_that_were_typed_joined_or_saved_without_a_header():
@@ -264,36 +228,3 @@ def test_whatever_a_writer_wrote_is_read_back_with_true_lines(texts, form):
 )
 def test_no_bytes_break_a_reader(data, name, field):
     assert all(item.text.strip() and 1 <= item.line <= item.end_line for item in read(name, data, field).items)
-
-
-pieces = st.sampled_from(
-    ["word ", "end. ", "\n", "\n\n", "# Title\n", "def f():\n", "```\n", "字", "。", "x" * 300, "\t"]
-)
-
-
-@given(st.lists(st.tuples(pieces, st.integers(1, 40)), max_size=15), st.sampled_from(["prose", "code"]))
-def test_passages_fit_and_lose_nothing(parts, kind):
-    text, size = "".join(piece * count for piece, count in parts), {"prose": 60, "code": code.PASSAGE_BYTES}[kind]
-    passages = [
-        text[own.start : own.end]
-        for own in (code.passages(text) if kind == "code" else prose.Outline().passages(text, size))
-    ]
-    assert "".join("".join(passages).split()) == "".join(text.split())
-    assert all(passage == passage.strip() != "" and len(passage.encode()) <= size for passage in passages)
-
-
-def test_passages_follow_headings_and_definitions():
-    guide = (
-        "# Setup\n\nInstall the package first.\n\nThen run this:\n\n```\n# no heading\n\nrun\n```\n## Use\nCall it.\n"
-    )
-    assert [(item.line, item.end_line) for item in read("a.md", guide).items] == [(1, 3), (5, 11), (12, 13)]
-    code = "import os\n\n# Why\n@cache\ndef a():\n    x = 1\n\n    return x\nclass B:\n    def c(self): pass\n\nZ = 1\n"
-    assert [(item.line, item.end_line) for item in read("a.py", code).items] == [(1, 1), (3, 8), (9, 10), (12, 12)]
-
-
-def test_a_line_added_to_a_long_log_leaves_later_passages_alone():
-    log = "".join(f"request {n} was served from the cache\n" for n in range(3000))
-    before, after = (
-        {item.text for item in read("a.log", text).items} for text in (log, "a new first line of the log\n" + log)
-    )
-    assert len(after - before) < 10 < len(before) / 10

@@ -11,10 +11,10 @@ import pytest
 from mcp import Client, types
 
 from mcp_local_semantics import AsyncSemantics
+from mcp_local_semantics.server.files.roots import Roots, path_of_uri
+from mcp_local_semantics.server.files.walk import Walk
 from mcp_local_semantics.server.mcp import roots as client_roots
 from mcp_local_semantics.server.mcp.app import build_server
-from mcp_local_semantics.server.sources.roots import Roots, path_of_uri
-from mcp_local_semantics.server.sources.walk import Walk
 from rig import Caller, RawServer, keywords
 
 KEY = "-----BEGIN RSA PRIVATE KEY-----\n" + "QUJDREVGR0g0" * 6 + "\n-----END RSA PRIVATE KEY-----\n"

@@ -14,7 +14,7 @@ import psutil
 import pytest
 
 from mcp_local_semantics.errors import ModelError
-from mcp_local_semantics.server.sources.passages.windows import windows_of
+from mcp_local_semantics.server.embedding.windows import windows_of
 from mcp_local_semantics.workers.backends import describe, load_encoder, native
 from mcp_local_semantics.workers.models.spec import DEFAULT_MODEL, MULTILINGUAL_MODEL, Wanted
 from mcp_local_semantics.workers.models.tokenizer import load_tokenizer

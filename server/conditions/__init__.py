@@ -1,0 +1,1 @@
+"""`where` and `by`: typed columns, and the parsed expression."""

@@ -1,0 +1,1 @@
+"""Paths in, a corpus out: documents, keywords and the stored index."""

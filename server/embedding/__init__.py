@@ -1,0 +1,1 @@
+"""A corpus in, vectors out: the choice of model, windows, the shortlist and background jobs."""

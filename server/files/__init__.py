@@ -1,0 +1,1 @@
+"""Paths in, files out: roots, the walk, globs, ignore rules and secrets."""

@@ -1,1 +1,0 @@
-"""Corpora with their vectors and keywords, in memory and on disk."""

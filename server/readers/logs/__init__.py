@@ -1,0 +1,1 @@
+"""Log lines as events and as templates."""

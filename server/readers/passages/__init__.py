@@ -1,0 +1,1 @@
+"""Cut prose and code into passages."""

@@ -1,1 +1,0 @@
-"""From inline texts or paths to a corpus of items and windows."""

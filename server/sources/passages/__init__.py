@@ -1,1 +1,0 @@
-"""Cut prose, code and logs into items."""
