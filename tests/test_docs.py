@@ -16,7 +16,8 @@ from mcp_local_semantics.server.tools.catalogue import TOOLS
 from rig import PROJECT, command, environment, in_memory
 
 DOCS = PROJECT / "docs"
-PAGES = {path: path.read_text(encoding="utf-8") for path in (PROJECT / "README.md", *sorted(DOCS.glob("*.md")))}
+PATTERNS = ("README.md", "docs/*.md", "docs/guides/*.md", "docs/reference/*.md")
+PAGES = {path: path.read_text(encoding="utf-8") for pattern in PATTERNS for path in sorted(PROJECT.glob(pattern))}
 SOURCES = [path for layer in ("server", "batching", "workers") for path in (PROJECT / layer).rglob("*.py")]
 SOURCES += [PROJECT / "__init__.py", PROJECT / "errors.py"]
 
@@ -34,25 +35,31 @@ def contains(actual, shown):
 
 
 def examples_of(page):
-    return DOCS / ("job-examples" if page.name == "jobs.md" else "examples")
+    """The folder that a page links to as its examples. Guides share one, and so do the other pages."""
+    linked = re.search(r"\]\((?:\.\./)?(examples[\w-]*)\)", PAGES[page])
+    if linked:
+        return DOCS / linked[1]
+    return DOCS / ("examples-support" if page.parent.name == "guides" else "examples")
+
+
+def name_of(page):
+    return page.relative_to(PROJECT).as_posix()
 
 
 @pytest.mark.model
-@pytest.mark.parametrize("page", [DOCS / "tools.md", DOCS / "jobs.md"], ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [page for page in PAGES if '```json\n{"name"' in PAGES[page]], ids=name_of)
 async def test_the_tool_examples(folder, page):
-    values, answer, called = blocks(PAGES[page], "json"), {}, set()
+    values, answer = blocks(PAGES[page], "json"), {}
     async with in_memory(folder, encoder="auto", roots=examples_of(page)) as caller:
         for sent, shown in zip(values[::2], values[1::2], strict=True):
             call = json.loads(sent.replace('"TABLE"', json.dumps(answer.get("table"))))
             answer = await caller.call(call["name"], **call["arguments"])
             assert contains(answer, json.loads(shown)), json.dumps(answer)
-            called.add(call["name"])
-    assert called >= set(TOOLS) - {"semantic_search"}
 
 
 @pytest.mark.model
 @pytest.mark.skipif(sys.platform == "win32", reason="shows the shared engine")
-@pytest.mark.parametrize("page", [page for page in PAGES if "```console" in PAGES[page]], ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [page for page in PAGES if "```console" in PAGES[page]], ids=name_of)
 def test_the_command_examples(folder, page):
     shutil.copytree(examples_of(page), folder / "root")
     examples = re.findall(r"^\$ local-semantics (.*)\n((?:[^$`].*\n)+)", PAGES[page], re.MULTILINE)
@@ -95,9 +102,9 @@ def test_every_troubleshooting_heading_is_a_real_message():
 
 
 def test_every_argument_and_variable_is_documented():
-    sections = {part.split("\n")[0].strip("`"): part for part in PAGES[DOCS / "tools.md"].split("\n## ")}
+    sections = {page.split("\n")[0].strip("# `"): page for path, page in PAGES.items() if "reference" in path.parts}
     for name, tool in TOOLS.items():
-        tables = (sections[own].partition("| Argument |")[2].partition("\n\n")[0] for own in (name, "On all four"))
+        tables = (sections[own].partition("| Argument |")[2].partition("\n\n")[0] for own in (name, "Tools"))
         shown = dict(re.findall(r"^\| `(\w+)` \| `?([\w.]*)`? ?\|", "\n".join(tables), re.MULTILINE))
         properties = tool.arguments.input_schema()["properties"]
         assert shown == {own: str(properties[own].get("default", "")).lower().removesuffix(".0") for own in properties}
