@@ -9,6 +9,7 @@ from typing import Any, Protocol
 import anyio
 import anyio.lowlevel
 
+from ..errors import ModelError
 from ..workers.backends import BACKENDS, Backend
 from ..workers.frames import split_vectors
 from ..workers.models.spec import Model
@@ -24,8 +25,13 @@ _SLICE = 2048
 
 
 class Engine(Protocol):
-    async def embed(self, texts: list[str], deliver: Deliver, *, background: bool = False) -> None:
-        """Deliver every text's float32 vector: first all that are cached, then the rest as they are encoded."""
+    async def embed(
+        self, model: Model, texts: list[str], deliver: Deliver, *, background: bool = False, bulk: bool = False
+    ) -> None:
+        """Deliver every text's float32 vector: first all that are cached, then the rest as they are encoded.
+
+        `background` is work that nobody waits for. `bulk` is one part of a long job, which keeps its own vectors.
+        """
         ...
 
     async def status(self) -> dict[str, Any]: ...
@@ -41,7 +47,20 @@ class EngineConfig:
     cache_dir: str
 
 
-class LocalEngine:
+class TakesModel:
+    """Lets `embed` be called with a model or, until the server has moved, without one."""
+
+    _config: EngineConfig
+    _embed: Any
+
+    async def embed(self, *given: Any, bulk: bool = False, **options: Any) -> None:
+        *models, texts, deliver = given
+        if models and models[0].fingerprint != self._config.model.fingerprint:
+            raise ModelError(f"This engine runs {self._config.model.name} alone.")
+        await self._embed(texts, deliver, **options)
+
+
+class LocalEngine(TakesModel):
     def __init__(self, config: EngineConfig) -> None:
         self._config = config
         self._backend = BACKENDS.get(config.model.encoder) or Backend("")
@@ -61,7 +80,7 @@ class LocalEngine:
             if self._disk:
                 group.start_soon(self._disk.run)
 
-    async def embed(self, texts: list[str], deliver: Deliver, *, background: bool = False, store: bool = True) -> None:
+    async def _embed(self, texts: list[str], deliver: Deliver, *, background: bool = False, store: bool = True) -> None:
         """`store` is off for a client that wants nothing on disk, whatever the engine was started with."""
         disk = self._disk if store else None
 

@@ -2,6 +2,7 @@
 
 import os
 import re
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
@@ -143,6 +144,20 @@ class Settings(BaseSettings):
         if settings.encoder == "remote" and not settings.remote_url:
             raise refusal("remote_url", "", f"{cls.model_fields['remote_url'].description} with the remote encoder")
         return settings
+
+    @property
+    def names_model(self) -> bool:
+        """Whether the user chose the model, even if the choice is the default one."""
+        return "model" in self.model_fields_set
+
+    @property
+    def has_one_model(self) -> bool:
+        """Whether the settings' model does all the embedding."""
+        return self.names_model or self.encoder in ("remote", "hash")
+
+    def wanted_for(self, name: str) -> Wanted:
+        """Another model, on the user's encoder and in the user's precision."""
+        return replace(self.wanted(), name=name)
 
     def wanted(self) -> Wanted:
         address = {"remote": self.remote_url, "ray": os.environ.get("RAY_ADDRESS") or "auto"}.get(self.encoder, "")

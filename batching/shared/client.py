@@ -9,7 +9,7 @@ from anyio.abc import TaskGroup
 
 from ...errors import BadTextError, ModelError, first_line
 from ..batcher import Deliver
-from ..engine import EngineConfig, LocalEngine
+from ..engine import EngineConfig, LocalEngine, TakesModel
 from . import address
 from .connection import Connection, EngineLost, find_engine
 from .log import log_path
@@ -17,7 +17,7 @@ from .log import log_path
 _TRIES = 4
 
 
-class SharedEngine:
+class SharedEngine(TakesModel):
     def __init__(self, config: EngineConfig, group: TaskGroup) -> None:
         self._config = config
         self._group = group
@@ -26,7 +26,7 @@ class SharedEngine:
         self._own = LocalEngine(config)
         self._why_own: str | None = None
 
-    async def embed(self, texts: list[str], deliver: Deliver, *, background: bool = False) -> None:
+    async def _embed(self, texts: list[str], deliver: Deliver, *, background: bool = False) -> None:
         missing = set(range(len(texts)))
         fruitless = 0
         while missing:
