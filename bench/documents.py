@@ -54,7 +54,7 @@ def sheet_alone(data: bytes) -> object:
 def measure(title: str, ending: str, data: bytes, alone: Callable[[bytes], object]) -> dict[str, object]:
     source = Source(data, ending, True, _OPTIONS)
     steps = partial(alone, data), partial(read_content, source)
-    steps += (lambda: document_of(Extract().content(lambda: source, _OPTIONS), _OPTIONS),)
+    steps += (lambda: document_of(Extract().content(steps[1], _OPTIONS), _OPTIONS),)
     runs = [list(map(seconds, steps)) for _ in range(_ROUNDS)]
     read, cut = (median(run[n] / run[0] for run in runs) for n in (1, 2))
     return {

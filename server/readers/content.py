@@ -1,18 +1,22 @@
 """What every reader takes and gives: bytes in, located blocks or rows out."""
 
-import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from .table import Table
 
-Kind = Literal["prose", "code", "log"]
+Genre = Literal["prose", "code", "log"]
+"""What a text is, which decides how it is cut into passages."""
+Kind = Genre
 
-_LIKE_A_HEADING = re.compile(r"^(?=[#=]{1,6}[ \t])", re.MULTILINE)
+LineRange = tuple[int, int]
+"""A first and a last line of a file, counted from 1."""
 
 
 class ReadOptions(NamedTuple):
+    """What a call asks of the readers. The keys of the stored index hold these fields, in this order."""
+
     field: str | None = None
     split: str = "auto"
     """What the caller asked for."""
@@ -32,53 +36,51 @@ class ReadOptions(NamedTuple):
 
 
 class Source(NamedTuple):
+    """A file as a reader gets it."""
+
     data: bytes
     ending: str
     named: bool
+    """The caller named this very file."""
     options: ReadOptions
+    name: str = ""
+    """The file's name, without its folder."""
 
 
 class Block(NamedTuple):
+    """A run of text with one place, such as a page or a notebook's cell."""
+
     text: str
     """Headings in prose are written as in Markdown."""
-    kind: Kind = "prose"
+    genre: Genre = "prose"
     place: Mapping[str, int | str | None] = {}
     """Such as its page."""
-    lines: list[tuple[int, int]] | None = None
-    """The first and last line in the file of each line of the text. Else lines count as `printed` has them."""
+    lines: list[LineRange] | None = None
+    """Where in the file each line of the text is. Without it, lines count as `Content.printed` has them."""
+
+    @property
+    def kind(self) -> Genre:
+        return self.genre
 
 
 @dataclass
 class Content:
+    """All that a reader found in a file."""
+
     blocks: list[Block] = field(default_factory=list[Block])
     tables: list[Table] = field(default_factory=list[Table])
     notes: list[str] = field(default_factory=list[str])
-    grids: dict[str, list[list[str]]] = field(default_factory=dict[str, list[list[str]]])
-    """A workbook's cells by sheet, from row 1. They become tables once the caller's `field` is known."""
+    grids: Any = field(default_factory=dict)
+    """A workbook's cells, as `grids.Grids`. They become tables once the caller's `field` is known."""
     guessed_encoding: str | None = None
     is_verbatim: bool = False
     """Whether the one block is the file's own text, line for line."""
 
     def printed(self) -> str:
-        return "\n\n".join([*(block.text for block in self.blocks), *(table.printed() for table in self.tables)])
-
-
-def heading(text: str, level: int) -> str:
-    return f"{'#' * min(max(level, 1), 6)} {' '.join(text.split())}" if text.strip() else ""
-
-
-def table_row(cells: Iterable[str]) -> str:
-    own = [" ".join(cell.split()) for cell in cells]
-    return f"| {' | '.join(own)} |" if any(own) else ""
-
-
-def body(text: str) -> str:
-    """Text that is no heading, even if it begins as Markdown's do."""
-    return _LIKE_A_HEADING.sub(" ", text.strip())
-
-
-def paragraphs(parts: Iterable[str]) -> str:
-    return "\n\n".join(part.rstrip() for part in parts if part.strip())
+        """The text as the command `text` shows it."""
+        parts = [block.text for block in self.blocks]
+        parts += [table.printed() for table in self.tables]
+        return "\n\n".join(parts)
 
 
 class UnreadableError(Exception):
@@ -86,7 +88,7 @@ class UnreadableError(Exception):
 
 
 class NotNowError(UnreadableError):
-    """The fault is this installation's or this moment's, so it is not stored."""
+    """The fault is this installation's or this moment's, so it is neither stored nor remembered."""
 
 
 class PasswordError(UnreadableError):

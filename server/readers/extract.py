@@ -1,35 +1,34 @@
 """What a parser found in a packed file, in a form that is stored, so that no document is parsed twice."""
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 
 from ..wording import well_formed
-from . import read_content
-from .cells import Record
-from .content import Block, Content, ReadOptions, Source
-from .delimited import read_grid
+from .content import Block, Content, ReadOptions
+from .grids import tables_of
 
 
 @dataclass
 class Extract:
+    """Holds what an earlier parse gave, or takes what the next one gives."""
+
     packed: bytes = b""
 
-    def content(self, source: Callable[[], Source], options: ReadOptions) -> Content:
-        if self.packed:
-            blocks, grids, notes = json.loads(self.packed)
-            found = Content([Block(*block) for block in blocks], notes=notes, grids=grids)
-        else:
-            found = read_content(source())
-            found.blocks = [block._replace(text=well_formed(block.text)) for block in found.blocks]
-            if not (found.tables or found.is_verbatim):
-                self.packed = json.dumps([found.blocks, found.grids, found.notes], separators=(",", ":")).encode()
-        found.tables += [
-            read_grid(partial(_records, rows), options.field, name or None) for name, rows in found.grids.items()
-        ]
-        return found
+    def content(self, parse: Callable[[], Content], options: ReadOptions) -> Content:
+        content = self._unpack() if self.packed else self._keep(parse())
+        if content.grids:
+            content.tables += tables_of(content.grids, options)
+        return content
 
+    def _unpack(self) -> Content:
+        blocks, grids, notes = json.loads(self.packed)
+        return Content([Block(*block) for block in blocks], notes=notes, grids=grids)
 
-def _records(rows: list[list[str]]) -> Iterator[Record]:
-    return (Record(cells, number, number) for number, cells in enumerate(rows, 1) if "".join(cells).strip())
+    def _keep(self, content: Content) -> Content:
+        content.blocks = [block._replace(text=well_formed(block.text)) for block in content.blocks]
+        # Text that only bears a packed format's ending is read anew for each call's options.
+        if not (content.tables or content.is_verbatim):
+            stored = [content.blocks, content.grids, content.notes]
+            self.packed = json.dumps(stored, separators=(",", ":")).encode()
+        return content

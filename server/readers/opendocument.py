@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from .archive import attribute, open_archive, parse_xml, tag_of
-from .content import Block, Content, Source, body, heading, paragraphs, table_row
+from .content import Block, Content, Source
+from .markdown import body, heading, paragraphs, table_row
 
 _SIGNS = {"s": " ", "tab": " ", "line-break": "\n"}
 _ASIDES = ("text-box", "note-body", "annotation", "custom-shape")

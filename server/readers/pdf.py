@@ -8,7 +8,8 @@ import pypdfium2
 import pypdfium2.raw as raw
 
 from ..wording import counted, listed
-from .content import Block, Content, PasswordError, ScanError, Source, body, heading, paragraphs
+from .content import Block, Content, PasswordError, ScanError, Source
+from .markdown import body, heading, paragraphs
 from .pdf_page import in_reading_order, is_picture, remarks
 
 # PDFium marks the hyphens that it knows to end a line.

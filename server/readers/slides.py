@@ -7,7 +7,8 @@ from typing import Any
 from pptx.package import Package
 
 from .archive import open_archive, parse_xml
-from .content import Block, Content, Source, body, heading, paragraphs, table_row
+from .content import Block, Content, Source
+from .markdown import body, heading, paragraphs, table_row
 
 
 def read(source: Source) -> Content:

@@ -4,13 +4,7 @@ from contextlib import suppress
 
 from . import text
 from .content import BinaryError, Content, Source, UnreadableError
-
-SAVE_AS = {
-    **dict.fromkeys((".doc", ".rtf", ".pages", ".wpd", ".one", ".xps", ".djvu", ".mobi"), "DOCX or PDF"),
-    **dict.fromkeys((".ppt", ".pps", ".odp"), "PPTX or PDF"),
-    ".numbers": "XLSX or CSV",
-    **dict.fromkeys((".msg", ".pst"), "EML or mbox"),
-}
+from .formats import SAVE_AS
 
 
 def read(source: Source) -> Content:

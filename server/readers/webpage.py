@@ -4,8 +4,9 @@ import re
 from html.parser import HTMLParser
 
 from . import text as plain
-from .content import Block, Content, Source, body
+from .content import Block, Content, Source
 from .decode import decode
+from .markdown import body
 
 _UNSEEN = {"script", "style", "template", "svg", "noscript", "iframe", "object", "select"}
 _VOID = set("area base br col embed hr img input link meta source track wbr".split())

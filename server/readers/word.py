@@ -8,7 +8,8 @@ from typing import Any
 from docx.opc.package import OpcPackage
 
 from .archive import attribute, open_archive, parse_xml, tag_of
-from .content import Block, Content, ScanError, Source, body, heading, paragraphs, table_row
+from .content import Block, Content, ScanError, Source
+from .markdown import body, heading, paragraphs, table_row
 
 _SIGNS = {"tab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _IN_EQUATIONS = {"den": "/", "sup": "^"}

@@ -1,0 +1,78 @@
+"""The table of formats: which reader a file gets, and what the rest of the program must know of that reader."""
+
+from typing import NamedTuple
+
+
+class Format(NamedTuple):
+    """One way to read files."""
+
+    module: str
+    """The file in this folder that has its `read(Source) -> Content`."""
+    version: int = 1
+    """Raise it whenever the same file would give other items, so that a stored document is not used."""
+    is_packed: bool = False
+    """It is not text on disk. What its parser extracts is stored, so that no file is parsed twice."""
+    is_parsed: bool = False
+    """It needs a parser, which runs in a process of its own."""
+
+
+TEXT = Format("text")
+TEXT_TABLE = Format("text", version=2)
+LOG = Format("text", version=2)
+
+PDF = Format("pdf", is_packed=True, is_parsed=True)
+WORD = Format("word", is_packed=True, is_parsed=True)
+OPENDOCUMENT = Format("opendocument", is_packed=True, is_parsed=True)
+EPUB = Format("epub", is_packed=True, is_parsed=True)
+SLIDES = Format("slides", is_packed=True, is_parsed=True)
+WORKBOOK = Format("workbook", version=2, is_packed=True, is_parsed=True)
+PARQUET = Format("parquet", version=2, is_packed=True, is_parsed=True)
+MAIL = Format("mail", is_parsed=True)
+WEBPAGE = Format("webpage", is_parsed=True)
+NOTEBOOK = Format("notebook", is_parsed=True)
+UNSUPPORTED = Format("unsupported", is_packed=True, is_parsed=True)
+
+ARCHIVE = Format("")
+"""It has no reader, and is refused without being opened."""
+
+SAVE_AS = {
+    **dict.fromkeys((".doc", ".rtf", ".pages", ".wpd", ".one", ".xps", ".djvu", ".mobi"), "DOCX or PDF"),
+    **dict.fromkeys((".ppt", ".pps", ".odp"), "PPTX or PDF"),
+    ".numbers": "XLSX or CSV",
+    **dict.fromkeys((".msg", ".pst"), "EML or mbox"),
+}
+"""The documents that no reader opens, each with the formats that its program can save."""
+
+_ENDINGS = [
+    (TEXT_TABLE, ".csv .tsv .tab .json .jsonl .ndjson"),
+    (LOG, ".log .out .err"),
+    (PDF, ".pdf"),
+    (WORD, ".docx .docm"),
+    (OPENDOCUMENT, ".odt"),
+    (EPUB, ".epub"),
+    (SLIDES, ".pptx .pptm .ppsx"),
+    (WORKBOOK, ".xlsx .xlsm .xlsb .xls .ods"),
+    (PARQUET, ".parquet"),
+    (MAIL, ".eml .mbox"),
+    (WEBPAGE, ".html .htm .xhtml"),
+    (NOTEBOOK, ".ipynb"),
+    (UNSUPPORTED, " ".join(SAVE_AS)),
+    (ARCHIVE, ".zip .gz .tgz .tar .bz2 .xz .zst .7z .rar"),
+]
+_FORMATS = {ending: form for form, endings in _ENDINGS for ending in endings.split()}
+
+_BINARY_ENDINGS = ".pyc .so .o .a .dll .dylib .exe .class .jar .whl .png .jpg .jpeg .gif .webp .ico .woff2"
+_ARCHIVE_ENDINGS = [ending for ending, form in _FORMATS.items() if form is ARCHIVE]
+_NEVER_TEXT = (*_BINARY_ENDINGS.split(), *_ARCHIVE_ENDINGS)
+
+
+def format_of(ending: str) -> Format:
+    """The format that an ending stands for. A number is the ending of a rotated log."""
+    if ending[1:].isdigit():
+        return LOG
+    return _FORMATS.get(ending, TEXT)
+
+
+def is_never_text(name: str) -> bool:
+    """Whether a file's name alone shows that no reader gets text from it."""
+    return name.lower().endswith(_NEVER_TEXT)
