@@ -13,18 +13,20 @@ from .terminal import printable, set_output, without_controls
 
 
 def run(options: argparse.Namespace) -> int:
-    walk = Walk([options.file], Roots((os.path.realpath(os.getcwd()),), confined=False), "FILE")
+    roots = Roots((os.path.realpath(os.getcwd()),), confined=False)
+    walk = Walk([options.file], roots, "FILE")
     if not walk.is_one_file:
         raise InputError(" ".join([*walk.problems[:1], "Name one file."]))
+    file = walk.files[0]
     try:
-        content = content_of(walk.files[0], ReadOptions(split="passages"))
+        content = content_of(file, ReadOptions(split="passages"))
     except UnreadableError as error:
-        raise InputError(f"{walk.files[0].shown}: {error}.") from None
+        raise InputError(f"{file.shown}: {error}.") from None
     set_output("text")
     print(without_controls(content.printed()).removesuffix("\n"))
-    for note in (
-        *content.notes,
-        *[f"guessed the encoding: {content.guessed_encoding}"] * bool(content.guessed_encoding),
-    ):
+    notes = list(content.notes)
+    if content.guessed_encoding:
+        notes.append(f"guessed the encoding: {content.guessed_encoding}")
+    for note in notes:
         print(f"note: {printable(note)}.", file=sys.stderr)
     return 0

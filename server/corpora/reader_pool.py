@@ -1,8 +1,6 @@
 """Have files read by reader processes: for all cores on a large tree, and for safety from other people's parsers."""
 
-import itertools
 from collections.abc import Awaitable, Callable, Iterator
-from contextlib import suppress
 from typing import NamedTuple
 
 import anyio
@@ -14,10 +12,11 @@ from ...workers import frames
 from ...workers.process import STREAM_FAULTS, WorkerFault, spawn
 from .. import limits
 from ..files.file import File
-from ..readers import format_of
 from ..readers.content import ReadOptions
 from ..tasks import companions
 from .document import Document
+from .file_formats import format_of_file
+from .reader_watch import STOPPED, Failure, watch
 
 _BATCH_BYTES = 1 << 19
 _BATCH_FILES = 200
@@ -26,6 +25,8 @@ _ADVICE = "save it again, or export it as text or CSV"
 
 
 class Batch(NamedTuple):
+    """Files that one process reads in one go. Either all of them need a parser, or none does."""
+
     files: list[File]
     extract: bytes = b""
     """Of a lone packed file."""
@@ -36,84 +37,128 @@ Keep = Callable[[Batch, list[bytes]], Awaitable[None]]
 
 
 def batches_of(files: list[File]) -> Iterator[list[File]]:
-    """The largest first, so that the processes finish together."""
-    batch, size = list[File](), 0
+    """The files in batches, the largest first, so that the processes finish together."""
+    parsed: list[File] = []
+    plain: list[File] = []
     for file in sorted(files, key=lambda file: -file.size):
-        if format_of(file.ending).is_parsed or file.content is not None:
+        form = format_of_file(file)
+        if form.is_packed or file.content is not None:
             yield [file]
-            continue
-        batch.append(file)
-        if (size := size + file.size) >= _BATCH_BYTES or len(batch) == _BATCH_FILES:
-            yield batch
-            batch, size = [], 0
-    yield from [batch] if batch else []
+        elif form.is_parsed:
+            parsed.append(file)
+        else:
+            plain.append(file)
+    yield from _grouped(parsed)
+    yield from _grouped(plain)
+
+
+def _grouped(files: list[File]) -> Iterator[list[File]]:
+    group: list[File] = []
+    size = 0
+    for file in files:
+        group.append(file)
+        size += file.size
+        if size >= _BATCH_BYTES or len(group) == _BATCH_FILES:
+            yield group
+            group = []
+            size = 0
+    if group:
+        yield group
 
 
 async def read_in_processes(batches: list[Batch], options: ReadOptions, processes: int, keep: Keep) -> None:
-    pending, failures = batches[::-1], list[Exception]()
+    """Read all batches, and hand each to `keep` as it is done. Raises InputError past a limit of the whole call."""
+    pool = _Pool(batches, options, keep)
+    errors: list[Exception] = []
 
     async def work() -> None:
         try:
-            while pending:
-                async with spawn(f"{__package__}.reader_process") as process:
-                    while pending and await _read_batch(process, pending.pop(), options, keep):
-                        pass
+            await pool.work()
         except Exception as error:
-            is_start = isinstance(error, WorkerFault)
-            failures.append(
-                SemanticsError(f"No process could start to read the files ({error}).") if is_start else error
-            )
+            errors.append(error)
             group.cancel_scope.cancel()
 
     async with anyio.create_task_group() as group:
         for _ in range(min(processes, len(batches))):
             group.start_soon(work)
-    if failures:
-        raise failures.pop()
+    if errors:
+        raise errors.pop()
 
 
-async def _read_batch(process: Process, batch: Batch, options: ReadOptions, keep: Keep) -> bool:
-    """False if that cost the process."""
-    assert process.stdin and process.stdout
-    first, reply, cause = batch.files[0], None, ["stopped its reader"]
-    head = {"files": [file._replace(content=None) for file in batch.files], "options": options}
+class _Pool:
+    """The batches that are still to be read, which several processes take from."""
+
+    def __init__(self, batches: list[Batch], options: ReadOptions, keep: Keep) -> None:
+        self._pending = batches[::-1]
+        self._options = options
+        self._keep = keep
+
+    async def work(self) -> None:
+        """Read batches in one process, and in a new one after each failure."""
+        try:
+            while self._pending:
+                async with spawn(f"{__package__}.reader_process") as process:
+                    await self._read_until_failure(process)
+        except WorkerFault as error:
+            raise SemanticsError(f"No process could start to read the files ({error}).") from error
+
+    async def _read_until_failure(self, process: Process) -> None:
+        while self._pending:
+            batch = self._pending.pop()
+            outcome = await _watched_exchange(process, batch, self._options)
+            if isinstance(outcome, Failure):
+                await self._recover(batch, outcome)
+                return
+            await self._take_reply(batch, *outcome)
+
+    async def _take_reply(self, batch: Batch, head: dict, body: bytes) -> None:
+        if "refusal" in head:
+            raise InputError(head["refusal"])
+        documents: list[bytes] = []
+        start = 0
+        for size in head["sizes"]:
+            documents.append(body[start : start + size])
+            start += size
+        await self._keep(Batch(batch.files, extract=body[start:]), documents)
+
+    async def _recover(self, batch: Batch, failure: Failure) -> None:
+        """Find the file that is to blame, so that it costs no other."""
+        if len(batch.files) > 1:
+            self._pending += [Batch([file]) for file in batch.files]
+            return
+        note = f"could not be read: it {failure.cause}; {_ADVICE}"
+        document = Document(notes=[note], is_passing=True, may_heal=failure.may_heal)
+        await self._keep(Batch(batch.files), [document.pack()])
+
+
+async def _watched_exchange(process: Process, batch: Batch, options: ReadOptions) -> frames.Frame | Failure:
+    """A process's reply to a batch. A parser is held to the limits on time and memory."""
+    outcome: frames.Frame | Failure = STOPPED
+
+    async def end_past_a_limit() -> None:
+        nonlocal outcome
+        outcome = await watch(process.pid, limits.PARSER_SECONDS)
+        scope.cancel()
+
     with anyio.CancelScope() as scope:
         async with companions() as group:
-            if format_of(first.ending).is_parsed:
-                group.start_soon(_watch, process, scope, cause)
-            with suppress(*STREAM_FAULTS):
-                await process.stdin.send(
-                    frames.pack(head | {"piped": first.content is not None}, first.content or batch.extract)
-                )
-                reply = await frames.receive(
-                    BufferedByteReceiveStream(process.stdout).receive_exactly, _MAX_REPLY_BYTES
-                )
-    if reply is None:
-        lost = Document(notes=[f"could not be read: it {cause[-1]}; {_ADVICE}"], is_passing=True)
-        lost.may_heal = len(cause) == 1
-        await keep(Batch(batch.files), [lost.pack()] * len(batch.files))
-        return False
-    if "refusal" in reply[0]:
-        raise InputError(reply[0]["refusal"])
-    ends = [0, *itertools.accumulate(reply[0]["sizes"])]
-    await keep(
-        Batch(batch.files, reply[1][ends[-1] :]), [reply[1][start:end] for start, end in itertools.pairwise(ends)]
-    )
-    return True
+            if format_of_file(batch.files[0]).is_parsed:
+                group.start_soon(end_past_a_limit)
+            outcome = await _exchange(process, batch, options)
+    return outcome
 
 
-async def _watch(process: Process, scope: anyio.CancelScope, cause: list[str]) -> None:
-    import psutil
-
-    with anyio.move_on_after(limits.PARSER_SECONDS) as timer, suppress(psutil.Error):
-        own = psutil.Process(process.pid)
-        while True:
-            await anyio.sleep(0.1)
-            # On Windows a virtual environment's python.exe is a launcher, and its child does the work.
-            family = [own, *own.children()] if psutil.WINDOWS else [own]
-            if sum(member.memory_info().rss for member in family) > limits.PARSER_BYTES:
-                cause.append(f"needs over {limits.PARSER_BYTES >> 20:,} MB of memory")
-                scope.cancel()
-    if timer.cancelled_caught:
-        cause.append(f"takes over {limits.PARSER_SECONDS:.0f} s to parse")
-        scope.cancel()
+async def _exchange(process: Process, batch: Batch, options: ReadOptions) -> frames.Frame | Failure:
+    assert process.stdin and process.stdout
+    piped = batch.files[0].content
+    head = {
+        "files": [file._replace(content=None) for file in batch.files],
+        "options": options,
+        "piped": piped is not None,
+    }
+    replies = BufferedByteReceiveStream(process.stdout)
+    try:
+        await process.stdin.send(frames.pack(head, piped or batch.extract))
+        return await frames.receive(replies.receive_exactly, _MAX_REPLY_BYTES)
+    except STREAM_FAULTS:
+        return STOPPED

@@ -2,6 +2,7 @@
 
 import os
 from contextlib import suppress
+from typing import Any
 
 from ...errors import InputError
 from ...workers import frames
@@ -15,20 +16,28 @@ from .reading import read_document
 def main() -> None:
     requests, replies = take_pipes()
     end_with_parent()
-    while frame := frames.read(requests):
-        replies.write(frames.pack(*_answer(*frame)))
+    while request := frames.read(requests):
+        head, body = _reply(*request)
+        replies.write(frames.pack(head, body))
         replies.flush()
 
 
-def _answer(head: dict, body: bytes) -> frames.Frame:
-    """The body is a lone file's piped content, or its extract. The reply's ends with a new extract."""
-    options, extract = ReadOptions(*head["options"]), Extract(b"" if head["piped"] else body)
-    files = [File(*fields)._replace(content=body if head["piped"] else None) for fields in head["files"]]
+def _reply(head: dict[str, Any], body: bytes) -> frames.Frame:
+    """The documents, followed by any new extract. `body` is a lone file's piped content, or its stored extract."""
+    options = ReadOptions(*head["options"])
+    files = [File(*fields) for fields in head["files"]]
+    if head["piped"]:
+        files = [files[0]._replace(content=body)]
+        extract = Extract()
+    else:
+        extract = Extract(body)
     try:
-        packed = [read_document(file, options, extract).pack() for file in files]
+        documents = [read_document(file, options, extract).pack() for file in files]
     except InputError as error:
         return {"refusal": str(error)}, b""
-    return {"sizes": list(map(len, packed))}, b"".join([*packed, b"" if body else extract.packed])
+    sizes = [len(document) for document in documents]
+    new_extract = b"" if body else extract.packed
+    return {"sizes": sizes}, b"".join([*documents, new_extract])
 
 
 if __name__ == "__main__":

@@ -7,32 +7,54 @@ from typing import Any
 from .. import limits
 from .content import PasswordError, UnreadableError
 
-# An Office file with a password is no archive, but an older kind of container.
-_CONTAINER = b"\xd0\xcf\x11\xe0"
+Element = Any
+"""An element of lxml, which has no type annotations."""
+
+COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
+"""How Microsoft's older container begins. An Office file with a password is one, and no archive."""
+
+_ENCRYPTED_STREAM = "EncryptedPackage".encode("utf-16-le")
 
 
 def open_archive(data: bytes) -> zipfile.ZipFile:
-    if data.startswith(_CONTAINER) and "EncryptedPackage".encode("utf-16-le") in data:
+    """Raises UnreadableError if it has a password or would unpack past the limit."""
+    if data.startswith(COMPOUND_FILE) and _ENCRYPTED_STREAM in data:
         raise PasswordError
     archive = zipfile.ZipFile(io.BytesIO(data))
-    if sum(entry.file_size for entry in archive.infolist()) > limits.UNPACKED_BYTES:
+    unpacked_bytes = sum(entry.file_size for entry in archive.infolist())
+    if unpacked_bytes > limits.UNPACKED_BYTES:
         raise UnreadableError(f"unpacks to more than {limits.UNPACKED_BYTES >> 20:,} MB; split it, or export its text")
-    if "META-INF/manifest.xml" in archive.namelist() and b"encryption-data" in archive.read("META-INF/manifest.xml"):
+    if b"encryption-data" in member(archive, "META-INF/manifest.xml"):
         raise PasswordError
     return archive
 
 
-def parse_xml(data: bytes) -> Any:
-    """No entity is resolved, and nothing is fetched."""
+def member(archive: zipfile.ZipFile, name: str) -> bytes:
+    """The bytes of a file that the archive need not have."""
+    try:
+        return archive.read(name)
+    except KeyError:
+        return b""
+
+
+def parse_xml(data: bytes) -> Element:
+    """The root element. No entity is resolved, and nothing is fetched."""
     from lxml import etree  # pyright: ignore[reportAttributeAccessIssue]
 
-    return etree.fromstring(data, etree.XMLParser(resolve_entities=False, no_network=True, remove_comments=True))
+    parser = etree.XMLParser(resolve_entities=False, no_network=True, remove_comments=True)
+    return etree.fromstring(data, parser)
 
 
-def tag_of(element: Any) -> str:
-    """Without its namespace."""
-    return element.tag.rpartition("}")[2] if isinstance(element.tag, str) else ""
+def tag_of(element: Element) -> str:
+    """An element's name without its namespace. Empty for an entity or an instruction."""
+    if not isinstance(element.tag, str):
+        return ""
+    return element.tag.rpartition("}")[2]
 
 
-def attribute(element: Any, name: str) -> str:
-    return next((value for key, value in element.attrib.items() if key.rpartition("}")[2] == name), "")
+def attribute(element: Element, name: str) -> str:
+    """The value of an attribute in any namespace. Empty if there is none."""
+    for key, value in element.items():
+        if key.rpartition("}")[2] == name:
+            return value
+    return ""

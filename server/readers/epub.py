@@ -1,24 +1,38 @@
 """EPUB: its chapters in reading order."""
 
 import posixpath
+import zipfile
 from urllib.parse import unquote
 
-from .archive import open_archive, parse_xml
+from .archive import member, open_archive, parse_xml
 from .content import Block, Content, Source, UnreadableError
 from .decode import decode
-from .webpage import visible
+from .visible_text import visible_text
 
 
 def read(source: Source) -> Content:
     archive = open_archive(source.data)
-    package = parse_xml(archive.read("META-INF/container.xml")).find(".//{*}rootfile").get("full-path")
-    book = parse_xml(archive.read(package))
-    files = {item.get("id"): unquote(item.get("href")) for item in book.iterfind(".//{*}manifest/{*}item")}
-    names = [
-        posixpath.normpath(posixpath.join(posixpath.dirname(package), files[chapter.get("idref")]))
-        for chapter in book.iterfind(".//{*}spine/{*}itemref")
-    ]
-    locks = archive.read("META-INF/encryption.xml") if "META-INF/encryption.xml" in archive.namelist() else b""
-    if any(name.encode() in locks for name in names):
+    chapters = _chapter_names(archive)
+    encrypted = member(archive, "META-INF/encryption.xml")
+    if any(name.encode() in encrypted for name in chapters):
         raise UnreadableError("is locked by its seller (DRM); use a copy that is not")
-    return Content([Block(text) for name in names if (text := visible(decode(archive.read(name))[0]).text)])
+    content = Content()
+    for name in chapters:
+        html, _ = decode(archive.read(name))
+        text = visible_text(html).text
+        if text:
+            content.blocks.append(Block(text))
+    return content
+
+
+def _chapter_names(archive: zipfile.ZipFile) -> list[str]:
+    container = parse_xml(archive.read("META-INF/container.xml"))
+    package_name = container.find(".//{*}rootfile").get("full-path")
+    package = parse_xml(archive.read(package_name))
+    links = {entry.get("id"): entry.get("href") for entry in package.iterfind(".//{*}manifest/{*}item")}
+    folder = posixpath.dirname(package_name)
+    names: list[str] = []
+    for chapter in package.iterfind(".//{*}spine/{*}itemref"):
+        link = unquote(links[chapter.get("idref")])
+        names.append(posixpath.normpath(posixpath.join(folder, link)))
+    return names

@@ -12,7 +12,7 @@ from ..wording import counted, excerpt, listed, well_formed
 from .content import BinaryError, Content, Source
 from .decode import decode, with_newlines
 from .table import Row, Table
-from .webpage import visible
+from .visible_text import visible_text
 
 _FIELDS = ("subject", "from", "to", "cc", "date", "body")
 _TEXTS = ("text/plain", "text/html")
@@ -79,4 +79,4 @@ def _body(part: EmailMessage) -> str:
         text = data.decode(_MEANT.get(charset := part.get_content_charset() or "", charset))
     except (LookupError, ValueError):
         text = decode(data)[0]
-    return (visible(text).text if part.get_content_subtype() == "html" else with_newlines(text)).strip()
+    return (visible_text(text).text if part.get_content_subtype() == "html" else with_newlines(text)).strip()

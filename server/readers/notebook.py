@@ -4,48 +4,60 @@ import re
 from typing import Any
 
 from ..wording import counted, well_formed, without_colours
-from .content import Block, Content, Source, UnreadableError
+from .content import Block, Content, LineRange, Source, UnreadableError
 from .decode import decode
 from .records import elements_of
 
 _MAX_OUTPUT_CHARS = 1000
-_SOURCE = re.compile(r'\s*"source": \[$')
+_OLD_FORMAT = re.compile(r'"nbformat": *[1-3]\b')
+_SOURCE_OPENS = re.compile(r'\s*"source": \[$')
 
 
 def read(source: Source) -> Content:
-    text = decode(source.data)[0]
-    if re.search(r'"nbformat": *[1-3]\b', text) and '"worksheets"' in text:
+    text, _ = decode(source.data)
+    if _OLD_FORMAT.search(text) and '"worksheets"' in text:
         raise UnreadableError("is in an old format of notebook; open it in Jupyter and save it again")
-    lines, content, long_ones = text.split("\n"), Content(), 0
+    file_lines = text.split("\n")
+    content = Content()
+    long_outputs = 0
     for number, (cell, first, last) in enumerate(elements_of(text, "cells"), 1):
-        own = _joined(cell.get("source", "")).rstrip().split("\n")
-        # Jupyter writes each line of a source on a line of its own.
-        opening = next((n for n in range(last, first, -1) if _SOURCE.match(lines[n - 1])), None)
-        numbers = [min((opening or 0) + n, last) for n in range(1, len(own) + 1)]
-        spans = [(line, line) if opening else (first, last) for line in numbers]
-        outputs = list(filter(None, map(_output, cell.get("outputs", ()))))
-        long_ones += sum(len(output) > _MAX_OUTPUT_CHARS for output in outputs)
-        shown = [line for output in outputs if len(output) <= _MAX_OUTPUT_CHARS for line in output.split("\n")]
-        kind = "code" if cell.get("cell_type") == "code" else "prose"
-        if (whole := "\n".join(own + shown)).strip():
-            content.blocks.append(
-                Block(well_formed(whole), kind, {"cell": number}, spans + [(first, last)] * len(shown))
-            )
-    content.notes += [f"skipped {counted(long_ones, 'output')} of over {_MAX_OUTPUT_CHARS:,} characters"] * bool(
-        long_ones
-    )
+        lines = _joined(cell.get("source", "")).rstrip().split("\n")
+        ranges = _source_ranges(file_lines, (first, last), len(lines))
+        for output in map(_output_text, cell.get("outputs", ())):
+            if len(output) > _MAX_OUTPUT_CHARS:
+                long_outputs += 1
+            elif output:
+                lines += output.split("\n")
+        ranges += [(first, last)] * (len(lines) - len(ranges))
+        cell_text = well_formed("\n".join(lines))
+        if cell_text.strip():
+            genre = "code" if cell.get("cell_type") == "code" else "prose"
+            content.blocks.append(Block(cell_text, genre, {"cell": number}, ranges))
+    if long_outputs:
+        content.notes.append(f"skipped {counted(long_outputs, 'output')} of over {_MAX_OUTPUT_CHARS:,} characters")
     return content
 
 
-def _output(output: dict[str, Any]) -> str:
+def _source_ranges(file_lines: list[str], cell: LineRange, count: int) -> list[LineRange]:
+    """Where each line of a cell's source is. Jupyter writes them one below the other; other programs may not."""
+    first, last = cell
+    for opening in range(last, first, -1):
+        if _SOURCE_OPENS.match(file_lines[opening - 1]):
+            numbers = [min(opening + offset, last) for offset in range(1, count + 1)]
+            return [(number, number) for number in numbers]
+    return [cell] * count
+
+
+def _output_text(output: dict[str, Any]) -> str:
     data = output.get("data", {})
-    if any(kind.startswith("image/") for kind in data):
+    if any(media_type.startswith("image/") for media_type in data):
         return ""
-    error = f"{output['ename']}: {output.get('evalue', '')}" if "ename" in output else ""
-    return without_colours(
-        _joined(output.get("text") or data.get("text/markdown") or data.get("text/plain") or error)
-    ).strip()
+    text = output.get("text") or data.get("text/markdown") or data.get("text/plain") or ""
+    if not text and "ename" in output:
+        text = f"{output['ename']}: {output.get('evalue', '')}"
+    return without_colours(_joined(text)).strip()
 
 
 def _joined(text: str | list[str]) -> str:
+    """A notebook holds a text as one string, or as a list of its lines."""
     return "".join(text)

@@ -1,56 +1,82 @@
 """PPTX: each slide under its title, with its tables, grouped shapes and notes."""
 
 import io
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from pptx.package import Package
 
-from .archive import open_archive, parse_xml
+from . import markdown
+from .archive import Element, open_archive, parse_xml
 from .content import Block, Content, Source
-from .markdown import body, heading, paragraphs, table_row
 
 
 def read(source: Source) -> Content:
     open_archive(source.data)
+    # Not pptx.Presentation, which refuses a slide show.
     part: Any = Package.open(io.BytesIO(source.data)).main_document_part
-    blocks: list[Block] = []
+    content = Content()
     for number, slide in enumerate(part.presentation.slides, 1):
-        title = slide.shapes.title
-        name = " ".join(title.text_frame.text.split()) if title is not None and title.has_text_frame else ""
-        notes = slide.notes_slide.notes_text_frame if slide.has_notes_slide else None
-        others = [*_texts(shape for shape in slide.shapes if shape != title), *_past_the_library(slide.part)]
-        text = paragraphs([heading(name, 1), *map(body, [*others, notes.text if notes else ""])]).replace("\v", "\n")
-        blocks += [Block(text, place={"slide": number, "section": name or None})] if text else []
-    return Content(blocks)
+        title = _title(slide)
+        bodies = [markdown.body(text) for text in _texts_below_title(slide)]
+        text = markdown.paragraphs([markdown.heading(title, 1), *bodies])
+        if text:
+            place = {"slide": number, "section": title or None}
+            content.blocks.append(Block(text.replace("\v", "\n"), place=place))
+    return content
 
 
-def _texts(shapes: Any) -> Iterator[str]:
+def _title(slide: Any) -> str:
+    shape = slide.shapes.title
+    if shape is None or not shape.has_text_frame:
+        return ""
+    return markdown.single_spaced(shape.text_frame.text)
+
+
+def _texts_below_title(slide: Any) -> Iterator[str]:
+    title = slide.shapes.title
+    yield from _shape_texts(shape for shape in slide.shapes if shape != title)
+    for root in _unknown_to_library(slide.part):
+        yield markdown.lines(_lines(root))
+    if slide.has_notes_slide and slide.notes_slide.notes_text_frame:
+        yield slide.notes_slide.notes_text_frame.text
+
+
+def _shape_texts(shapes: Iterable[Any]) -> Iterator[str]:
     for shape in shapes:
         if hasattr(shape, "shapes"):
-            yield from _texts(shape.shapes)
+            yield from _shape_texts(shape.shapes)
         elif getattr(shape, "has_table", False):
-            yield "\n".join(filter(None, (table_row(cell.text for cell in row.cells) for row in shape.table.rows)))
+            yield markdown.lines(_row_text(row) for row in shape.table.rows)
         elif getattr(shape, "has_chart", False):
-            yield _labels(shape.chart.part.blob)
+            yield _chart_labels(shape.chart.part.blob)
         elif shape.has_text_frame:
             yield shape.text_frame.text
 
 
-def _past_the_library(slide: Any) -> Iterator[str]:
+def _row_text(row: Any) -> str:
+    return markdown.table_row(cell.text for cell in row.cells)
+
+
+def _unknown_to_library(slide_part: Any) -> Iterator[Element]:
     """Shapes in a wrapper for newer programs, such as those with an equation, and SmartArt."""
-    xml = slide.blob
-    wrapped = parse_xml(xml).iterfind(".//{*}AlternateContent/{*}Choice") if b"AlternateContent" in xml else ()
-    diagrams = (parse_xml(own.target_part.blob) for own in slide.rels.values() if own.reltype.endswith("/diagramData"))
-    return ("\n".join(filter(None, _lines(root))) for root in (*wrapped, *diagrams))
+    xml = slide_part.blob
+    if b"AlternateContent" in xml:
+        yield from parse_xml(xml).iterfind(".//{*}AlternateContent/{*}Choice")
+    for relation in slide_part.rels.values():
+        if relation.reltype.endswith("/diagramData"):
+            yield parse_xml(relation.target_part.blob)
 
 
-def _lines(root: Any) -> list[str]:
-    return ["".join(run.text or "" for run in own.iter("{*}t")) for own in root.iter("{*}p")]
+def _lines(root: Element) -> Iterator[str]:
+    for paragraph in root.iter("{*}p"):
+        yield "".join(run.text or "" for run in paragraph.iter("{*}t"))
 
 
-def _labels(chart: bytes) -> str:
-    """Its titles, series and categories. From the XML, since the library refuses some kinds of chart."""
+def _chart_labels(chart: bytes) -> str:
+    """A chart's titles, series and categories. From the XML, since the library refuses some kinds of chart."""
     root = parse_xml(chart)
-    names = [own.text for cache in root.iter("{*}strCache", "{*}multiLvlStrCache") for own in cache.iter("{*}v")]
-    return "\n".join(dict.fromkeys(filter(None, [*_lines(root), *names])))
+    labels = list(_lines(root))
+    for cache in root.iter("{*}strCache", "{*}multiLvlStrCache"):
+        labels += [value.text for value in cache.iter("{*}v")]
+    return markdown.lines(dict.fromkeys(labels))

@@ -1,107 +1,96 @@
-"""Passages of code: each starts at a definition, with its comments, and knows what encloses it.
+"""Passages of code: each starts at a definition, with its comments, and knows what encloses it."""
 
-A few patterns and the indentation do this for any language. tree-sitter would need a grammar for each.
-"""
-
-import bisect
-import re
 from collections.abc import Iterator
 
-from .packing import LINE_CUTS, Passage, pack, trim
+from .definitions import Definition, definitions
+from .packing import LINE_CUTS, Passage, Span, pack, trim
 
 PASSAGE_BYTES = 720
 """About 160 tokens. Code spends many on punctuation, and none on its indentation."""
 
-_MODIFIERS = (
-    r"(?:(?:export|default|declare|async|pub(?:\([\w ]+\))?|public|private|protected|internal|abstract|final|static"
-    r"|sealed|open|override|suspend|data|partial|readonly|unsafe|inline|local|const|typedef|extern(?:[ ]\"C\")?)[ ])*+"
-)
-_NAME = r"[A-Za-z_$][\w$]*+"
-_STATEMENT = (
-    r"(?:if|else|for|foreach|while|switch|match|when|catch|try|return|function|new|await|go|defer|synchronized)\b"
-)
-_DEFINITION = re.compile(
-    rf"""\n(?P<indent>[ \t]*+)(?:
-        {_MODIFIERS}(?:
-            (?:def|defp|fn|func|fun|function\*?|sub|class|interface|struct|enum|union|trait|module|defmodule|mod|namespace
-                |object|record|protocol|extension|type|macro_rules!)[ ]
-            (?:<[^\n>]*>[ ])?(?:\(\w*[ ]?\*?(?P<receiver>\w+)[^)\n]*\)[ ]|(?:\w+(?:\.|::))*+)
-            (?P<declared>{_NAME}[?!=]?)(?=[ ]?(?:[(:<{{=\[\n]|extends|implements|struct|interface|func|where|do\b))
-          | impl(?:<[^\n]*?>)?[ ](?:[^\n]{{1,200}}?[ ]for[ ])?(?P<extended>\w+)
-        )
-      | (?:public|private|protected|internal|static|override)[ ][^\n=;(]{{0,200}}?(?P<method>{_NAME})(?:<[^\n(]*>)?\(
-      | (?=[^\n]{{1,300}}+(?<=[{{(])\n)(?!{_STATEMENT})
-        (?:[\w:]++(?:<[^\n(=]{{0,60}}>)?[\[\]?*&]*+[ ][*&]?){{0,3}}(?:\w++::)*+(?!{_STATEMENT})
-        (?P<member>{_NAME})(?:<[^\n(]{{0,60}}>)?\((?:[^\n;"'()]*+|\n(?:[ \t]++\w++\??:[^\n]*+\n){{1,20}}[ \t]*+)\)
-        (?::[^\n;=]+?|[ ](?:const|throws|override|async|noexcept)[\w ,.]*?)?[ ]\{{(?=\n)
-      | (?P<arrow>{_NAME})[ ](?:=[ ](?:async[ ])?\([^\n()]*+\)(?::[^\n=]+?)?[ ]=>[ ]\{{(?=\n)|<-[ ]function\b)
-      | (?<=\n)(?:
-            (?:export[ ])?(?:const|let|var)[ ](?P<constant>{_NAME})(?=[ ]=|:)
-          | (?:\w++[ *]++){{1,6}}(?P<routine>[\w:]++)\((?=[^;{{}}:]{{0,400}}\)\s*\{{)
-          | (?:\#[ ]*define[ ]|(?=\w++(?::[^\n=]+)?[ ]=[ ]))(?P<assigned>\w+)
-          | (?<=\n\n)(?P<loose>)(?=[^\s{{}})\]])
-        )
-    )""",
-    re.VERBOSE,
-)
-_DOCSTRING = re.compile(r'(?:\A|:\n[ \t]++)r?"""(?:[^"]++|"(?!""))*+"""')
 _PREAMBLE = ("@", "#", "//", "/*", "*", "[", "--", "template")
 _PREAMBLE_LINES = 60
-_LOOSE_CHARS = 200
+_COMMENT = ("*", "/", "# ")
+_MARGIN_CHARS = 200
+_MAX_INDENT = 200
+_NAMES_SOUGHT = 50
+"""In one part. Without a bound, a long table of constants would take quadratic time."""
 
 
 def passages(text: str) -> Iterator[Passage]:
-    enclosing: list[tuple[int, str]] = []
-    start, defines = 0, list[str]()
-    docstrings = [edge for found in _DOCSTRING.finditer(text) for edge in found.span()] if '"""' in text else []
-    # With a newline in front, a match starts where its line does in the text.
-    for found in _DEFINITION.finditer("\n" + text):
-        kind, line, indent = found.lastgroup or "", found.start(), len(found["indent"])
-        # An example in a docstring defines nothing.
-        if kind != "loose" and bisect.bisect_left(docstrings, line) % 2:
-            continue
-        is_loose = kind in ("loose", "assigned")
-        cut = line if kind == "loose" else _with_preamble(text, start, line)
-        first, last = trim(text, start, cut)
-        if is_loose:
-            # A few lines at the margin, such as imports, stay together.
-            ends_passage = bool(enclosing) or (last - first > _LOOSE_CHARS and text.startswith("\n\n", cut - 2))
-        else:
-            ends_passage = first < last and (text[last - 1] not in ":{" or text.find("\n", first, last) >= 0)
-        if ends_passage:
-            yield from _parts(text, start, cut, enclosing, defines)
-            start, defines = cut, []
-        enclosing = [outer for outer in enclosing if outer[0] < indent]
-        if not is_loose:
-            enclosing.append((indent, ".".join(filter(None, (found["receiver"], found[kind])))))
-        defines += [found[kind]] * (kind not in ("loose", "extended"))
-    yield from _parts(text, start, len(text), enclosing, defines)
+    start = 0
+    enclosing: list[Definition] = []
+    names: list[str] = []
+    for definition in definitions(text):
+        cut = definition.start
+        if definition.name or definition.scope:
+            cut = _start_of_preamble(text, start, cut)
+        if _ends_passage(text, (start, cut), definition, enclosing):
+            yield from _parts(text, (start, cut), enclosing, names)
+            start = cut
+            names = []
+        enclosing = [outer for outer in enclosing if outer.indent < definition.indent]
+        if definition.scope:
+            enclosing.append(definition)
+        if definition.name:
+            names.append(definition.name)
+    yield from _parts(text, (start, len(text)), enclosing, names)
 
 
-def _with_preamble(text: str, floor: int, line: int) -> int:
-    """The start of the comments and decorators right above a line."""
+def _start_of_preamble(text: str, floor: int, line: int) -> int:
+    """The start of the comments and decorators right above a line, but not before `floor`."""
     for _ in range(_PREAMBLE_LINES):
-        above = text.rfind("\n", 0, max(line - 1, 0)) + 1
-        if line <= floor or above < floor or not text[above : min(line, above + 80)].lstrip().startswith(_PREAMBLE):
+        if line <= floor:
+            break
+        above = text.rfind("\n", 0, line - 1) + 1
+        opening = text[above : min(line, above + 80)].lstrip()
+        if above < floor or not opening.startswith(_PREAMBLE):
             break
         line = above
     return line
 
 
-def _parts(text: str, start: int, end: int, enclosing: list[tuple[int, str]], defines: list[str]) -> Iterator[Passage]:
-    """A name is defined in the first part that has it outside a comment."""
-    parts = list(pack(text, (start, end), PASSAGE_BYTES, LINE_CUTS))
-    for first, last in parts:
-        own = defines
-        if len(parts) > 1 and defines:
-            code = "\n".join(
-                line for line in text[first:last].split("\n") if not line.lstrip().startswith(("*", "/", "# "))
-            )
-            own = [name for name in defines[:50] if name in code]
-            defines = [name for name in defines[:50] if name not in own] + defines[50:]
-        # What follows a nested function is the outer one's again.
-        if len(enclosing) > 1 and first > parts[0][0] and not (defines or own) and text[first].isalpha():
-            indent = first - text.rfind("\n", max(0, first - 200), first) - 1
-            if text[first - indent : first].isspace():
-                enclosing = [outer for outer in enclosing if outer[0] < indent]
-        yield Passage(first, last, ".".join(name for _, name in enclosing) or None, tuple(own))
+def _ends_passage(text: str, before: Span, definition: Definition, enclosing: list[Definition]) -> bool:
+    """Whether the code before a definition is a passage by itself."""
+    first, last = trim(text, *before)
+    if not definition.scope:
+        # A few lines at the margin, such as imports, stay together.
+        is_after_gap = text.startswith("\n\n", before[1] - 2)
+        return bool(enclosing) or (last - first > _MARGIN_CHARS and is_after_gap)
+    if first == last:
+        return False
+    # The line that opens a class stays with its first member.
+    is_one_line = text.find("\n", first, last) < 0
+    return not (is_one_line and text[last - 1] in ":{")
+
+
+def _parts(text: str, span: Span, enclosing: list[Definition], names: list[str]) -> Iterator[Passage]:
+    """A span in parts that fit. A name is defined in the first part that has it outside a comment."""
+    parts = list(pack(text, span, PASSAGE_BYTES, LINE_CUTS))
+    if len(parts) == 1:
+        yield Passage(*parts[0], _section(enclosing), tuple(names))
+        return
+    for number, (first, last) in enumerate(parts):
+        if number and not names and len(enclosing) > 1:
+            enclosing = _still_enclosing(text, first, enclosing)
+        sought = names[:_NAMES_SOUGHT]
+        defined = _outside_comments(sought, text[first:last]) if sought else []
+        names = [name for name in sought if name not in defined] + names[_NAMES_SOUGHT:]
+        yield Passage(first, last, _section(enclosing), tuple(defined))
+
+
+def _outside_comments(names: list[str], part: str) -> list[str]:
+    code = "\n".join(line for line in part.split("\n") if not line.lstrip().startswith(_COMMENT))
+    return [name for name in names if name in code]
+
+
+def _still_enclosing(text: str, position: int, enclosing: list[Definition]) -> list[Definition]:
+    """What encloses a statement. After a nested function, that is the outer one again."""
+    line = text.rfind("\n", max(0, position - _MAX_INDENT), position) + 1
+    if not (text[position].isalpha() and text[line:position].isspace()):
+        return enclosing
+    return [outer for outer in enclosing if outer.indent < position - line]
+
+
+def _section(enclosing: list[Definition]) -> str | None:
+    return ".".join(outer.scope for outer in enclosing) or None

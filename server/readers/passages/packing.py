@@ -6,18 +6,21 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 Span = tuple[int, int]
+"""Where a part of a text starts and ends, as for a slice."""
+Cuts = tuple[re.Pattern[str], ...]
+"""The kinds of place at which to cut, the best first."""
 
-# Each finds the last such place in its range.
-_PARAGRAPH, _LINE, _SENTENCE, _CLAUSE, _WORD = (
-    re.compile(f"(?s:.*)(?:{place})")
-    for place in (
-        r"\n[ \t]*\n",
-        r"\n",
-        r"[.!?][\"')\]]?\s(?![a-z])|[。！？؟।]|\n(?=[ \t]*(?:[-*+|]|\d+[.)])\s)",
-        r"[,;:]\s|[，；、]",
-        r"\s",
-    )
-)
+
+def _last(place: str) -> re.Pattern[str]:
+    """A pattern whose match ends at the last such place in its range."""
+    return re.compile(f"(?s:.*)(?:{place})")
+
+
+_PARAGRAPH = _last(r"\n[ \t]*\n")
+_LINE = _last(r"\n")
+_SENTENCE = _last(r"[.!?][\"')\]]?\s(?![a-z])|[。！？؟।]|\n(?=[ \t]*(?:[-*+|]|\d+[.)])\s)")
+_CLAUSE = _last(r"[,;:]\s|[，；、]")
+_WORD = _last(r"\s")
 PROSE_CUTS = (_PARAGRAPH, _SENTENCE, _LINE, _CLAUSE, _WORD)
 LINE_CUTS = (_PARAGRAPH, _LINE, _SENTENCE, _CLAUSE, _WORD)
 
@@ -28,27 +31,33 @@ _ANCHORED_PARTS = 16
 
 
 class Passage(NamedTuple):
+    """A span of a block's text that becomes one item."""
+
     start: int
     end: int
     section: str | None = None
     defines: tuple[str, ...] = ()
 
 
-def pack(text: str, span: Span, size: int, cuts: tuple[re.Pattern[str], ...]) -> Iterator[Span]:
-    """`size` is in UTF-8 bytes, which follow a model's tokens in every script and need no tokenizer."""
-    for start, end in _anchored(text, span) if span[1] - span[0] > _ANCHORED_PARTS * size else (span,):
-        start, end = trim(text, start, end)
+def pack(text: str, span: Span, size: int, cuts: Cuts) -> Iterator[Span]:
+    """The parts of a span. `size` is in UTF-8 bytes, which follow tokens in every script and need no tokenizer."""
+    is_long = span[1] - span[0] > _ANCHORED_PARTS * size
+    stretches = _between_anchors(text, span) if is_long else [span]
+    for stretch in stretches:
+        start, end = trim(text, *stretch)
         while start < end:
-            part = text[start : min(end, start + size)]
-            stop = start + (len(part) if part.isascii() else max(1, len(part.encode()[:size].decode(errors="ignore"))))
-            if stop < end:
-                places = (cut.match(text, start + (stop - start) // 4, stop) for cut in cuts)
-                stop = next((place.end() for place in places if place), stop)
+            stop = start + _chars_that_fit(text[start : min(end, start + size)], size)
+            if stop == end:
+                yield start, end
+                break
+            stop = _best_cut(text, start, stop, cuts)
             yield trim(text, start, stop)
-            start = following.start() if (following := _TEXT.search(text, stop, end)) else end
+            following = _TEXT.search(text, stop, end)
+            start = following.start() if following else end
 
 
 def trim(text: str, start: int, end: int) -> Span:
+    """The span without the white space at its ends."""
     first = _TEXT.search(text, start, end)
     if first is None:
         return end, end
@@ -57,8 +66,25 @@ def trim(text: str, start: int, end: int) -> Span:
     return first.start(), end
 
 
-def _anchored(text: str, span: Span) -> Iterator[Span]:
-    """In a long run such as a log, some cuts depend on the text alone, so an edit moves no later passage."""
+def _chars_that_fit(part: str, size: int) -> int:
+    if part.isascii():
+        return len(part)
+    fitting = part.encode()[:size].decode(errors="ignore")
+    return max(1, len(fitting))
+
+
+def _best_cut(text: str, start: int, stop: int, cuts: Cuts) -> int:
+    """Where to end a part that may reach to `stop`. It is never under a quarter of that."""
+    earliest = start + (stop - start) // 4
+    for cut in cuts:
+        place = cut.match(text, earliest, stop)
+        if place:
+            return place.end()
+    return stop
+
+
+def _between_anchors(text: str, span: Span) -> Iterator[Span]:
+    """A long span cut at lines that their own text picks, so that an edit of a log moves no later passage."""
     start, end = span
     for line in _LONG_LINE.finditer(text, start, end):
         if zlib.crc32(line[0].encode()) % _ANCHOR_ODDS == 0:

@@ -1,0 +1,66 @@
+"""PDF: each page's text in reading order, with what is filled in or noted on it."""
+
+from collections import defaultdict
+
+import pypdfium2
+
+from ...wording import counted, listed
+from .. import markdown
+from ..content import Block, Content, PasswordError, ScanError, Source
+from .annotations import annotation_texts
+from .layout import Page, in_reading_order, is_blank, is_picture
+from .paragraphs import Bookmark, as_paragraphs
+
+_STAMP_CHARS = 60
+
+
+def read(source: Source) -> Content:
+    document = _open(source.data)
+    bookmarks = _bookmarks_by_page(document)
+    content = Content()
+    scanned: list[int] = []
+    for index, page in enumerate(document):
+        text = _page_text(page, bookmarks[index])
+        if text:
+            content.blocks.append(Block(text, place={"page": index + 1}))
+        if _is_scanned(page, text):
+            scanned.append(index + 1)
+        page.close()
+    if scanned and not content.blocks:
+        raise ScanError
+    if scanned:
+        pages = f"{counted(len(scanned), 'page')} with little or no text ({listed(scanned)})"
+        content.notes.append(f"skipped the pictures on {pages}; {ScanError.ADVICE}")
+    return content
+
+
+def _open(data: bytes) -> pypdfium2.PdfDocument:
+    try:
+        return pypdfium2.PdfDocument(data)
+    except pypdfium2.PdfiumError as error:
+        if "password" in str(error).lower():
+            raise PasswordError from None
+        raise
+
+
+def _bookmarks_by_page(document: pypdfium2.PdfDocument) -> defaultdict[int | None, list[Bookmark]]:
+    bookmarks: defaultdict[int | None, list[Bookmark]] = defaultdict(list)
+    for entry in document.get_toc():
+        target = entry.get_dest()
+        title = entry.get_title()
+        if target and title.strip():
+            bookmarks[target.get_index()].append(Bookmark(title, entry.level + 1))
+    return bookmarks
+
+
+def _page_text(page: Page, bookmarks: list[Bookmark]) -> str:
+    parts = [as_paragraphs(in_reading_order(page), bookmarks)]
+    parts += [markdown.body(text) for text in annotation_texts(page)]
+    return markdown.paragraphs(parts)
+
+
+def _is_scanned(page: Page, text: str) -> bool:
+    if not text:
+        return not is_blank(page)
+    # A scanner may stamp its name or a date on the picture.
+    return len(text) < _STAMP_CHARS and is_picture(page)
