@@ -6,7 +6,8 @@ from collections.abc import Iterable, Iterator
 from ..conditions.condition import NoColumnError, Rows
 from ..readers.content import Content, ReadOptions
 from ..readers.logs.templates import Templates
-from ..readers.table import FieldError, Row, Table, fold
+from ..readers.table import FieldError, Row, Table
+from ..readers.tabular.names import fold
 from ..wording import counted, listed
 from .document import Document
 from .item import Item

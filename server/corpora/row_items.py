@@ -7,93 +7,146 @@ from collections.abc import Iterable, Iterator
 from .. import limits
 from ..readers.content import ReadOptions
 from ..readers.passages import prose
-from ..readers.table import FieldError, Row, Table, named_fields, text_field
+from ..readers.table import FieldError, Row, Table
+from ..readers.tabular.text_fields import named_fields, only_text_field
 from ..wording import counted, listed
 from .document import Document
 from .item import Item
 
+Cells = dict[str, str]
+
 
 def items_of_tables(tables: list[Table], options: ReadOptions, besides: list[str], document: Document) -> list[Item]:
-    """A sheet without the field is skipped, if another has it."""
-    items, records, errors = list[Item](), list[dict[str, str]](), list[str]()
+    """The items of a file's tables. The document takes their records and notes.
+
+    `besides` are fields that cannot be the text. A sheet without the field is skipped, if another has it.
+    """
+    items: list[Item] = []
+    records: list[Cells] = []
+    errors: list[str] = []
     for table in tables:
-        before = len(records)
         try:
-            rows = _rows(table, options, besides, records, document.notes)
-            items += itertools.islice(_split_rows(rows, options.split), limits.ITEMS + 1)
+            reading = _TableReading(table, options, besides, records)
         except FieldError as error:
             errors.append(str(error))
-        if table.sheet and len(records) > before:
-            document.sheets.append((table.sheet, len(records) - before))
+            continue
+        records_before = len(records)
+        items += itertools.islice(_split(reading.items(), options.split), limits.ITEMS + 1)
+        document.notes += reading.notes()
+        if table.sheet and len(records) > records_before:
+            document.sheets.append((table.sheet, len(records) - records_before))
     if errors and not items:
         document.field_error = errors[0]
     elif errors:
         document.notes.append(f"skipped {counted(len(errors), 'sheet')}. {errors[0].rstrip('.')}")
-    runs = [(names, [list(row.values()) for row in rows]) for names, rows in itertools.groupby(records, tuple)]
     if options.split != "files":
-        document.arrays["records"] = json.dumps(runs, ensure_ascii=False, separators=(",", ":")).encode()
+        document.arrays["records"] = _packed(records)
     return items
 
 
 def text_fields(table: Table, options: ReadOptions, besides: list[str]) -> list[str] | None:
-    """None for the whole row, which is what a search reads unless it is told otherwise."""
+    """The fields that hold the text. None means the whole row, which a search reads unless it is told otherwise."""
     if options.field:
         return named_fields(table, options.field, options.argument)
-    return list(table.text_fields) or (None if options.searching else [text_field(table, besides, options.argument)])
+    if table.text_fields:
+        return list(table.text_fields)
+    if options.searching:
+        return None
+    return [only_text_field(table, besides, options.argument)]
 
 
 def row_text(row: Row, fields: list[str] | None) -> str:
-    if fields is None and len(row.cells) > 1:
-        return "\n".join([f"{name}: {cell}" for name, cell in row.cells.items() if cell])
-    return "\n".join([cell for name in fields or row.cells if (cell := row.cells.get(name))])
+    """The text in some fields of a row. In that of a whole row, each cell has its field's name."""
+    cells = row.cells
+    if fields is None and len(cells) > 1:
+        lines = [f"{name}: {cell}" for name, cell in cells.items() if cell]
+    else:
+        lines = [cells[name] for name in fields or cells if cells.get(name)]
+    return "\n".join(lines)
 
 
-def _rows(
-    table: Table, options: ReadOptions, besides: list[str], records: list[dict[str, str]], notes: list[str]
-) -> Iterator[Item]:
-    has_rows = any(not row.broken for row in table.rows())
-    fields = text_fields(table, options, besides) if has_rows else None
-    broken, empty, blank = list[str](), 0, dict.fromkeys(table.header, "")
-    for number, row in enumerate(table.rows(), 1):
-        records.append(row.cells if len(row.cells) >= len(blank) else blank | row.cells)
-        if row.broken:
-            broken.append(f"{row.line}" if row.line == row.end_line else f"{row.line}-{row.end_line}")
-        elif text := row_text(row, fields):
+class _TableReading:
+    """One pass over a table, which gives its items and counts the rows that give none."""
+
+    def __init__(self, table: Table, options: ReadOptions, besides: list[str], records: list[Cells]) -> None:
+        """`records` takes the cells of every row. Raises FieldError."""
+        has_rows = any(not row.broken for row in table.rows())
+        self._table = table
+        self._fields = text_fields(table, options, besides) if has_rows else None
+        self._is_field_given = bool(options.field or table.text_fields)
+        self._records = records
+        self._empty_count = 0
+        self._broken_lines: list[str] = []
+
+    def items(self) -> Iterator[Item]:
+        """An item for each row that has text."""
+        blank = dict.fromkeys(self._table.header, "")
+        for number, row in enumerate(self._table.rows(), 1):
+            is_short = len(row.cells) < len(blank)
+            self._records.append(blank | row.cells if is_short else row.cells)
+            if row.broken:
+                self._broken_lines.append(_lines_of(row))
+                continue
+            text = row_text(row, self._fields)
+            if not text:
+                self._empty_count += 1
+                continue
             place = {
                 "line": row.line,
                 "end_line": row.end_line,
                 "row": number,
-                "sheet": table.sheet,
+                "sheet": self._table.sheet,
                 "section": row.section,
             }
-            yield Item(text, place, (), len(records) - 1)
-        else:
-            empty += 1
-    own = [table.note] if table.note else []
-    if fields and not options.field and not table.text_fields and len(table.fields(1)) > 1:
-        own.append(f"the text was taken from the field {listed(fields)}")
-    if empty:
-        own.append(f"skipped {counted(empty, 'row')} with nothing in {listed(fields or ['any field'])}")
-    if broken:
-        own.append(
-            f"skipped {counted(len(broken), 'broken row')}, at line {listed(broken)} (check its quotes and separators)"
-        )
-    notes += [f"{note} (sheet {table.sheet})" if table.sheet else note for note in own]
+            yield Item(text, place, (), len(self._records) - 1)
+
+    def notes(self) -> list[str]:
+        """What was guessed or skipped so far."""
+        table = self._table
+        notes = [table.note] if table.note else []
+        if self._fields and not self._is_field_given and len(table.fields(1)) > 1:
+            notes.append(f"the text was taken from the field {listed(self._fields)}")
+        if self._empty_count:
+            fields = listed(self._fields or ["any field"])
+            notes.append(f"skipped {counted(self._empty_count, 'row')} with nothing in {fields}")
+        if self._broken_lines:
+            broken = counted(len(self._broken_lines), "broken row")
+            notes.append(f"skipped {broken}, at line {listed(self._broken_lines)} (check its quotes and separators)")
+        if table.sheet:
+            return [f"{note} (sheet {table.sheet})" for note in notes]
+        return notes
 
 
-def _split_rows(rows: Iterable[Item], split: str) -> Iterator[Item]:
+def _lines_of(row: Row) -> str:
+    return str(row.line) if row.line == row.end_line else f"{row.line}-{row.end_line}"
+
+
+def _packed(records: list[Cells]) -> bytes:
+    """Records as `Document.records` reads them. A run of those with the same fields names these once."""
+    runs: list[tuple[tuple[str, ...], list[list[str]]]] = []
+    for names, run in itertools.groupby(records, tuple):
+        runs.append((names, [list(cells.values()) for cells in run]))
+    return json.dumps(runs, ensure_ascii=False, separators=(",", ":")).encode()
+
+
+def _split(rows: Iterable[Item], split: str) -> Iterable[Item]:
     if split == "files":
-        if every := list(rows):
-            place = {
-                "line": every[0].place["line"],
-                "end_line": every[-1].place["end_line"],
-                "sheet": every[0].place["sheet"],
-            }
-            yield Item("\n\n".join(row.text for row in every), place)
-    elif split == "passages":
-        for row in rows:
-            yield from (
-                row._replace(text=row.text[part.start : part.end]) for part in prose.Outline().passages(row.text)
-            )
-    else:
-        yield from rows
+        return _as_one_item(list(rows))
+    if split == "passages":
+        return _as_passages(rows)
+    return rows
+
+
+def _as_one_item(rows: list[Item]) -> list[Item]:
+    if not rows:
+        return []
+    first = rows[0].place
+    last = rows[-1].place
+    place = {"line": first["line"], "end_line": last["end_line"], "sheet": first["sheet"]}
+    return [Item("\n\n".join(row.text for row in rows), place)]
+
+
+def _as_passages(rows: Iterable[Item]) -> Iterator[Item]:
+    for row in rows:
+        for passage in prose.Outline().passages(row.text):
+            yield row._replace(text=row.text[passage.start : passage.end])

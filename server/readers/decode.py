@@ -1,36 +1,66 @@
 """Bytes to text, with lines as `grep -n` counts them."""
 
 import re
+from typing import NamedTuple
 
 from .content import BinaryError
 
 _HOLE = r"\x00{8,}"
-_CERTAIN = ("utf-8-sig", "utf-16", "utf-32")
+_END_OF_FILE = b"\x1a"
+_CERTAIN = ("utf-8", "utf-8-sig", "utf-16", "utf-32")
+_REPLACEMENT = "\ufffd"
 
 
-def decode(data: bytes) -> tuple[str, str | None]:
-    """The text, and the encoding if it was a guess. Raises BinaryError."""
+class Decoded(NamedTuple):
+    """The text of some bytes."""
+
+    text: str
+    guess: str | None
+    """The encoding, if it was a guess."""
+
+
+def decode(data: bytes) -> Decoded:
+    """The text in whatever encoding the bytes have. Raises BinaryError."""
+    data = data.removesuffix(_END_OF_FILE)
+    return decode_as(data, encoding_of(data))
+
+
+def encoding_of(data: bytes) -> str:
+    """The likeliest encoding. Raises BinaryError."""
     import chardet
 
-    # A terminal's codes, an old end-of-file mark and the hole that a crash leaves would make a log look binary.
-    data = data.removesuffix(b"\x1a")
+    # A terminal's codes and the hole that a crash leaves would make a log look binary.
     plain = data.replace(b"\x1b[", b"[[").replace(b"\b\b", b"  ")
-    has_holes = bytes(8) in plain
-    plain = (re.sub(_HOLE.encode(), b"", plain) or plain) if has_holes else plain
+    if _has_hole(plain):
+        plain = re.sub(_HOLE.encode(), b"", plain) or plain
     era = chardet.EncodingEra.MODERN_WEB
-    encoding = chardet.detect(plain, max_bytes=len(data) + 1, prefer_superset=True, encoding_era=era)["encoding"]
-    if encoding is None:
+    verdict = chardet.detect(plain, max_bytes=len(data) + 1, prefer_superset=True, encoding_era=era)
+    if verdict["encoding"] is None:
         raise BinaryError
+    return verdict["encoding"]
+
+
+def decode_as(data: bytes, encoding: str) -> Decoded:
+    """The text in an encoding that was detected."""
     text = data.decode(encoding, "replace")
-    is_sure = encoding.lower() in (*_CERTAIN, "utf-8") or (text.isascii() and len(text) == len(data))
-    if "\ufffd" in text and "\ufffd".encode() not in data:
-        encoding, is_sure = f"{encoding} with invalid bytes replaced", False
-    return with_newlines(re.sub(_HOLE, "", text) if has_holes else text), None if is_sure else encoding
+    is_ascii = text.isascii() and len(text) == len(data)
+    guess = None if is_ascii or encoding.lower() in _CERTAIN else encoding
+    if _REPLACEMENT in text and _REPLACEMENT.encode() not in data:
+        guess = f"{encoding} with invalid bytes replaced"
+    if _has_hole(data):
+        text = re.sub(_HOLE, "", text)
+    return Decoded(with_newlines(text), guess)
 
 
 def with_newlines(text: str) -> str:
-    """A lone carriage return ends a line only in a file that has no other line ends."""
+    """The text with Unix line ends. A lone carriage return ends a line only in a text that has no other line ends."""
     if "\r" not in text:
         return text
     text = text.replace("\r\r\n", "\n").replace("\r\n", "\n")
-    return text if "\n" in text.rstrip() else text.replace("\r", "\n")
+    if "\n" in text.rstrip():
+        return text
+    return text.replace("\r", "\n")
+
+
+def _has_hole(data: bytes) -> bool:
+    return bytes(8) in data

@@ -228,3 +228,9 @@ def test_whatever_a_writer_wrote_is_read_back_with_true_lines(texts, form):
 )
 def test_no_bytes_break_a_reader(data, name, field):
     assert all(item.text.strip() and 1 <= item.line <= item.end_line for item in read(name, data, field).items)
+
+
+@pytest.mark.parametrize("field", ['"Title, short","Comments, if any"', "Title, short,Comments, if any"])
+def test_fields_with_commas_find_their_header_below_a_title(field):
+    content = 'Export,from,May\nId,"Title, short","Comments, if any"\n1,Late,A week late\n'
+    assert rows(read("t.csv", content, field)) == [("Late\nA week late", 1, 3)]

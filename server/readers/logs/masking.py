@@ -1,0 +1,77 @@
+"""Mask what varies in one line of a log: its times, numbers, ids and addresses."""
+
+import re
+
+from ....workers.memo import WordMemo
+from .levels import is_level
+from .statuses import CLASS_SIGNS, status_offsets, with_class_names, with_class_signs
+
+VARIABLE = "<*>"
+
+_ALL_ZEROS = bytes.maketrans(b"123456789", b"000000000")
+_TOKEN = re.compile(r"""[^\s|=,;()\[\]{}"'<>]+""")
+_CALENDAR = frozenset("Mon Tue Wed Thu Fri Sat Sun Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split())
+_HEX_WITHOUT_DIGITS = re.compile(r"(?:[a-f]{2}:){3,}[a-f]{2}|[a-f]{6,}|[A-F]{6,}")
+_NAME_OR_ROUTE = re.compile(r"[A-Za-z_]{3,}:(?!/)|(?:/[A-Za-z_-]+(?=/|\?))+[/?]")
+_NOT_A_WORD = re.compile(r"\W+")
+_VARIABLES_IN_A_ROW = re.compile(r"<\*>(?:[ ,]+<\*>)+")
+_MOST_SHAPES = 100_000
+_MOST_CHARS = 1000
+
+
+class Masker:
+    """Masks lines. Those that differ only in their digits have one shape, which is masked once."""
+
+    def __init__(self) -> None:
+        self._by_shape: dict[bytes, str | list[int]] = {}
+        """A shape's pattern, or else where it has HTTP statuses."""
+        self._by_signed_shape: dict[bytes, str] = {}
+        self._tokens = WordMemo(_masked_token)
+
+    def patterns(self, text: str) -> list[str]:
+        """Each line with its variables masked."""
+        if len(self._by_shape) + len(self._by_signed_shape) > _MOST_SHAPES:
+            self._by_shape.clear()
+            self._by_signed_shape.clear()
+        data = text.encode()
+        patterns: list[str] = []
+        start = 0
+        for shape in data.translate(_ALL_ZEROS).split(b"\n"):
+            end = start + len(shape)
+            known = self._by_shape.get(shape)
+            if known is None:
+                known = status_offsets(shape) or self._pattern_of(shape)
+                self._by_shape[shape] = known
+            if isinstance(known, list):
+                known = self._pattern_with_statuses(shape, known, data[start:end])
+            patterns.append(known)
+            start = end + 1
+        return patterns
+
+    def _pattern_with_statuses(self, shape: bytes, offsets: list[int], line: bytes) -> str:
+        signed = with_class_signs(shape, offsets, line)
+        if signed not in self._by_signed_shape:
+            self._by_signed_shape[signed] = self._pattern_of(signed)
+        return self._by_signed_shape[signed]
+
+    def _pattern_of(self, shape: bytes) -> str:
+        text = shape.decode()[:_MOST_CHARS]
+        masked = _TOKEN.sub(lambda token: self._tokens[token[0]], text)
+        return _VARIABLES_IN_A_ROW.sub(VARIABLE, " ".join(masked.split()))
+
+
+def _masked_token(token: str) -> str:
+    if token[0] in CLASS_SIGNS or token[-1] in CLASS_SIGNS:
+        return with_class_names(token.replace("0", "*"))
+    if not _varies(token):
+        return token
+    # A name in front of a value, a route in front of an id, and a level that is glued to either, all stay.
+    name = _NAME_OR_ROUTE.match(token)
+    kept = name[0] if name else ""
+    words = _NOT_A_WORD.split(token[len(kept) :])
+    levels = [word for word in words if len(word) > 2 and is_level(word)]
+    return ":".join([kept + VARIABLE, *levels])
+
+
+def _varies(token: str) -> bool:
+    return "0" in token or token in _CALENDAR or bool(_HEX_WITHOUT_DIGITS.fullmatch(token))

@@ -1,0 +1,132 @@
+"""Find the table in JSON: an array, objects one after another, or rows inside an object."""
+
+import re
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from ...wording import listed
+from ..table import FILE, FieldError, Row, Table
+from .json_frames import objects_of_frame
+from .json_rows import COMMENTS, MOST_DEPTH, cells_of, rows_of_elements, rows_of_lines
+from .json_text import DECODER, NOT_JSON, Member, members_of, skip_gap
+from .names import starts_with_a_field
+from .raw_rows import parts_of
+
+_SAMPLE_ROWS = 100
+_TWO_LINES_OF_OBJECTS = re.compile(r"\{[^\n]*+(?<=\})\s*+\{")
+_TWO_LINES_OF_ARRAYS = re.compile(r"\[[^\n]*+(?<=\])\s*+\[")
+_NEXT_OBJECT_AT_MARGIN = re.compile(r"\n\},?\s*\{")
+
+
+def read_lines(text: str) -> Table:
+    """A table with a row for each line."""
+    return Table(lambda: rows_of_lines(parts_of(text)))
+
+
+def read_json_lines(text: str) -> Table:
+    """The table in a file whose name says JSON Lines. It may still be pretty-printed, or one array."""
+    start = _start_of(text)
+    if _TWO_LINES_OF_OBJECTS.match(text, start) or _TWO_LINES_OF_ARRAYS.match(text, start):
+        return read_lines(text)
+    if text.startswith("[", start):
+        return _array_table(text, start)
+    if _first_object(text, start) is None:
+        return read_lines(text)
+    return _sequence_table(text, start)
+
+
+def read_json(text: str, field: str | None, *, unwrap: bool) -> Table | None:
+    """The table in JSON, or None. Only with `unwrap` are rows looked for inside of one object. Raises FieldError."""
+    start = _start_of(text)
+    if _TWO_LINES_OF_OBJECTS.match(text, start):
+        return read_lines(text)
+    if text.startswith("[", start):
+        return _array_table(text, start)
+    if not unwrap and not _NEXT_OBJECT_AT_MARGIN.search(text):
+        return None
+    first = _first_object(text, start)
+    if first is None:
+        return None
+    members, end = first
+    if text.startswith("{", skip_gap(text, end)):
+        return _sequence_table(text, start)
+    if not unwrap:
+        return None
+    inner = _frame_table(text, start, members, field) or _inner_array_table(text, start, field)
+    if inner is None and field:
+        return _sequence_table(text, start)
+    return inner
+
+
+def _start_of(text: str) -> int:
+    comments = COMMENTS.match(text)
+    return comments.end() if comments else 0
+
+
+def _first_object(text: str, start: int) -> tuple[dict[str, Any], int] | None:
+    """The object at `start` and its end, if a sound one is there."""
+    if not text.startswith("{", start):
+        return None
+    try:
+        return DECODER.raw_decode(text, start)
+    except NOT_JSON:
+        return None
+
+
+def _array_table(text: str, bracket: int) -> Table:
+    """Arrays that follow one another are pages of one table."""
+    rows = partial(rows_of_elements, text, bracket + 1, is_whole_file=True)
+    if _first_element_opens(text, bracket, "["):
+        return Table(rows, note="its rows are lists, which have no fields; for columns, save it as CSV")
+    return Table(rows)
+
+
+def _sequence_table(text: str, start: int) -> Table:
+    return Table(partial(rows_of_elements, text, start, is_whole_file=True))
+
+
+def _frame_table(text: str, start: int, members: dict[str, Any], field: str | None) -> Table | None:
+    objects = objects_of_frame(members, field or "")
+    if objects is None:
+        return None
+    # The cells of one row may lie all over the file.
+    first_line = text.count("\n", 0, start) + 1
+    last_line = text.rstrip().count("\n") + 1
+    return Table(lambda: (Row(cells_of(value), first_line, last_line) for value in objects))
+
+
+def _inner_array_table(text: str, brace: int, field: str | None) -> Table | None:
+    tables: dict[str, Table] = {}
+    for array in _arrays_in(text, brace):
+        tables[array.key] = Table(partial(rows_of_elements, text, array.start + 1, is_whole_file=False))
+    if "schema.fields" in tables and "data" in tables:
+        # This is pandas' shape `table`.
+        return tables["data"]
+    keys = list(tables)
+    if len(keys) > 1 and field:
+        keys = [key for key in keys if starts_with_a_field(tables[key].fields(_SAMPLE_ROWS), field)] or keys
+    if len(keys) > 1:
+        raise FieldError(
+            f"{FILE} holds several lists ({listed(keys)}). Set `field` to a key that only one of them has, "
+            "or `split` to passages to read it as text."
+        )
+    if not keys:
+        return None
+    return replace(tables[keys[0]], note=f"the rows are those of `{keys[0]}`")
+
+
+def _arrays_in(text: str, brace: int, prefix: str = "") -> list[Member]:
+    """The arrays in a sound object, however nested, that are not empty. Those of objects outrank the others."""
+    arrays: list[Member] = []
+    for key, start in members_of(text, brace):
+        if text[start] == "[" and not _first_element_opens(text, start, "]"):
+            arrays.append(Member(prefix + key, start))
+        elif text[start] == "{" and prefix.count(".") < MOST_DEPTH:
+            arrays += _arrays_in(text, start, f"{prefix}{key}.")
+    of_objects = [array for array in arrays if _first_element_opens(text, array.start, "{")]
+    return of_objects or arrays
+
+
+def _first_element_opens(text: str, bracket: int, mark: str) -> bool:
+    return text.startswith(mark, skip_gap(text, bracket + 1))
