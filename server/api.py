@@ -1,8 +1,8 @@
-"""The one way in, for MCP, the command line and Python."""
+"""The one way in, for MCP, HTTP, the command line and Python."""
 
+import hashlib
 import math
 import os
-from collections import OrderedDict
 from collections.abc import AsyncIterator, Iterable, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import replace
@@ -16,48 +16,47 @@ from ..errors import InputError, SemanticsError
 from .answers.files import handed_out
 from .answers.paging import Answers
 from .answers.types import ClassifyAnswer, ClusterAnswer, CompareAnswer, SearchAnswer
-from .context import Context, OutOfTimeError, Threads
-from .embedding.index import STILL_READING
+from .call import Call, OutOfTimeError
+from .corpora.corpora import STILL_READING
+from .corpora.corpus import Corpus
 from .files.roots import Roots
-from .files.walk import Walk
+from .pages import Pages
 from .runtime import Runtime
 from .settings import Settings
 from .tasks import companions
 from .tools.arguments import Arguments
+from .tools.call import ToolCall
 from .tools.catalogue import TOOLS
-from .tools.steps import embed_items
+from .tools.vectors import embed_items
 from .wording import well_formed
 
-_PAGED_ANSWERS = 4
-_STILL_BUSY = {
-    "loading the model": "The model is still downloading, and that goes on. Call again in a minute.",
-    "reading the files": STILL_READING,
-}
+_STILL_DOWNLOADING = "The model is still downloading, and that goes on. Call again in a minute."
+_TOO_LITTLE_LEFT = "Reading and embedding left too little time for the rest. They are kept; call again."
 
 
 class AsyncSemantics:
-    """Keywords are the settings in lower case. Use it in `async with`."""
+    """The four tools, for async programs. Keywords are the settings in lower case. Use it in `async with`."""
 
     def __init__(self, **settings: Any) -> None:
         self.settings = Settings.load(**settings)
         self._real_cache_dir = os.path.realpath(self.settings.cache_dir)
         self._stack = AsyncExitStack()
         self._runtime: Runtime | None = None
-        self._calls: set[anyio.CancelScope] = set()
-        self._paged: OrderedDict[str, tuple[list[Walk], Answers]] = OrderedDict()
+        self._running_calls: set[anyio.CancelScope] = set()
+        self._pages = Pages()
 
     async def __aenter__(self) -> Self:
-        self._threads = Threads(self.settings.workers)
-        self._runtime = Runtime(self.settings, await self._stack.enter_async_context(companions()))
+        group = await self._stack.enter_async_context(companions())
+        self._runtime = Runtime(self.settings, group)
         return self
 
     async def __aexit__(self, *failure: Any) -> bool | None:
         self._runtime = None
-        # They need the engine to take back their requests.
+        # The calls end first, since they need the engine to take back their requests.
         with anyio.CancelScope(shield=True):
-            while self._calls:
-                for call in self._calls:
-                    call.cancel()
+            while self._running_calls:
+                for scope in self._running_calls:
+                    scope.cancel()
                 await anyio.sleep(0.001)
         return await self._stack.__aexit__(*failure)
 
@@ -81,19 +80,19 @@ class AsyncSemantics:
 
     async def embed(self, texts: Iterable[str]) -> np.ndarray:
         """float32, one unit row for each text. A text past the model's window gives the mean of its parts."""
-        given = None if isinstance(texts, str) or not isinstance(texts, Iterable) else list(texts)
-        if given is None or not all(isinstance(text, str) for text in given):
-            raise InputError('`texts` must be a list of strings, such as ["one", "two"].')
-        async with self.call(Roots(())) as context:
-            index = await self.runtime.index()
-            corpus = index.inline(list(map(well_formed, given)) or [""])
-            return (await embed_items(index, context, corpus, "texts")).vectors[: len(given)]
+        checked = _list_of_strings(texts)
+        # An empty list needs a vector too, to learn the width.
+        corpus = Corpus.inline(checked or [""])
+        async with self.call(Roots(())) as call:
+            embedder = await call.models.default(call)
+            embedded = await embed_items(call, embedder, corpus)
+        return embedded.vectors[: len(checked)]
 
     async def status(self) -> dict[str, Any]:
         """The engine, its workers and its caches. Starts nothing."""
         return await self.runtime.status()
 
-    # The rest is for the MCP server and the command line.
+    # The rest is for the servers and the command line.
 
     @property
     def runtime(self) -> Runtime:
@@ -102,60 +101,100 @@ class AsyncSemantics:
         return self._runtime
 
     @asynccontextmanager
-    async def call(self, roots: Roots | None = None, seconds: float = math.inf) -> AsyncIterator[Context]:
-        """Without roots, any file may be read. Work in threads stops when the block is left."""
-        assert self.runtime
-        cache_dir = self.settings.cache_dir
-        roots = roots or Roots((os.path.realpath(os.getcwd()),), confined=False)
-        results = roots.handed_out or partial(handed_out, cache_dir)
-        context = Context(self._threads, replace(roots, cache_dir=self._real_cache_dir, handed_out=results), seconds)
-        with anyio.CancelScope() as call:
-            self._calls.add(call)
+    async def call(self, roots: Roots | None = None, seconds: float = math.inf) -> AsyncIterator[ToolCall]:
+        """One call. Without roots, any file may be read. Work in threads stops when the block is left."""
+        runtime = self.runtime
+        call = ToolCall(runtime.corpora, runtime.models, runtime.threads, self._with_cache(roots), seconds)
+        with anyio.CancelScope() as scope:
+            self._running_calls.add(scope)
             try:
-                yield context
+                yield call
             finally:
-                context.ended = True
-                self._calls.remove(call)
-        if call.cancelled_caught:
+                call.ended = True
+                self._running_calls.remove(scope)
+        if scope.cancelled_caught:
             raise SemanticsError("It was closed during this call. Wait for every call before closing it.")
 
-    async def answers(self, context: Context, tool: str, sent: Mapping[str, Any]) -> tuple[Answers, Arguments]:
-        # Arguments come first: bad input is refused before any model is looked for.
-        arguments = TOOLS[tool].arguments.read(sent, context.notes)
-        if arguments.offset and (kept := self._paged.get(_job(tool, arguments, context))):
-            walks, answers = kept
-            if await context.compute(lambda: all(walk.is_current() for walk in walks), 0, heavy=True):
-                context.walks = walks
-                return answers, arguments
-        report = await TOOLS[tool].run(await self.runtime.index(), context, arguments)
-        context.progress.stage = "computing"
-        return Answers(report, context.notes, self.settings.cache_dir, context.publish), arguments
+    async def answers(self, call: ToolCall, tool: str, sent: Mapping[str, Any]) -> tuple[Answers, Arguments]:
+        """Run a tool. What it reports can then be had whole."""
+        arguments = TOOLS[tool].arguments.read(sent, call.notes)
+        return await self._run(call, tool, arguments), arguments
 
-    async def fitted_answer(self, context: Context, tool: str, sent: Mapping[str, Any]) -> dict[str, Any]:
-        """Within the call's time and the caller's size. A next page does not compute the job again."""
-        with anyio.move_on_after(context.seconds_left):
-            answers, arguments = await self.answers(context, tool, sent)
-            is_chosen = "max_chars" in arguments.model_fields_set
-            fit = partial(answers.fitted, arguments.offset, arguments.max_chars, is_chosen=is_chosen)
-            answer = await context.compute(fit, 0, heavy=not answers.report.is_slight)
-            if "next_offset" in answer and answer["complete"]:
-                self._paged[_job(tool, arguments, context)] = context.walks, answers
-                while len(self._paged) > _PAGED_ANSWERS:
-                    self._paged.popitem(last=False)
-            return answer
-        if context.progress.stage in _STILL_BUSY:
-            raise SemanticsError(_STILL_BUSY[context.progress.stage])
-        if context.progress.stage == "embedding" or context.seconds_for_maths < 0.8 * context.seconds:
-            raise SemanticsError("Reading and embedding left too little time for the rest. They are kept; call again.")
-        raise OutOfTimeError("This work", context.seconds)
+    async def fitted_answer(self, call: ToolCall, tool: str, sent: Mapping[str, Any]) -> dict[str, Any]:
+        """Run a tool, and give one page of its answer within the call's time and the caller's size."""
+        with anyio.move_on_after(call.seconds_left):
+            arguments = TOOLS[tool].arguments.read(sent, call.notes)
+            if arguments.offset:
+                return await self._later_page(call, tool, arguments)
+            return await self._first_page(call, tool, arguments)
+        raise _out_of_time(call)
+
+    async def _first_page(self, call: ToolCall, tool: str, arguments: Arguments) -> dict[str, Any]:
+        answers = await self._run(call, tool, arguments)
+        page = await _page(call, answers, arguments)
+        if "next_offset" in page:
+            await self._pages.remember(call, _job(call, tool, arguments), answers, is_first=True)
+        elif not self._pages.is_empty and arguments.paths:
+            self._pages.forget(_job(call, tool, arguments))
+        return page
+
+    async def _later_page(self, call: ToolCall, tool: str, arguments: Arguments) -> dict[str, Any]:
+        job = _job(call, tool, arguments)
+        answers = await self._pages.recall(call, job)
+        if answers is None:
+            answers = await self._run(call, tool, arguments)
+            await self._pages.check(call, job)
+            await self._pages.remember(call, job, answers, is_first=False)
+        return await _page(call, answers, arguments)
+
+    async def _run(self, call: ToolCall, tool: str, arguments: Arguments) -> Answers:
+        report = await TOOLS[tool].run(call, arguments)
+        return Answers(report, call.notes, self.settings.cache_dir, call.publish)
 
     async def _whole(self, tool: str, /, **sent: Any) -> dict[str, Any]:
-        async with self.call() as context:
-            answers, arguments = await self.answers(context, tool, sent)
-            return await context.compute(
-                partial(answers.whole, arguments.offset), 0, heavy=not answers.report.is_slight
-            )
+        async with self.call() as call:
+            answers, arguments = await self.answers(call, tool, sent)
+            write = partial(answers.whole, arguments.offset)
+            if answers.report.is_slight:
+                return call.on_loop(write)
+            return await call.in_thread(write)
+
+    def _with_cache(self, roots: Roots | None) -> Roots:
+        """Roots that keep walks out of the cache, and yet let an earlier answer's files be read."""
+        if roots is None:
+            roots = Roots((os.path.realpath(os.getcwd()),), confined=False)
+        results = roots.handed_out or partial(handed_out, self.settings.cache_dir)
+        return replace(roots, cache_dir=self._real_cache_dir, handed_out=results)
 
 
-def _job(tool: str, arguments: Arguments, context: Context) -> str:
-    return f"{tool} {context.roots.folders} {arguments.model_dump_json(exclude={'offset', 'max_chars'})}"
+async def _page(call: Call, answers: Answers, arguments: Arguments) -> dict[str, Any]:
+    is_chosen = "max_chars" in arguments.model_fields_set
+    fit = partial(answers.fitted, arguments.offset, arguments.max_chars, is_chosen=is_chosen)
+    if answers.report.is_slight:
+        return call.on_loop(fit)
+    return await call.in_thread(fit)
+
+
+def _job(call: Call, tool: str, arguments: Arguments) -> bytes:
+    """What the pages of one answer have in common."""
+    shared = arguments.model_dump_json(exclude={"offset", "max_chars"})
+    return hashlib.sha256(f"{tool} {call.roots.folders!a} {shared}".encode()).digest()
+
+
+def _out_of_time(call: Call) -> SemanticsError:
+    stage = call.progress.stage
+    if stage == "loading the model":
+        return SemanticsError(_STILL_DOWNLOADING)
+    if stage == "reading the files":
+        return SemanticsError(STILL_READING)
+    if stage == "embedding" or call.seconds_for_maths < 0.8 * call.seconds:
+        return SemanticsError(_TOO_LITTLE_LEFT)
+    return OutOfTimeError("This work", call.seconds)
+
+
+def _list_of_strings(texts: object) -> list[str]:
+    if isinstance(texts, Iterable) and not isinstance(texts, str):
+        given = list(texts)
+        if all(isinstance(text, str) for text in given):
+            return [well_formed(text) for text in given]
+    raise InputError('`texts` must be a list of strings, such as ["one", "two"].')

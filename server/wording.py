@@ -17,17 +17,29 @@ def well_formed(text: str) -> str:
 
 
 def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+    """Such as "1 row" or "2,000 rows"."""
+    ending = "" if number == 1 else "s"
+    return f"{number:,} {noun}{ending}"
 
 
 def excerpt(text: str, limit: int) -> str:
-    return text if len(text) <= limit else text[: limit - 1].rstrip() + "…"
+    """The text in at most `limit` characters. One that was cut ends in "…"."""
+    if len(text) <= limit:
+        return text
+    return text[: limit - 1].rstrip() + "…"
 
 
 def listed(names: Sequence[object], most: int = 5) -> str:
+    """Such as "a, b and 3 more"."""
     shown = ", ".join(excerpt(str(name), 120) for name in names[:most])
-    return shown if len(names) <= most else f"{shown} and {len(names) - most:,} more"
+    if len(names) <= most:
+        return shown
+    return f"{shown} and {len(names) - most:,} more"
 
 
 def either(names: Sequence[str]) -> str:
-    return f"{', '.join(names[:-1])} or {names[-1]}" if len(names) > 1 else names[0]
+    """Such as "a, b or c"."""
+    *others, last = names
+    if not others:
+        return last
+    return f"{', '.join(others)} or {last}"

@@ -80,7 +80,8 @@ def _readable(status: dict[str, Any], settings: Settings) -> str:
 async def download() -> str:
     async with AsyncSemantics(share=False, disk_mb=0, workers=1) as semantics:
         await semantics.embed(["ready"])
-        model = (await semantics.runtime.index()).model
+        async with semantics.call() as call:
+            model = (await call.models.default(call)).model
     return printable(f"{model.name} is ready ({model.encoder}, {model.precision}). {model.folder}")
 
 

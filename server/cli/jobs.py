@@ -12,7 +12,7 @@ from ..answers.paging import Answers, text_form
 from ..answers.report import Record, Report
 from ..answers.table import csv_lines, item_record, table_lines
 from ..api import AsyncSemantics
-from ..context import Progress
+from ..call import Progress
 from ..tasks import companions, until_signalled
 from .parser import JOBS, as_options
 from .readable import readable_lines
@@ -24,10 +24,10 @@ def run(options: argparse.Namespace) -> int:
     outcome: list[tuple[Answers, Record]] = []
 
     async def work() -> None:
-        async with AsyncSemantics() as semantics, semantics.call() as context, companions() as group:
-            group.start_soon(_show_progress, context.progress)
-            answers, arguments = await semantics.answers(context, JOBS[options.command], sent)
-            outcome.append((answers, await context.compute(partial(answers.whole, arguments.offset), 0, heavy=True)))
+        async with AsyncSemantics() as semantics, semantics.call() as call, companions() as group:
+            group.start_soon(_show_progress, call.progress)
+            answers, arguments = await semantics.answers(call, JOBS[options.command], sent)
+            outcome.append((answers, await call.in_thread(partial(answers.whole, arguments.offset))))
 
     try:
         if signal := anyio.run(until_signalled, work):

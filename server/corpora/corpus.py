@@ -4,7 +4,7 @@ import itertools
 import os
 import threading
 from collections.abc import Hashable, Sequence
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -12,12 +12,16 @@ from ..conditions.condition import Rows
 from ..files.file import File
 from ..wording import counted, listed
 from .document import Document
+from .item import ItemKind
 from .keywords import Keywords
 
-_CONTEXT_CHARS = 160
+_SECTION_CHARS = 160
+"""How much of a passage's section the model reads with it."""
 
 
 class Corpus:
+    """Items by index. Each has a text, and one from a file has a place."""
+
     def __init__(
         self,
         key: Hashable,
@@ -26,31 +30,40 @@ class Corpus:
         notes: Sequence[str] = (),
         chosen: np.ndarray | None = None,
     ) -> None:
-        """`files` has one for each document, or none for inline texts. `chosen` counts through all their items."""
-        self.key, self.documents, self.files, self.notes, self.chosen = key, documents, files, list(notes), chosen
-        sizes = np.array([len(document.texts) for document in documents])
+        self.key = key
+        """What was asked for. It stays the same when a file is edited."""
+        self.documents = documents
+        self.files = files
+        """One for each document, or none for inline texts."""
+        self.notes = list(notes)
+        self.chosen = chosen
+        """The items that are kept, counting through all the documents. None for all."""
         self.texts = list(itertools.chain.from_iterable(document.texts for document in documents))
+        sizes = np.array([len(document.texts) for document in documents])
         self.owners = np.repeat(np.arange(len(documents)), sizes)
-        """For each item, its document."""
-        self._places = np.arange(len(self.texts)) - (np.cumsum(sizes) - sizes)[self.owners]
+        """For each item, the number of its document."""
+        starts = np.cumsum(sizes) - sizes
+        self.positions = np.arange(len(self.texts)) - starts[self.owners]
+        """For each item, its position in its document."""
+        if chosen is not None:
+            self.texts = [self.texts[index] for index in chosen.tolist()]
+            self.owners = self.owners[chosen]
+            self.positions = self.positions[chosen]
         self.counts: np.ndarray | None = None
         """For templates, how many lines each stands for."""
-        self._lasts: dict[int, dict[str, Any]] = {}
+        self._last_places: dict[int, dict[str, Any]] = {}
         """For templates that a later file has too, where they end."""
-        if chosen is not None:
-            self.texts = [self.texts[n] for n in chosen.tolist()]
-            self.owners, self._places = self.owners[chosen], self._places[chosen]
         self._keywords: Keywords | None = None
-        self._indexing = threading.Lock()
+        self._keywords_lock = threading.Lock()
 
     @classmethod
-    def inline(cls, texts: list[str], noun: str = "text") -> "Corpus":
+    def inline(cls, texts: list[str], noun: str = "text") -> Self:
+        """The corpus of texts that are in no file. `noun` is what a note calls one."""
         notes: list[str] = []
         if not all(map(str.strip, texts)):
-            blank = [index for index, text in enumerate(texts) if not text.strip()]
-            notes = [
-                f"{counted(len(blank), f'blank {noun}')}, at index {listed(blank)}: a blank's score means nothing."
-            ]
+            blanks = [index for index, text in enumerate(texts) if not text.strip()]
+            how_many = counted(len(blanks), f"blank {noun}")
+            notes.append(f"{how_many}, at index {listed(blanks)}: a blank's score means nothing.")
         return cls((noun, *texts), [Document(texts)], notes=notes)
 
     def __len__(self) -> int:
@@ -59,14 +72,14 @@ class Corpus:
     @property
     def keywords(self) -> Keywords:
         # Not a cached_property: in Python 3.11 all instances share its lock, and a large corpus would hold up the rest.
-        with self._indexing:
-            self._keywords = self._keywords or Keywords(
-                self.documents, self.files, self.texts, self.owners, self.chosen
-            )
+        with self._keywords_lock:
+            if self._keywords is None:
+                self._keywords = Keywords(self.documents, self.files, self.texts, self.owners, self.chosen)
             return self._keywords
 
     @property
     def cost(self) -> int:
+        """Bytes of memory."""
         return sum(document.cost for document in self.documents)
 
     def file(self, index: int) -> File | None:
@@ -75,61 +88,90 @@ class Corpus:
     def document(self, index: int) -> Document:
         return self.documents[self.owners[index]]
 
+    def kind(self, index: int) -> ItemKind:
+        return self.document(index).kind
+
     def place(self, index: int) -> dict[str, Any]:
-        """Where an item is, in the fields of an answer."""
-        if not (file := self.file(index)):
+        """Where an item is, in the fields of an answer. Empty for an inline text."""
+        file = self.file(index)
+        if file is None:
             return {}
-        count = {} if self.counts is None else {"count": int(self.counts[index]), **self._lasts.get(index, {})}
-        return {"path": file.shown, **self.document(index).place(self._places[index]), **count}
+        place = {"path": file.shown, **self.document(index).place(self.positions[index])}
+        if self.counts is not None:
+            place["count"] = int(self.counts[index])
+            place.update(self._last_places.get(index, {}))
+        return place
 
     def address(self, index: int) -> str:
-        return "{path}:{line}".format_map(self.place(index)) if self.files else f"index {index}"
+        """An item's place in short, as `path:line`."""
+        if not self.files:
+            return f"index {index}"
+        place = self.place(index)
+        return f"{place['path']}:{place['line']}"
 
     def record(self, index: int) -> int | None:
-        """The place of an item's row among its document's records."""
+        """The position of an item's row among its document's records."""
         record_of = self.document(index).record_of
-        return record_of[self._places[index]] if record_of else None
+        return record_of[self.positions[index]] if record_of else None
 
     def cells(self, index: int) -> dict[str, str]:
-        """A row's own columns. For any other item, its fields serve as such."""
-        if (record := self.record(index)) is not None:
+        """A row's columns. For any other item, the fields of its place serve as such."""
+        record = self.record(index)
+        if record is not None:
             return self.document(index).records[record]
         return {name: str(value) for name, value in self.place(index).items() if name != "path"}
 
     def rows(self) -> Rows:
-        paths = [self.files[owner].shown for owner in self.owners.tolist()] if self.files else [""] * len(self)
-        given = {"text": self.texts, "path": paths}
+        """The items as a table, for `where`, `by` and `columns`."""
+        indices = range(len(self))
+        given = {"text": self.texts, "path": [self.files[owner].shown for owner in self.owners.tolist()]}
         if any(document.sheets for document in self.documents):
-            given["sheet"] = [self.place(index).get("sheet", "") for index in range(len(self))]
-        return Rows(list(map(self.cells, range(len(self)))), **given)
+            given["sheet"] = [self.place(index).get("sheet", "") for index in indices]
+        return Rows([self.cells(index) for index in indices], **given)
 
     def for_model(self, index: int) -> str:
         """What the model reads of an item. For a search, a passage comes with its file's name and its section."""
-        document, text, n = self.document(index), self.texts[index], self._places[index]
-        if "template" in document.places:
-            return document.places["template"][n].replace("<*>", " ").strip() or text
-        if not (document.is_passages and "text" in document.arrays):
+        document = self.document(index)
+        text = self.texts[index]
+        position = self.positions[index]
+        if document.kind is ItemKind.TEMPLATE:
+            fixed_words = document.places["template"][position].replace("<*>", " ")
+            return fixed_words.strip() or text
+        is_searched = "text" in document.arrays
+        if document.kind is not ItemKind.PASSAGE or not is_searched:
             return text
-        section = document.places["section"][n] if "section" in document.places else None
-        name = os.path.splitext(os.path.basename(self.files[self.owners[index]].shown))[0]
-        return f"{name} {(section or '')[-_CONTEXT_CHARS:]}\n{text}"
+        section = ""
+        if "section" in document.places:
+            section = document.places["section"][position] or ""
+        file_name = os.path.basename(self.files[self.owners[index]].shown)
+        title = os.path.splitext(file_name)[0]
+        return f"{title} {section[-_SECTION_CHARS:]}\n{text}"
 
     def with_templates_merged(self) -> "Corpus":
-        """A kind of line that several files have stands once, where it first occurs."""
-        kinds = [kind for document in self.documents for kind in document.places.get("template", ())]
-        counts = [count for document in self.documents for count in document.places.get("count", ())]
-        first_of, last_of = dict[str, int](), {kind: n for n, kind in enumerate(kinds)}
-        firsts = np.array([first_of.setdefault(kind, n) for n, kind in enumerate(kinds)], np.intp)
-        merged = Corpus(self.key, self.documents, self.files, self.notes, np.unique(firsts))
-        merged.counts = np.bincount(firsts, counts).astype(np.int64)[np.unique(firsts)]
-        for index, first in enumerate(np.unique(firsts).tolist()):
-            if (last := last_of[kinds[first]]) != first:
-                place = self.place(last)
-                merged._lasts[index] = {"last_path": place["path"], "last_line": place["last_line"]}
+        """The corpus in which a template that several files have stands once, where it first occurs."""
+        templates: list[str] = []
+        counts: list[int] = []
+        for document in self.documents:
+            templates += document.places.get("template", ())
+            counts += document.places.get("count", ())
+        occurrences: dict[str, list[int]] = {}
+        for index, template in enumerate(templates):
+            occurrences.setdefault(template, []).append(index)
+
+        firsts = np.array([indices[0] for indices in occurrences.values()], np.intp)
+        merged = Corpus(self.key, self.documents, self.files, self.notes, firsts)
+        merged.counts = np.zeros(len(firsts), np.int64)
+        for merged_index, indices in enumerate(occurrences.values()):
+            merged.counts[merged_index] = sum(counts[index] for index in indices)
+            if len(indices) > 1:
+                last = self.place(indices[-1])
+                merged._last_places[merged_index] = {"last_path": last["path"], "last_line": last["last_line"]}
         return merged
 
     def meeting(self, where: str) -> "Corpus":
+        """The corpus of the items that meet a condition. Raises InputError if there is none."""
         rows = self.rows()
-        if not (chosen := rows.meeting(where)):
+        chosen = rows.meeting(where)
+        if not chosen:
             raise rows.none_meets()
         return Corpus(self.key, self.documents, self.files, [*self.notes, *rows.notes], np.array(chosen))

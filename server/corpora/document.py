@@ -3,21 +3,26 @@
 import json
 from dataclasses import dataclass, field, fields
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 from ...workers import frames
+from .item import ItemKind
 
-FORMAT_VERSION = 1
-"""Of a packed document."""
-READER_VERSION = 1
-"""Raise it whenever the same file would give another document, so that none that is stored is used."""
+FORMAT_VERSION = 2
+"""Of a packed document. Raise it when a field goes or changes its meaning, or when a text gets other terms."""
 
-_ITEM_OVERHEAD = 200
+_ITEM_OVERHEAD_BYTES = 200
+_DOCUMENT_OVERHEAD_BYTES = 1000
+_UNPACKED_RECORDS = 6
+"""How many times as large records are in memory as in JSON."""
 
 
 @dataclass
 class Document:
+    """The items of one file, and what the caller should know of how it was read."""
+
     texts: list[str] = field(default_factory=list[str])
+    kind: ItemKind = ItemKind.TEXT
     places: dict[str, list[Any]] = field(default_factory=dict[str, list[Any]])
     """The fields of the items, such as `line` and `page`, as columns. None where an item has no such field."""
     notes: list[str] = field(default_factory=list[str])
@@ -32,39 +37,57 @@ class Document:
     may_heal: bool = False
     """Trying again costs little, so it is not even kept in memory."""
     is_table: bool = False
-    is_passages: bool = False
     is_code: bool = False
     record_of: list[int] = field(default_factory=list[int])
-    """For each item of a table, its place in `records`."""
+    """For each item of a table, its position in `records`."""
     sheets: list[tuple[str, int]] = field(default_factory=list[tuple[str, int]])
     """The name of each sheet that has records, and how many."""
     arrays: dict[str, bytes] = field(default_factory=dict[str, bytes])
     """`records` as JSON; for a search, each kind of terms as uint32, and how many of them each item has."""
 
+    @property
+    def is_passages(self) -> bool:
+        return self.kind is ItemKind.PASSAGE
+
     @cached_property
     def records(self) -> list[dict[str, str]]:
         """Every row of a table with all its cells, those without text too."""
         runs: list[tuple[list[str], list[list[str]]]] = json.loads(self.arrays.get("records", b"[]"))
-        return [dict(zip(names, row, strict=True)) for names, rows in runs for row in rows]
+        records: list[dict[str, str]] = []
+        for names, rows in runs:
+            records += [dict(zip(names, row, strict=True)) for row in rows]
+        return records
 
     @cached_property
     def cost(self) -> int:
         """Bytes of memory, with the records that may be unpacked."""
-        text = sum(len(text) if text.isascii() else 2 * len(text) for text in self.texts)
-        arrays = sum(map(len, self.arrays.values())) + 6 * len(self.arrays.get("records", b""))
-        return text + arrays + _ITEM_OVERHEAD * len(self.texts) + 1000
+        text_bytes = sum(map(_bytes_in_memory, self.texts))
+        array_bytes = sum(map(len, self.arrays.values()))
+        record_bytes = _UNPACKED_RECORDS * len(self.arrays.get("records", b""))
+        overhead = _DOCUMENT_OVERHEAD_BYTES + _ITEM_OVERHEAD_BYTES * len(self.texts)
+        return text_bytes + array_bytes + record_bytes + overhead
 
-    def place(self, n: int) -> dict[str, Any]:
-        return {name: value for name, column in self.places.items() if (value := column[n]) is not None}
+    def place(self, position: int) -> dict[str, Any]:
+        """The fields that say where an item is in its file."""
+        return {name: column[position] for name, column in self.places.items() if column[position] is not None}
 
     def pack(self) -> bytes:
-        head = {own.name: getattr(self, own.name) for own in fields(self)}
+        head = {attribute.name: getattr(self, attribute.name) for attribute in fields(self)}
         head["arrays"] = {name: len(array) for name, array in self.arrays.items()}
         return frames.pack(head, b"".join(self.arrays.values()))
 
     @classmethod
-    def unpack(cls, packed: bytes) -> "Document":
-        (head, body), start = frames.unpack(packed), 0
+    def unpack(cls, packed: bytes) -> Self:
+        head, body = frames.unpack(packed)
+        arrays: dict[str, bytes] = {}
+        start = 0
         for name, size in head["arrays"].items():
-            head["arrays"][name], start = body[start : start + size], start + size
+            arrays[name] = body[start : start + size]
+            start += size
+        head["arrays"] = arrays
+        head["kind"] = ItemKind(head["kind"])
         return cls(**head)
+
+
+def _bytes_in_memory(text: str) -> int:
+    return len(text) if text.isascii() else 2 * len(text)

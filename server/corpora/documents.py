@@ -2,126 +2,188 @@
 
 import threading
 from collections import OrderedDict
-from collections.abc import Callable
+from collections.abc import Hashable
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import anyio
 import anyio.to_thread
 
 from .. import limits
 from ..files.file import File, Stamp, wait_until_settled
-from ..readers import format_of
 from ..readers.content import ReadOptions
 from .document import Document
+from .file_formats import format_of_file
 from .reader_pool import Batch, batches_of, read_in_processes
 from .reading import read_document, starts_as_binary
-from .store import DocumentStore, identity
+from .store import DocumentStore, way_of_reading
 
 MAX_BYTES = 256 << 20
 IN_THREAD_BYTES = 2 << 20
 """So little plain text is read sooner than a process starts, and ends soon if nobody waits."""
 
 _LOADED_AT_ONCE = 200
+_THREADS = 8
+_LARGE_READINGS = 4
 
 
 class DocumentCache:
+    """Gives the documents of files, and reads only those that no server has read before."""
+
     def __init__(self, folder: Path, disk_bytes: int, processes: int) -> None:
-        self._open_store = partial(DocumentStore, folder, disk_bytes)
+        self._folder = folder
+        self._disk_bytes = disk_bytes
         self._processes = processes
-        self._documents: OrderedDict[object, tuple[Stamp, Document]] = OrderedDict()
-        self._bytes = 0
-        self._lock = threading.Lock()
-        self._threads = anyio.CapacityLimiter(8)
-        self._large_readings = anyio.CapacityLimiter(4)
+        self._memory = _Memory()
+        self._threads = anyio.CapacityLimiter(_THREADS)
+        self._large_readings = anyio.CapacityLimiter(_LARGE_READINGS)
 
     async def read(self, files: list[File], options: ReadOptions) -> list[Document]:
-        """Raises InputError as soon as the sizes or the running count pass a limit."""
-        found: dict[File, Document] = {}
-        store, items, left = self._open_store(), 0, threading.Event()
+        """One document for each file. Raises InputError as soon as the sizes or the running count pass a limit."""
+        store = DocumentStore(self._folder, self._disk_bytes)
+        gathering = _Gathering(self._memory, store, options)
         in_thread = partial(anyio.to_thread.run_sync, abandon_on_cancel=True, limiter=self._threads)
-
-        def take(file: File, document: Document) -> None:
-            nonlocal items
-            found[file], items = document, items + len(document.texts)
-            if items > limits.ITEMS:
-                raise limits.too_many_items()
-            if left.is_set():
-                raise InterruptedError
-
-        def keep(batch: Batch, packed: list[bytes]) -> None:
-            fresh = dict(zip(batch.files, packed, strict=True))
-            self._unpack(fresh, options, take)
-            store.put({file: own for file, own in fresh.items() if not found[file].is_passing}, options)
-            store.put({batch.files[0]: batch.extract} if batch.extract else {}, None)
-
-        def read_what_is_near() -> list[Batch]:
-            unread = self._recall(files, options, store, take)
-            wait_until_settled(unread)
-            plain = [file for file in unread if not format_of(file.ending).is_parsed]
-            if sum(file.size for file in plain) <= IN_THREAD_BYTES:
-                for own in batches_of(plain):
-                    keep(Batch(own), [read_document(file, options).pack() for file in own])
-            unread = [file for file in unread if file not in found]
-            extracts = store.get([file for file in unread if format_of(file.ending).is_packed], None)
-            return [Batch(own, extracts.get(own[0], b"")) for own in batches_of(unread)]
-
         try:
-            if batches := await in_thread(read_what_is_near):
+            batches = await in_thread(gathering.take_what_is_near, files)
+            if batches:
                 async with self._large_readings:
-                    await read_in_processes(batches, options, self._processes, partial(in_thread, keep))
+                    keep = partial(in_thread, gathering.keep)
+                    await read_in_processes(batches, options, self._processes, keep)
         finally:
-            left.set()
+            gathering.is_abandoned = True
             with anyio.CancelScope(shield=True):
                 await in_thread(store.close)
-        return [found[file] for file in files]
+        return [gathering.documents[file] for file in files]
 
-    def _recall(
-        self, files: list[File], options: ReadOptions, store: DocumentStore, take: Callable[[File, Document], None]
-    ) -> list[File]:
-        """Take what memory and the disk have. Returns the rest."""
-        _check_size(files)
-        unseen: list[File] = []
+
+class _Remembered(NamedTuple):
+    stamp: Stamp
+    document: Document
+
+
+class _Memory:
+    """The documents that were used last. Any thread may use it."""
+
+    def __init__(self) -> None:
+        self._documents: OrderedDict[Hashable, _Remembered] = OrderedDict()
+        self._bytes = 0
+        self._lock = threading.Lock()
+
+    def get(self, file: File, options: ReadOptions) -> Document | None:
+        key = (file.real, way_of_reading(file, options))
         with self._lock:
-            for file in files:
-                kept = self._documents.get(key := identity(file, options))
-                if kept and kept[0] == file.stamp:
-                    self._documents.move_to_end(key)
-                    take(file, kept[1])
-                else:
-                    unseen.append(file)
-        unread: list[File] = []
-        for start in range(0, len(unseen), _LOADED_AT_ONCE):
-            stored = store.get(part := unseen[start : start + _LOADED_AT_ONCE], options)
-            self._unpack(stored, options, take)
-            unread += [file for file in part if file not in stored]
-        return unread
+            remembered = self._documents.get(key)
+            if remembered is None or remembered.stamp != file.stamp:
+                return None
+            self._documents.move_to_end(key)
+        return remembered.document
 
-    def _unpack(self, packed: dict[File, bytes], options: ReadOptions, take: Callable[[File, Document], None]) -> None:
-        for file, own in packed.items():
-            document, key = Document.unpack(own), identity(file, options)
-            with self._lock:
-                if stale := self._documents.pop(key, None):
-                    self._bytes -= stale[1].cost
-                if document.cost <= MAX_BYTES and file.content is None and not document.may_heal:
-                    self._documents[key] = file.stamp, document
-                    self._bytes += document.cost
-                while self._bytes > MAX_BYTES:
-                    self._bytes -= self._documents.popitem(last=False)[1][1].cost
-            take(file, document)
+    def put(self, file: File, options: ReadOptions, document: Document) -> None:
+        key = (file.real, way_of_reading(file, options))
+        is_worth_keeping = document.cost <= MAX_BYTES and file.content is None and not document.may_heal
+        with self._lock:
+            stale = self._documents.pop(key, None)
+            if stale:
+                self._bytes -= stale.document.cost
+            if is_worth_keeping:
+                self._documents[key] = _Remembered(file.stamp, document)
+                self._bytes += document.cost
+            while self._bytes > MAX_BYTES:
+                _, oldest = self._documents.popitem(last=False)
+                self._bytes -= oldest.document.cost
+
+
+class _Gathering:
+    """The documents of one reading, as they come in. Its methods block."""
+
+    def __init__(self, memory: _Memory, store: DocumentStore, options: ReadOptions) -> None:
+        self.documents: dict[File, Document] = {}
+        self.is_abandoned = False
+        self._memory = memory
+        self._store = store
+        self._options = options
+        self._items = 0
+
+    def take_what_is_near(self, files: list[File]) -> list[Batch]:
+        """Take what memory and the index have, and read a little plain text. Returns the rest, for processes."""
+        _check_size(files)
+        self._take_from_memory(files)
+        wait_until_settled(self._lacking(files))
+        self._take_from_store(self._lacking(files))
+        self._read_if_little(self._lacking(files))
+        unread = self._lacking(files)
+        extracts = self._store.get([file for file in unread if format_of_file(file).is_packed], None)
+        return [Batch(batch, extracts.get(batch[0], b"")) for batch in batches_of(unread)]
+
+    def keep(self, batch: Batch, packed: list[bytes]) -> None:
+        """Take documents that were just read, and store them."""
+        values = dict(zip(batch.files, packed, strict=True))
+        self._unpack(values)
+        lasting = {file: value for file, value in values.items() if not self.documents[file].is_passing}
+        self._store.put(lasting, self._options)
+        if batch.extract:
+            self._store.put({batch.files[0]: batch.extract}, None)
+
+    def _lacking(self, files: list[File]) -> list[File]:
+        return [file for file in files if file not in self.documents]
+
+    def _take_from_memory(self, files: list[File]) -> None:
+        for file in files:
+            document = self._memory.get(file, self._options)
+            if document is not None:
+                self._take(file, document)
+
+    def _take_from_store(self, files: list[File]) -> None:
+        for start in range(0, len(files), _LOADED_AT_ONCE):
+            self._stop_if_abandoned()
+            self._unpack(self._store.get(files[start : start + _LOADED_AT_ONCE], self._options))
+
+    def _read_if_little(self, files: list[File]) -> None:
+        plain = [file for file in files if not format_of_file(file).is_parsed]
+        if sum(file.size for file in plain) > IN_THREAD_BYTES:
+            return
+        for batch in batches_of(plain):
+            packed = [read_document(file, self._options).pack() for file in batch]
+            self.keep(Batch(batch), packed)
+
+    def _unpack(self, values: dict[File, bytes]) -> None:
+        for file, packed in values.items():
+            document = Document.unpack(packed)
+            self._memory.put(file, self._options, document)
+            self._take(file, document)
+
+    def _take(self, file: File, document: Document) -> None:
+        self.documents[file] = document
+        self._items += len(document.texts)
+        if self._items > limits.ITEMS:
+            raise limits.too_many_items()
+        self._stop_if_abandoned()
+
+    def _stop_if_abandoned(self) -> None:
+        if self.is_abandoned:
+            raise InterruptedError
 
 
 def _check_size(files: list[File]) -> None:
-    """Binary files do not count, but telling costs a read, so that is done only when it matters."""
-    files = [file for file in files if not format_of(file.ending).is_packed]
-    unseen, text = sum(file.size for file in files), 0
-    for file in sorted(files, key=lambda file: -file.size) if unseen > limits.FILE_BYTES else ():
-        unseen -= file.size
-        try:
-            text += 0 if starts_as_binary(file) else file.size
-        except OSError:
-            continue
-        if text > limits.FILE_BYTES:
-            raise limits.too_many_bytes()
-        if text + unseen <= limits.FILE_BYTES:
+    """Refuse too much text. Binary files do not count, but telling costs a read, so that is done only if it matters."""
+    if sum(file.size for file in files) <= limits.FILE_BYTES:
+        return
+    files = [file for file in files if not format_of_file(file).is_packed]
+    unseen_bytes = sum(file.size for file in files)
+    text_bytes = 0
+    for file in sorted(files, key=lambda file: -file.size):
+        if text_bytes + unseen_bytes <= limits.FILE_BYTES:
             return
+        unseen_bytes -= file.size
+        if _is_text(file):
+            text_bytes += file.size
+        if text_bytes > limits.FILE_BYTES:
+            raise limits.too_many_bytes()
+
+
+def _is_text(file: File) -> bool:
+    try:
+        return not starts_as_binary(file)
+    except OSError:
+        return False

@@ -12,7 +12,7 @@ from ..readers.passages.front_matter import front_matter
 from ..semantics.terms import name_ids, term_ids
 from .block_items import items_of_blocks, whole_file_items
 from .document import Document
-from .item import Item
+from .item import Item, item_kind
 from .row_items import items_of_tables
 
 _TERM_BYTES = 4
@@ -24,6 +24,7 @@ def document_of(content: Content, options: ReadOptions, besides: Iterable[str] =
     document = Document(notes=list(content.notes), guessed_encoding=content.guessed_encoding)
     if content.tables:
         document.is_table = True
+        document.kind = item_kind(options.split, is_table=True)
         rows = items_of_tables(content.tables, options, [options.besides, *besides], document)
         fill(document, rows, options)
     else:
@@ -46,7 +47,7 @@ def fill(document: Document, items: Iterable[Item], options: ReadOptions, metada
 
 def _fill_with_text(document: Document, content: Content, options: ReadOptions) -> None:
     split = _text_split(content, options)
-    document.is_passages = split == "passages"
+    document.kind = item_kind(split, is_table=False)
     document.is_code = any(block.genre == "code" for block in content.blocks)
     metadata = ""
     if split == "passages" and content.blocks:

@@ -10,12 +10,15 @@ import numpy as np
 from ..files.file import File
 from ..semantics import roles
 from ..semantics.bm25 import Matches, TermLists, idf_of
-from ..semantics.ranking import Evidence, Question
+from ..semantics.question import Question
+from ..semantics.signals import PassageEvidence, Scorer
 from ..semantics.terms import name_ids, query_terms, term_id, term_ids
 from .document import Document
 
 
 class Keywords:
+    """The terms of a corpus's items."""
+
     def __init__(
         self,
         documents: Sequence[Document],
@@ -24,78 +27,140 @@ class Keywords:
         owners: np.ndarray,
         chosen: np.ndarray | None,
     ) -> None:
-        def joined(kind: str) -> TermLists:
-            ids, counts = (
-                b"".join(own.arrays.get(name, b"") for own in documents) for name in (kind, f"{kind} counts")
-            )
-            every = TermLists(np.frombuffer(ids, np.uint32), np.frombuffer(counts, np.uint32))
-            return every if chosen is None else every.select(chosen)
-
-        self._texts, self._owners, self._files = texts, owners, len(documents)
-        self.text = joined("text") if files else TermLists.of(list(map(term_ids, texts)))
+        """The arguments are the corpus's attributes of those names."""
+        self._texts = texts
+        if files:
+            self.text = _stored_terms(documents, "text", chosen)
+        else:
+            self.text = TermLists.of([term_ids(text) for text in texts])
         self.is_passage = np.array([document.is_passages for document in documents])[owners]
-        self._knows_files = bool(self.is_passage.any())
-        if self._knows_files:
-            self._section, self._defined = joined("section"), joined("defined")
-            sections = [name for own in documents for name in own.places.get("section", [None] * len(own.texts))]
-            opens = np.array(
-                [name is None or name != above for above, name in zip([None, *sections], sections, strict=False)]
-            )
-            self._opens = opens if chosen is None else opens[chosen]
-            # The folders that all files share tell none apart.
-            shared = len(posixpath.commonpath([posixpath.dirname(file.shown).lstrip("/") for file in files]))
-            paths = [os.path.splitext(file.shown[shared:])[0] for file in files]
-            self._paths, self._names = (
-                TermLists.of([term_ids(name(path)) for path in paths]) for name in (str, roles.own_name)
-            )
-            self._depths = np.array([file.shown.count("/") for file in files])
-            self._roles = np.array(
-                [roles.role_of(file.shown[shared:], own.is_code) for file, own in zip(files, documents, strict=True)]
-            )
+        self.has_passages = bool(self.is_passage.any())
+        self._surroundings = None
+        if self.has_passages:
+            self._surroundings = _Surroundings(documents, files, owners, chosen, self.is_passage)
 
-    def evidence(self, question: Question) -> Evidence:
-        ids = list(map(term_id, question.terms))
-        text = self.text.match(ids)
-        idf = text.idf()
-        scores, most = text.weighted(idf), idf.sum()
+    def scorer(self, question: Question) -> Scorer:
+        matches = self.text.match([term_id(term) for term in question.terms])
+        text_scores = self._text_scores(question, matches)
+        if self._surroundings is None:
+            return Scorer(question, text_scores, None)
+        return Scorer(question, text_scores, self._surroundings.evidence(question, matches, text_scores))
+
+    def _text_scores(self, question: Question, matches: Matches) -> np.ndarray:
+        """BM25 as a share of the most that the query could score. An exact literal counts its parts once more."""
+        idf = matches.idf()
+        scores = matches.weighted(idf)
+        most = idf.sum()
         for literal in question.literals:
-            holders, weight = self._holders(literal, question.terms, text, idf)
-            scores[holders] += weight
-            most += weight
-        if not self._knows_files:
-            return Evidence(scores / (most or 1))
-        total, names = idf.sum() or 1, self._names.match(ids)
-        return Evidence(
-            text=scores / (most or 1),
-            section=self._section.match(ids).present(idf) / total,
+            is_part = np.isin(question.terms, query_terms(literal))
+            holders = self._holders(literal, is_part, matches)
+            if len(holders):
+                rarity = float(idf_of(np.array(len(holders)), len(self._texts)))
+                weight = max(idf[is_part].sum(), rarity)
+                scores[holders] += weight
+                most += weight
+        return scores / (most or 1)
+
+    def _holders(self, literal: str, is_part: np.ndarray, matches: Matches) -> np.ndarray:
+        """The items that have a literal exactly. `is_part` says which of the query's terms it is made of."""
+        if not is_part.any():
+            return np.empty(0, np.intp)
+        version_mark = "v?" if literal[0].isdigit() else ""
+        exact = re.compile(rf"(?<!\w)(?<!\d\.){version_mark}{re.escape(literal)}(?![\w+#]|\.\d)", re.IGNORECASE)
+        has_all_parts = matches.present(is_part.astype(float)) == is_part.sum()
+        candidates = np.flatnonzero(has_all_parts).tolist()
+        return np.array([index for index in candidates if exact.search(self._texts[index])], np.intp)
+
+
+class _Surroundings:
+    """What is known of passages beside their text: their sections, what they define, and their files."""
+
+    def __init__(
+        self,
+        documents: Sequence[Document],
+        files: Sequence[File],
+        owners: np.ndarray,
+        chosen: np.ndarray | None,
+        is_passage: np.ndarray,
+    ) -> None:
+        self._owners = owners
+        self._file_count = len(files)
+        self._passage_files = None
+        if owners[0] != owners[-1]:
+            self._passage_files = np.where(is_passage, owners, -1)
+        self._sections = _stored_terms(documents, "section", chosen)
+        self._defined = _stored_terms(documents, "defined", chosen)
+        self._opens = _opens_section(documents)
+        if chosen is not None:
+            self._opens = self._opens[chosen]
+
+        paths = _without_shared_folders(files)
+        stems = [os.path.splitext(path)[0] for path in paths]
+        self._paths = TermLists.of([term_ids(stem) for stem in stems])
+        self._names = TermLists.of([term_ids(roles.telling_name(stem)) for stem in stems])
+        self._depths = np.array([file.shown.count("/") for file in files])
+        pairs = zip(paths, documents, strict=True)
+        self._roles = np.array([roles.role_of(path, is_code=document.is_code) for path, document in pairs])
+
+    def evidence(self, question: Question, matches: Matches, text_scores: np.ndarray) -> PassageEvidence:
+        """`matches` are those of the question's terms in the items' texts."""
+        terms = [term_id(term) for term in question.terms]
+        idf = matches.idf()
+        total = idf.sum() or 1
+        owners = self._owners
+        in_files = matches.grouped(owners, self._file_count)
+        return PassageEvidence(
+            section=self._sections.match(terms).present(idf) / total,
+            opens=self._opens & (text_scores > 0),
             defines=self._definitions(question),
-            opens=self._opens * (scores > 0),
-            file_text=text.grouped(self._owners, self._files).shares()[self._owners],
-            path=self._paths.match(ids).present(idf)[self._owners] / total,
-            name=(names.present(np.ones(len(ids))) / np.clip(names.lengths - (names.lengths > 2), 1, None)).clip(max=1)[
-                self._owners
-            ],
-            standing=roles.standings(self._roles[self._owners], self._depths[self._owners], question.text),
+            file_text=in_files.shares()[owners],
+            path=self._paths.match(terms).present(idf)[owners] / total,
+            name=self._shares_of_names(terms)[owners],
+            standing=roles.standings(self._roles[owners], self._depths[owners], question.text),
+            files=self._passage_files,
         )
 
-    def parts(self, question: Question, texts: Sequence[str]) -> np.ndarray:
-        """For the parts of an item: the share of the query's terms that each has at all, rare ones counting more."""
-        found = TermLists.of(list(map(term_ids, texts))).match(list(map(term_id, question.terms)))
-        return found.present(idf := found.idf()) / (idf.sum() or 1)
-
-    def _holders(self, literal: str, terms: list[str], text: Matches, idf: np.ndarray) -> tuple[np.ndarray, float]:
-        """The items that have it exactly, and its weight: that of its parts once more."""
-        is_part = np.isin(terms, query_terms(literal))
-        version = "v?" * literal[0].isdigit()
-        exact = re.compile(rf"(?<!\w)(?<!\d\.){version}{re.escape(literal)}(?![\w+#]|\.\d)", re.IGNORECASE)
-        likely = np.flatnonzero(text.present(is_part.astype(float)) == is_part.sum()).tolist() if is_part.any() else []
-        holders = np.array([n for n in likely if exact.search(self._texts[n])], np.intp)
-        return holders, max(idf[is_part].sum(), float(idf_of(np.array(len(holders)), len(self._texts)))) if len(
-            holders
-        ) else 0
+    def _shares_of_names(self, terms: list[int]) -> np.ndarray:
+        """For each file, how much of its name the terms cover."""
+        matches = self._names.match(terms)
+        # A name of several parts has one more term: the parts joined.
+        parts = np.where(matches.lengths > 2, matches.lengths - 1, matches.lengths)
+        covered = matches.present(np.ones(len(terms)))
+        return (covered / parts.clip(min=1)).clip(max=1)
 
     def _definitions(self, question: Question) -> np.ndarray:
         """1 where an item defines a name that the query spells out; less for another letter case or a common name."""
-        found = self._defined.match(np.frombuffer(name_ids(question.names), np.uint32).tolist())
-        places = np.bincount(found.terms, minlength=found.width)
-        return found.present(0.5 * np.maximum(places, 1) ** -0.25).clip(max=1)
+        forms = np.frombuffer(name_ids(question.names), np.uint32).tolist()
+        matches = self._defined.match(forms)
+        definitions = np.bincount(matches.terms, minlength=matches.width).clip(min=1)
+        return matches.present(0.5 * definitions**-0.25).clip(max=1)
+
+
+def shares_of_terms(question: Question, texts: Sequence[str]) -> np.ndarray:
+    """For the parts of one item: the share of the query's terms that each has at all, rare ones counting more."""
+    lists = TermLists.of([term_ids(text) for text in texts])
+    matches = lists.match([term_id(term) for term in question.terms])
+    idf = matches.idf()
+    return matches.present(idf) / (idf.sum() or 1)
+
+
+def _stored_terms(documents: Sequence[Document], name: str, chosen: np.ndarray | None) -> TermLists:
+    ids = b"".join(document.arrays.get(name, b"") for document in documents)
+    counts = b"".join(document.arrays.get(f"{name} counts", b"") for document in documents)
+    lists = TermLists(np.frombuffer(ids, np.uint32), np.frombuffer(counts, np.uint32))
+    return lists if chosen is None else lists.select(chosen)
+
+
+def _opens_section(documents: Sequence[Document]) -> np.ndarray:
+    sections: list[str | None] = []
+    for document in documents:
+        sections += document.places.get("section") or [None] * len(document.texts)
+    above = [None, *sections[:-1]]
+    return np.array([section is None or section != before for before, section in zip(above, sections, strict=True)])
+
+
+def _without_shared_folders(files: Sequence[File]) -> list[str]:
+    """The files' paths. The folders that all of them share tell none apart."""
+    folders = [posixpath.dirname(file.shown).lstrip("/") for file in files]
+    shared_chars = len(posixpath.commonpath(folders))
+    return [file.shown[shared_chars:] for file in files]

@@ -10,7 +10,7 @@ from ..readers.table import FieldError, Row, Table
 from ..readers.tabular.names import fold
 from ..wording import counted, listed
 from .document import Document
-from .item import Item
+from .item import Item, ItemKind
 from .items import fill
 from .row_items import row_text, text_fields
 
@@ -20,7 +20,7 @@ _LEVEL_FIELDS |= {"status", "status code", "statuscode", "response code"}
 
 
 def collapse(parts: Iterable[tuple[Content, int]], options: ReadOptions, path: str) -> Document:
-    document, templates, lost = Document(), Templates(), list[int]()
+    document, templates, lost = Document(kind=ItemKind.TEMPLATE), Templates(), list[int]()
     condition = _Condition(options.where, path)
     for content, before in parts:
         document.guessed_encoding = document.guessed_encoding or content.guessed_encoding

@@ -1,69 +1,163 @@
-"""The index on disk: what was learnt from each file, for every server. Any fault in it costs time only."""
+"""The index on disk: what was learnt from each file, for every server. Any fault in it costs time only.
+
+A document is stored under a digest of its file's bytes, so a second checkout of a repository finds it too. Another row
+holds that digest under the file's path and stamp, so a file that has not changed is not even opened.
+"""
 
 import hashlib
 import json
+import os
 import threading
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from ...batching.cache.database import FAULTS, Database
-from ..files.file import File
+from ..files.file import File, read_parts, stamp_of
 from ..readers.content import ReadOptions
-from .document import FORMAT_VERSION, READER_VERSION
+from .document import FORMAT_VERSION
+from .file_formats import format_of_file, reader_version
+from .released_rows import migrated_document, released_key, released_stamp
 
-FILE_NAME = f"index-v{FORMAT_VERSION}.sqlite"
+FILE_NAME = "index-v1.sqlite"
+"""The version is that of the tables. Each row's key holds the version of its value."""
 
 _DIGEST_BYTES = 16
+_BUSY_SECONDS = 2.0
+_WRITE_TRIES = 2
+"""A damaged file is removed at the first."""
 
 
 class DocumentStore:
-    """Its methods block. `options` is None for a file's extract, which does not depend on them."""
+    """The index as one reading uses it. Its methods block.
+
+    `options` is None for the extract of a packed file, which does not depend on them.
+    """
 
     def __init__(self, folder: Path, max_bytes: int) -> None:
-        self._database = Database(folder / FILE_NAME, busy_seconds=2.0)
+        self._database = Database(folder / FILE_NAME, busy_seconds=_BUSY_SECONDS)
         self._max_bytes = max_bytes
         self._lock = threading.Lock()
+        self._contents: dict[File, bytes] = {}
+        """The digest of each file's bytes."""
+        self._earlier_contents: dict[File, bytes] = {}
+        """What that was before the file's last edit."""
 
     def get(self, files: Sequence[File], options: ReadOptions | None) -> dict[File, bytes]:
-        keys = {_key(file, options): file for file in files if file.content is None and self._max_bytes}
-        found: dict[bytes, bytes] = {}
-        with self._lock, suppress(*FAULTS):
-            found = self._database.read(list(keys))
-            found = {key: value for key, value in found.items() if key in keys and value.startswith(_stamp(keys[key]))}
-            if found:
-                self._database.write({}, found, self._max_bytes)
-        return {keys[key]: value[_DIGEST_BYTES:] for key, value in found.items()}
+        """The stored value of each file that has one."""
+        if not self._max_bytes:
+            return {}
+        files = [file for file in files if file.content is None]
+        self._identify([file for file in files if file not in self._contents])
+        keys = {file: _value_key(file, self._contents[file], options) for file in files if file in self._contents}
+        rows = self._read(list(keys.values()))
+        values = {file: rows[key] for file, key in keys.items() if rows.get(key)}
+        return values | self._released([file for file in files if file not in values], options)
 
     def put(self, values: dict[File, bytes], options: ReadOptions | None) -> None:
-        """A file's new value takes the place of its old one."""
-        fitting = {
-            file: value for file, value in values.items() if file.content is None and 2 * len(value) < self._max_bytes
-        }
-        rows = {_key(file, options): _stamp(file) + value for file, value in fitting.items()}
-        # A damaged file is removed at the first try.
-        for _ in range(2 if rows else 0):
-            with self._lock, suppress(*FAULTS):
-                self._database.write(rows, (), self._max_bytes)
-                return
+        """Store values of files that `get` was asked for. Each takes the place of the file's earlier value."""
+        rows: dict[bytes, bytes] = {}
+        for file, value in values.items():
+            fits = 2 * len(value) < self._max_bytes
+            # After an edit, the value may be of other bytes than the digest.
+            if not fits or file not in self._contents or not _is_unchanged(file):
+                continue
+            if file in self._earlier_contents:
+                rows[_value_key(file, self._earlier_contents[file], options)] = b""
+            rows[_value_key(file, self._contents[file], options)] = value
+        self._write(rows)
 
     def close(self) -> None:
         with self._lock:
             self._database.close()
 
+    def _identify(self, files: list[File]) -> None:
+        """Find each file's digest: stored, if its stamp is as it was, or else by reading it."""
+        keys = {file: _digest([FORMAT_VERSION, "path", file.real]) for file in files}
+        rows = self._read(list(keys.values()))
+        new_rows: dict[bytes, bytes] = {}
+        for file, key in keys.items():
+            stamp = _digest(file.stamp)
+            row = rows.get(key, b"")
+            if row.startswith(stamp):
+                self._contents[file] = row[_DIGEST_BYTES:]
+                continue
+            content = _digest_of_bytes(file)
+            if content is None:
+                continue
+            self._contents[file] = content
+            new_rows[key] = stamp + content
+            if row and row[_DIGEST_BYTES:] != content:
+                self._earlier_contents[file] = row[_DIGEST_BYTES:]
+        self._write(new_rows)
 
-def identity(file: File, options: ReadOptions | None) -> tuple[object, ...]:
-    """All that decides a file's document, but its stamp. Only a condition can see how the path was spelled."""
-    how = options and (options, file.named, file.sheet, file.is_result, options.where and file.shown)
-    return file.real, file.ending, how
+    def _released(self, files: list[File], options: ReadOptions | None) -> dict[File, bytes]:
+        """What release 57b3e6b stored for files whose reader has not changed since."""
+        keys = {file: released_key(file, options) for file in files if reader_version(file, options) == 1}
+        rows = self._read(list(keys.values()))
+        values: dict[File, bytes] = {}
+        for file, key in keys.items():
+            row = rows.get(key, b"")
+            if not row.startswith(released_stamp(file)):
+                continue
+            value = row[_DIGEST_BYTES:]
+            if options is not None:
+                value = migrated_document(value, options)
+            if value:
+                values[file] = value
+        return values
+
+    def _read(self, keys: list[bytes]) -> dict[bytes, bytes]:
+        rows: dict[bytes, bytes] = {}
+        if not keys:
+            return rows
+        with self._lock, suppress(*FAULTS):
+            rows = self._database.read(keys)
+            if rows:
+                # This marks them as used.
+                self._database.write({}, rows, self._max_bytes)
+        return rows
+
+    def _write(self, rows: dict[bytes, bytes]) -> None:
+        if not rows:
+            return
+        for _ in range(_WRITE_TRIES):
+            with self._lock, suppress(*FAULTS):
+                self._database.write(rows, (), self._max_bytes)
+                return
 
 
-def _key(file: File, options: ReadOptions | None) -> bytes:
-    return _digest([READER_VERSION, *identity(file, options)])
+def way_of_reading(file: File, options: ReadOptions | None) -> tuple[object, ...]:
+    """What decides a file's value, beside its bytes and its reader."""
+    name = os.path.basename(file.shown)
+    if options is None:
+        return (name,)
+    # Only a condition can see how the path was spelled, and when the file was changed.
+    seen_by_condition = (file.shown, file.stamp) if options.where else None
+    return (name, options, file.named, file.sheet, file.is_result, seen_by_condition)
 
 
-def _stamp(file: File) -> bytes:
-    return _digest(file.stamp)
+def _value_key(file: File, content: bytes, options: ReadOptions | None) -> bytes:
+    reader = (format_of_file(file).module, reader_version(file, options))
+    return _digest([FORMAT_VERSION, content.hex(), *reader, *way_of_reading(file, options)])
+
+
+def _digest_of_bytes(file: File) -> bytes | None:
+    """None if the file cannot be read now, or is no longer as the walk saw it."""
+    digest = hashlib.sha256()
+    try:
+        for part in read_parts(file.real):
+            digest.update(part)
+    except OSError:
+        return None
+    return digest.digest()[:_DIGEST_BYTES] if _is_unchanged(file) else None
+
+
+def _is_unchanged(file: File) -> bool:
+    try:
+        return stamp_of(os.stat(file.real)) == file.stamp
+    except OSError:
+        return False
 
 
 def _digest(value: object) -> bytes:

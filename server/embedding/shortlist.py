@@ -8,17 +8,20 @@ from functools import partial
 
 import numpy as np
 
-from ..context import Context
+from ..call import Call
 from ..corpora.corpus import Corpus
 from ..semantics import feedback
-from ..semantics.ranking import Question, Scorer
+from ..semantics.question import Question
+from ..semantics.signals import Scorer
 from ..semantics.terms import STOP_WORDS, stem, term_id, words
 from ..semantics.vectors import rounded, top
+from .embedder import Embedder
 from .embedding import Embedding
-from .index import Index
 
 WHOLE_CHARS = 200_000
 """A corpus up to this size is read whole."""
+SECONDS_TO_RANK = 1.5
+"""What a search keeps back of its time, for what follows the embedding."""
 
 _ROUND_CHARS = 40_000
 _ROUND_ITEMS = 40
@@ -26,67 +29,104 @@ _ROUND_ITEMS = 40
 _ITEM_OVERHEAD_CHARS = 30
 _CODE_COST = 2.5
 """Code is found by its names, so the model adds little past the first few dozen passages."""
-_AHEAD = 20_000
+_AHEAD_OF_ALL = 20_000
 _NEAR_WORDS = 150
-_NEAR_EACH_WORD = 24
+_MOST_NEAR_EACH_WORD = 24
+_LEAST_NEAR_EACH_WORD = 4
 
 
 def is_large(corpus: Corpus, k: int) -> bool:
-    return len(corpus) > 4 * max(k, _ROUND_ITEMS) and sum(map(len, corpus.texts)) > WHOLE_CHARS
+    """Whether a search for `k` hits has the model read a shortlist."""
+    has_many_items = len(corpus) > 4 * max(k, _ROUND_ITEMS)
+    return has_many_items and sum(map(len, corpus.texts)) > WHOLE_CHARS
 
 
-async def shortlist(
-    index: Index, context: Context, corpus: Corpus, question: Question, scorer: Scorer, vector: np.ndarray, k: int
-) -> Embedding:
-    async def read(items: np.ndarray) -> Embedding:
-        embedding = await index.embedding(context, corpus, index.model.passage_prefix, "paths", items)
-        await index.fill(context, [embedding.missing()], reserve=1.5)
-        return embedding
+class Shortlist:
+    """The items of a large corpus that the model reads for one query."""
 
-    def choose(guesses: np.ndarray, taken: np.ndarray) -> np.ndarray:
-        """The items that would lead if their cosines were as guessed, beside those that are taken."""
-        scores = rounded(scorer.scores(np.arange(len(corpus)), guesses))
-        if not len(taken):
-            # A guess must not push out the rows that have the query's own words.
-            best = top(rounded(scorer.words), _ROUND_ITEMS // 2)
-            scores[best[~corpus.keywords.is_passage[best]]] += _AHEAD
-        scores[taken] = -np.inf
-        chosen, chars, count, seen = taken.tolist(), 0, 0, {corpus.texts[item] for item in taken.tolist()}
-        least = max(_ROUND_ITEMS, k)
-        for item in top(
-            scores, min(2 * least + 4 * _ROUND_CHARS // _ITEM_OVERHEAD_CHARS, len(corpus) - len(taken))
-        ).tolist():
-            if chars >= _ROUND_CHARS and count >= least and len(chosen) - len(taken) >= k:
+    def __init__(self, call: Call, embedder: Embedder, corpus: Corpus, scorer: Scorer, k: int) -> None:
+        self._call = call
+        self._embedder = embedder
+        self._corpus = corpus
+        self._scorer = scorer
+        self._k = k
+
+    async def embed(self, question: Question, vector: np.ndarray) -> Embedding:
+        """Choose the items and embed them. `vector` is the query's."""
+        in_thread = partial(self._call.in_thread, items=len(self._corpus))
+        near_terms = await self._near_terms(question, vector)
+        guesses = await in_thread(partial(feedback.by_near_terms, self._corpus.keywords.text, near_terms))
+        first = await self._embed(await in_thread(partial(self._first_round, guesses)))
+        if not first.is_complete:
+            return first
+        return await self._embed(await in_thread(partial(self._second_round, guesses, first, vector)))
+
+    def _first_round(self, guesses: np.ndarray) -> np.ndarray:
+        scores = self._scores_if(guesses)
+        # A guess must not push out the rows that have the query's very words.
+        by_words = top(rounded(self._scorer.by_words), _ROUND_ITEMS // 2)
+        is_passage = self._corpus.keywords.is_passage[by_words]
+        scores[by_words[~is_passage]] += _AHEAD_OF_ALL
+        return self._with_leaders(scores, [])
+
+    def _second_round(self, guesses: np.ndarray, first: Embedding, vector: np.ndarray) -> np.ndarray:
+        cosines = first.cosines(vector).of_items
+        followed = feedback.by_best_hits(self._corpus.keywords.text, first.items, cosines)
+        scores = self._scores_if(guesses + followed)
+        scores[first.items] = -np.inf
+        return self._with_leaders(scores, first.items.tolist())
+
+    def _scores_if(self, cosines: np.ndarray) -> np.ndarray:
+        """What each item would score if its cosine were as guessed."""
+        return rounded(self._scorer.scores(np.arange(len(self._corpus)), cosines))
+
+    def _with_leaders(self, scores: np.ndarray, taken: list[int]) -> np.ndarray:
+        """The taken items and one round's worth of the best others, in order."""
+        corpus = self._corpus
+        least_items = max(_ROUND_ITEMS, self._k)
+        most_needed = 2 * least_items + 4 * _ROUND_CHARS // _ITEM_OVERHEAD_CHARS
+        candidates = top(scores, min(most_needed, len(corpus) - len(taken)))
+        seen_texts = {corpus.texts[index] for index in taken}
+        leaders: list[int] = []
+        spent_chars = 0.0
+        spent_items = 0.0
+        for index in candidates.tolist():
+            if spent_chars >= _ROUND_CHARS and spent_items >= least_items and len(leaders) >= self._k:
                 break
-            # Copies of a passage would spend the budget on one answer.
-            if corpus.texts[item] not in seen or not corpus.keywords.is_passage[item]:
-                seen.add(corpus.texts[item])
-                chosen.append(item)
-                cost = _CODE_COST if corpus.document(item).is_code else 1
-                chars, count = chars + cost * (len(corpus.texts[item]) + _ITEM_OVERHEAD_CHARS), count + cost
-        return np.sort(chosen)
+            text = corpus.texts[index]
+            # Copies of a passage would spend the round on one answer.
+            if text in seen_texts and corpus.keywords.is_passage[index]:
+                continue
+            seen_texts.add(text)
+            leaders.append(index)
+            cost = _CODE_COST if corpus.document(index).is_code else 1
+            spent_chars += cost * (len(text) + _ITEM_OVERHEAD_CHARS)
+            spent_items += cost
+        return np.sort(taken + leaders)
 
-    near = await _near_terms(index, context, question, vector)
-    compute = partial(context.compute, size=len(corpus), heavy=False)
-    guesses = await compute(partial(feedback.by_near_terms, corpus.keywords.text, near))
-    embedding = await read(await compute(partial(choose, guesses, np.empty(0, np.intp))))
-    if not embedding.is_complete:
+    async def _embed(self, items: np.ndarray) -> Embedding:
+        embedder = self._embedder
+        embedding = await embedder.prepare(self._call, self._corpus, embedder.model.passage_prefix, "paths", items)
+        await embedder.fill(self._call, [embedding.missing()], reserve=SECONDS_TO_RANK)
         return embedding
-    follow = partial(feedback.by_best_hits, corpus.keywords.text, embedding.items, embedding.cosines(vector)[0])
-    return await read(await compute(partial(choose, guesses + await compute(follow), embedding.items)))
 
-
-async def _near_terms(index: Index, context: Context, question: Question, vector: np.ndarray) -> dict[int, float]:
-    """The table suggests words, and the model says how close each is to the whole query."""
-    own = [word for word in dict.fromkeys(words(question.text)) if word not in STOP_WORDS and word.isalpha()]
-    near = await context.compute(
-        partial(index.words.near, own, max(4, min(_NEAR_EACH_WORD, _NEAR_WORDS // max(len(own), 1)))), 0, heavy=True
-    )
-    if not (near := [word for word in near if word not in STOP_WORDS]):
-        return {}
-    embedding = await index.embedding(context, index.inline(near, "word"), index.model.passage_prefix, "query")
-    await index.fill(context, [embedding.missing()], reserve=1.5)
-    weights: dict[int, float] = {}
-    for word, cosine in zip(near, embedding.cosines(vector)[0].tolist() if embedding.is_complete else (), strict=False):
-        weights[term_id(stem(word))] = max(cosine, weights.get(term_id(stem(word)), -1))
-    return weights
+    async def _near_terms(self, question: Question, vector: np.ndarray) -> dict[int, float]:
+        """Terms that the model's table of words suggests, each with its cosine to the whole query."""
+        embedder = self._embedder
+        asked = [word for word in dict.fromkeys(words(question.text)) if word.isalpha() and word not in STOP_WORDS]
+        share = _NEAR_WORDS // max(len(asked), 1)
+        for_each_word = max(_LEAST_NEAR_EACH_WORD, min(_MOST_NEAR_EACH_WORD, share))
+        suggested = await self._call.in_thread(partial(embedder.words.near, asked, for_each_word))
+        near_words = [word for word in suggested if word not in STOP_WORDS]
+        if not near_words:
+            return {}
+        corpus = Corpus.inline(near_words, "word")
+        embedding = await embedder.prepare(self._call, corpus, embedder.model.passage_prefix, "query")
+        await embedder.fill(self._call, [embedding.missing()], reserve=SECONDS_TO_RANK)
+        if not embedding.is_complete:
+            return {}
+        cosines: dict[int, float] = {}
+        for word, cosine in zip(near_words, embedding.cosines(vector).of_items.tolist(), strict=True):
+            term = term_id(stem(word))
+            cosines[term] = max(cosine, cosines.get(term, -1))
+        return cosines

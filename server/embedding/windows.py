@@ -10,8 +10,12 @@ WINDOW_BYTES = 640
 
 
 def windows_of(text: str, tokens: Tokens) -> list[Span] | None:
-    """None if the text fits."""
-    return None if tokens.fits(text) else list(_fitting(text, (0, len(text)), WINDOW_BYTES, tokens)) or [(0, 0)]
+    """Where a text's windows begin and end. None if it fits in one."""
+    if tokens.fits(text):
+        return None
+    spans = list(_fitting(text, (0, len(text)), WINDOW_BYTES, tokens))
+    # A text of only white space has no parts.
+    return spans or [(0, 0)]
 
 
 def _fitting(text: str, span: Span, size: int, tokens: Tokens) -> Iterator[Span]:

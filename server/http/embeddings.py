@@ -1,6 +1,7 @@
 """`POST /v1/embeddings`, as the OpenAI API has it."""
 
 import base64
+from functools import partial
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, Field, ValidationError
@@ -10,8 +11,9 @@ from starlette.responses import Response
 from ...errors import InputError, SemanticsError
 from .. import limits
 from ..api import AsyncSemantics
+from ..corpora.corpus import Corpus
+from ..embedding.embedder import Embedder
 from ..embedding.embedding import Embedding
-from ..embedding.index import Index
 from ..wording import listed
 from .paths import shown_name, without_paths
 from .responses import json_response, refusal
@@ -51,12 +53,14 @@ async def embeddings(semantics: AsyncSemantics, request: Request) -> Response:
         message = f"`input` is over the limit of {limits.INLINE_BYTES >> 20} MB. Send less at a time."
         return refusal(400, "invalid_value", message, "input")
     try:
-        index = await semantics.runtime.index()
-        async with semantics.call() as context:
-            embedding = await index.embedding(context, index.inline(asked.input), "", "input")
-            await index.fill(context, [embedding.missing()])
-            is_heavy = len(asked.input) > _ON_THE_LOOP or size > 1000 * _ON_THE_LOOP
-            return await context.compute(lambda: _answer(index, embedding, asked), len(asked.input), heavy=is_heavy)
+        async with semantics.call() as call:
+            embedder = await call.models.default(call)
+            embedding = await embedder.prepare(call, Corpus.inline(asked.input), "", "input")
+            await embedder.fill(call, [embedding.missing()])
+            write = partial(_answer, embedder, embedding, asked)
+            if len(asked.input) <= _ON_THE_LOOP and size <= 1000 * _ON_THE_LOOP:
+                return call.on_loop(write)
+            return await call.in_thread(write, items=len(asked.input))
     except InputError as error:
         return refusal(400, "invalid_value", str(error), "input")
     except SemanticsError as error:
@@ -70,24 +74,24 @@ async def models(semantics: AsyncSemantics, request: Request) -> Response:
     )
 
 
-def _answer(index: Index, embedding: Embedding, asked: _Asked) -> Response:
+def _answer(embedder: Embedder, embedding: Embedding, asked: _Asked) -> Response:
     vectors = embedding.means()[1].astype("<f4", copy=False)
     if asked.dimensions not in (None, width := vectors.shape[1]):
         message = f"This model's vectors have {width} dimensions, and cannot be shortened. Leave `dimensions` out."
         return refusal(400, "invalid_value", message, "dimensions")
     form = (lambda row: base64.b64encode(row.tobytes()).decode()) if asked.encoding_format == "base64" else _floats
     # Each text has two special tokens.
-    tokens = sum(map(index.tokens.count, asked.input)) + 2 * len(asked.input)
+    tokens = sum(map(embedder.tokens.count, asked.input)) + 2 * len(asked.input)
     answer: dict[str, Any] = {
         "object": "list",
         "data": [{"object": "embedding", "index": n, "embedding": form(row)} for n, row in enumerate(vectors)],
-        "model": shown_name(index.model.name),
+        "model": shown_name(embedder.model.name),
         "usage": {"prompt_tokens": tokens, "total_tokens": tokens},
     }
     if embedding.spans:
         answer["note"] = (
             f"The input at index {listed(list(embedding.spans), 20)} exceeded the model's window of "
-            f"{index.model.window} tokens. Nothing was cut: such a vector is the mean of its text's parts."
+            f"{embedder.model.window} tokens. Nothing was cut: such a vector is the mean of its text's parts."
         )
     return json_response(answer)
 

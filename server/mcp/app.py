@@ -18,7 +18,7 @@ from ...workers.addresses import without_secrets
 from .. import limits
 from ..answers.paging import text_form
 from ..api import AsyncSemantics
-from ..context import Progress
+from ..call import Progress
 from ..files.roots import Roots
 from ..tasks import companions
 from ..tools.catalogue import TOOLS
@@ -138,14 +138,14 @@ async def _answer(request: McpRequest, params: types.CallToolRequestParams) -> d
     roots = await door.roots(request, params, notes) if any(map(sent.get, _READS_FILES)) else Roots(())
     if roots is None:
         return None
-    async with semantics.call(roots, limits.CALL_SECONDS - (time.monotonic() - started)) as context:
-        context.notes += notes
-        context.publish = door.publisher(request)
+    async with semantics.call(roots, limits.CALL_SECONDS - (time.monotonic() - started)) as call:
+        call.notes += notes
+        call.publish = door.publisher(request)
         if request.meta is None or "progress_token" not in request.meta:
-            return await semantics.fitted_answer(context, params.name, sent)
+            return await semantics.fitted_answer(call, params.name, sent)
         async with companions() as group:
-            group.start_soon(_report, request, context.progress)
-            return await semantics.fitted_answer(context, params.name, sent)
+            group.start_soon(_report, request, call.progress)
+            return await semantics.fitted_answer(call, params.name, sent)
 
 
 def error_result(message: str) -> types.CallToolResult:

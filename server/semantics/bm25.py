@@ -15,7 +15,7 @@ _BLOCK = 1 << 18
 
 
 class Matches(NamedTuple):
-    """How often each item has each of the query's terms, where it has it at all."""
+    """How often each item has each of the query's terms: one entry for each pair that occurs."""
 
     items: np.ndarray
     terms: np.ndarray
@@ -26,12 +26,15 @@ class Matches(NamedTuple):
     """The number of the query's terms."""
 
     def idf(self) -> np.ndarray:
-        return idf_of(np.bincount(self.terms, minlength=self.width), len(self.lengths))
+        holders = np.bincount(self.terms, minlength=self.width)
+        return idf_of(holders, len(self.lengths))
 
     def weighted(self, weights: np.ndarray) -> np.ndarray:
         """For each item, the sum of its terms' weights, each saturating toward its full weight."""
-        damping = _K1 * (1 - _B + _B * self.lengths[self.items] / max(self.lengths.mean(), 1))
-        return np.bincount(self.items, weights[self.terms] * self.counts / (self.counts + damping), len(self.lengths))
+        mean_length = max(self.lengths.mean(), 1)
+        damping = _K1 * (1 - _B + _B * self.lengths[self.items] / mean_length)
+        scores = weights[self.terms] * self.counts / (self.counts + damping)
+        return np.bincount(self.items, scores, len(self.lengths))
 
     def present(self, weights: np.ndarray) -> np.ndarray:
         """For each item, the sum of the weights of the terms that it has at all."""
@@ -44,13 +47,22 @@ class Matches(NamedTuple):
 
     def grouped(self, groups: np.ndarray, count: int) -> "Matches":
         """With the items of each group, such as a file's, as one."""
-        keys, places = np.unique(groups[self.items] * self.width + self.terms, return_inverse=True)
-        counts, lengths = np.bincount(places, self.counts, len(keys)), np.bincount(groups, self.lengths, count)
-        return Matches(*np.divmod(keys, max(self.width, 1)), counts, lengths, self.width)
+        pairs = groups[self.items] * self.width + self.terms
+        distinct_pairs, pair_of = np.unique(pairs, return_inverse=True)
+        counts = np.bincount(pair_of, self.counts, len(distinct_pairs))
+        lengths = np.bincount(groups, self.lengths, count)
+        return _matches_of(distinct_pairs, counts, lengths, self.width)
 
 
-def idf_of(found: np.ndarray, items: int) -> np.ndarray:
-    return np.log1p((items - found + 0.5) / (found + 0.5))
+def _matches_of(pairs: np.ndarray, counts: np.ndarray, lengths: np.ndarray, width: int) -> Matches:
+    """A pair is one number: the item times `width`, plus the term."""
+    items, terms = np.divmod(pairs, max(width, 1))
+    return Matches(items, terms, counts, lengths, width)
+
+
+def idf_of(holders: np.ndarray, items: int) -> np.ndarray:
+    """The weight of terms that so many of the items hold."""
+    return np.log1p((items - holders + 0.5) / (holders + 0.5))
 
 
 class TermLists:
@@ -63,13 +75,17 @@ class TermLists:
 
     @classmethod
     def of(cls, lists: Sequence[bytes]) -> "TermLists":
-        return cls(np.frombuffer(b"".join(lists), np.uint32), np.array([len(ids) // 4 for ids in lists], np.intp))
+        """From each item's terms as uint32."""
+        ids = np.frombuffer(b"".join(lists), np.uint32)
+        lengths = np.array([len(terms) // 4 for terms in lists], np.intp)
+        return cls(ids, lengths)
 
-    def own(self, item: int) -> np.ndarray:
-        return self.ids[self._ends[item] - self.lengths[item] : self._ends[item]]
+    def of_item(self, item: int) -> np.ndarray:
+        end = self._ends[item]
+        return self.ids[end - self.lengths[item] : end]
 
     def select(self, items: np.ndarray) -> "TermLists":
-        """`items` is in order."""
+        """The lists of some items, which are given in order."""
         is_chosen = np.zeros(len(self.lengths), bool)
         is_chosen[items] = True
         return TermLists(self.ids[np.repeat(is_chosen, self.lengths)], self.lengths[items])
@@ -80,12 +96,15 @@ class TermLists:
         # A table of the low bits rules out nearly every term at the cost of one look.
         is_likely = np.zeros(1 << 16, bool)
         is_likely[wanted.astype(np.uint16)] = True
-        keys = [np.empty(0, np.intp)]
+        in_order = wanted[order]
+        pairs = [np.empty(0, np.intp)]
         for start in range(0, len(self.ids), _BLOCK):
             block = self.ids[start : start + _BLOCK]
-            places = np.flatnonzero(is_likely.take(block.astype(np.uint16)))
-            terms = order[np.searchsorted(wanted[order], block[places]).clip(max=len(wanted) - 1)]
-            is_match = wanted[terms] == block[places]
-            keys.append(np.searchsorted(self._ends, start + places[is_match], "right") * len(wanted) + terms[is_match])
-        found, counts = np.unique(np.concatenate(keys), return_counts=True)
-        return Matches(*np.divmod(found, max(len(wanted), 1)), counts, self.lengths, len(wanted))
+            likely = np.flatnonzero(is_likely.take(block.astype(np.uint16)))
+            nearest = np.searchsorted(in_order, block[likely]).clip(max=len(wanted) - 1)
+            terms = order[nearest]
+            is_match = wanted[terms] == block[likely]
+            items = np.searchsorted(self._ends, start + likely[is_match], "right")
+            pairs.append(items * len(wanted) + terms[is_match])
+        distinct_pairs, counts = np.unique(np.concatenate(pairs), return_counts=True)
+        return _matches_of(distinct_pairs, counts, self.lengths, len(wanted))

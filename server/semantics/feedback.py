@@ -12,30 +12,34 @@ _FOLLOWED_TERMS = 100
 
 
 def by_near_terms(lists: TermLists, cosines: dict[int, float]) -> np.ndarray:
-    """`cosines` has terms, and how close each is to the query. Only their order and spread count, as models differ."""
+    """Guesses from terms and how close each is to the query. Only their order and spread count, as models differ."""
     if not cosines:
         return np.zeros(len(lists.lengths))
     closeness = np.array(list(cosines.values()))
-    return _scaled(lists, list(cosines), np.maximum(closeness - np.quantile(closeness, _UNRELATED_SHARE), 0))
+    unrelated = np.quantile(closeness, _UNRELATED_SHARE)
+    return _guesses(lists, list(cosines), np.maximum(closeness - unrelated, 0))
 
 
 def by_best_hits(lists: TermLists, read: np.ndarray, cosines: np.ndarray) -> np.ndarray:
-    """A term counts by how far the closest items that have it stand above the rest that were read."""
+    """Guesses from the items that were read. A term counts by how far the closest that have it lead the rest."""
+    terms_of = [np.unique(lists.of_item(item)) for item in read]
     best = top(rounded(cosines), _BEST_HITS)
     leads = np.maximum(cosines[best] - cosines[best[-1]], 1e-4)
-    own = [np.unique(lists.own(item)) for item in read[best]]
-    ids, places = np.unique(np.concatenate(own), return_inverse=True)
-    weights = np.bincount(
-        places, np.repeat(leads / np.sqrt([max(len(terms), 1) for terms in own]), list(map(len, own))), len(ids)
-    )
+    best_terms = [terms_of[position] for position in best]
+    sizes = np.array([len(terms) for terms in best_terms])
+    candidates, candidate_of = np.unique(np.concatenate(best_terms), return_inverse=True)
+    lead_for_each_term = leads / np.sqrt(sizes.clip(min=1))
+    weights = np.bincount(candidate_of, np.repeat(lead_for_each_term, sizes), len(candidates))
+
     # A term that most of what was read has leads nowhere new.
-    every = np.concatenate([np.unique(lists.own(item)) for item in read])
-    holders = np.bincount(np.searchsorted(ids, every[np.isin(every, ids)]), minlength=len(ids))
-    chosen = top(weights * np.log1p(len(read) / holders), _FOLLOWED_TERMS)
-    return _scaled(lists, ids[chosen].tolist(), weights[chosen])
+    all_terms = np.concatenate(terms_of)
+    held = all_terms[np.isin(all_terms, candidates)]
+    holders = np.bincount(np.searchsorted(candidates, held), minlength=len(candidates))
+    followed = top(weights * np.log1p(len(read) / holders), _FOLLOWED_TERMS)
+    return _guesses(lists, candidates[followed].tolist(), weights[followed])
 
 
-def _scaled(lists: TermLists, terms: list[int], weights: np.ndarray) -> np.ndarray:
+def _guesses(lists: TermLists, terms: list[int], weights: np.ndarray) -> np.ndarray:
     matches = lists.match(terms)
     scores = matches.weighted(weights * matches.idf())
     return _HIGHEST_GUESS * scores / (scores.max() or 1)

@@ -20,6 +20,7 @@ _ACCENT = re.compile("[\u0300-\u036f]")
 _STEMMERS = (("a", "z", "english"), ("а", "я", "russian"), ("α", "ω", "greek"), ("ء", "ي", "arabic"))
 _MAX_STEMMED = 64
 _MAX_LITERALS = 16
+_MAX_LITERAL_CHARS = 200
 _LITERAL = re.compile(r"\w(?:[.@/:=\\]+|->)\w|\d-\w|\w-\d|\w[+#]+$|^(?:--?|[.$@#])[^\W\d]")
 # Without punctuation, even code has few distinct words to work out.
 _PUNCTUATION = string.punctuation.replace("_", "").encode()
@@ -37,52 +38,69 @@ _local = threading.local()
 
 def words(text: str) -> list[str]:
     """Lower-case words as they were written, for showing. Unspaced text gives its pairs of characters."""
-    found: list[str] = []
-    for unspaced, word in _RUN.findall(unicodedata.normalize("NFKC", text)):
-        found += (_pairs(unspaced) or [unspaced]) if unspaced else [word.lower()]
-    return found
+    result: list[str] = []
+    for unspaced, word in _runs(text):
+        if unspaced:
+            result += _pairs(unspaced) or [unspaced]
+        else:
+            result.append(word.lower())
+    return result
 
 
 def terms(text: str) -> list[str]:
-    if text.isascii() and text.isalpha() and text[1:].islower():
+    """What keywords match in a text, in order."""
+    is_plain_word = text.isascii() and text.isalpha() and text[1:].islower()
+    if is_plain_word:
         return [_stems[text]]
-    found: list[str] = []
-    for unspaced, word in _RUN.findall(unicodedata.normalize("NFKC", text)):
+    result: list[str] = []
+    for unspaced, word in _runs(text):
         if unspaced:
-            found += [*unspaced, *_pairs(unspaced)]
-        else:
-            parts = [part for part in _PART_BREAK.split(word) if part]
+            result += [*unspaced, *_pairs(unspaced)]
+            continue
+        parts = [part for part in _PART_BREAK.split(word) if part]
+        if len(parts) > 1:
             # Joined, parse_http_date and parseHttpDate are one term.
-            found += map(_stems.__getitem__, [*parts, "".join(parts)] if len(parts) > 1 else parts)
-    return found
+            parts.append("".join(parts))
+        result += [_stems[part] for part in parts]
+    return result
 
 
 def term_id(term: str) -> int:
-    """The same in every process, so that it can be stored."""
+    """A term's number. It is the same in every process, so that it can be stored."""
     return zlib.crc32(term.encode())
 
 
 def term_ids(text: str) -> bytes:
     """The text's terms as uint32."""
-    return b"".join(map(_ids_by_word.__getitem__, text.encode().translate(_PUNCTUATION_TO_SPACE).split()))
+    plain_words = text.encode().translate(_PUNCTUATION_TO_SPACE).split()
+    return b"".join(map(_ids_by_word.__getitem__, plain_words))
 
 
 def name_ids(names: Sequence[str]) -> bytes:
     """Each name as it is written and in lower case, as uint32."""
-    return array("I", [term_id(form) for name in names for form in (name, " " + name.lower())]).tobytes()
+    ids = array("I")
+    for name in names:
+        ids.append(term_id(name))
+        ids.append(term_id(" " + name.lower()))
+    return ids.tobytes()
 
 
 def query_terms(query: str) -> list[str]:
     """Distinct terms. "How" and "I" are rare in code, yet say nothing, so such words count only when alone."""
     every = terms(query)
-    return list(dict.fromkeys([term for term in every if term not in STOP_TERMS] or every))
+    telling = [term for term in every if term not in STOP_TERMS]
+    return list(dict.fromkeys(telling or every))
 
 
 def literals(query: str) -> list[str]:
     """What must match with its punctuation: versions, addresses, dotted names, flags, and names such as C++."""
-    tokens = (token.lstrip("([{\"'`<").rstrip(".,;:!?()]}\"'`>") for token in query.split())
-    tokens = (re.sub(r"^v(?=\d)", "", token) for token in tokens)
-    return list(dict.fromkeys(token for token in tokens if len(token) < 200 and _LITERAL.search(token)))[:_MAX_LITERALS]
+    result: dict[str, None] = {}
+    for word in query.split():
+        bare = word.lstrip("([{\"'`<").rstrip(".,;:!?()]}\"'`>")
+        bare = re.sub(r"^v(?=\d)", "", bare)
+        if len(bare) < _MAX_LITERAL_CHARS and _LITERAL.search(bare):
+            result[bare] = None
+    return list(result)[:_MAX_LITERALS]
 
 
 def stem(word: str) -> str:
@@ -100,8 +118,15 @@ def stem(word: str) -> str:
 
 
 def _word_ids(word: bytes) -> bytes:
-    # Most rare words are numbers, which are their own term.
-    return array("I", map(term_id, [word.decode()] if word.isdigit() else terms(word.decode()))).tobytes()
+    text = word.decode()
+    # Most rare words are numbers, and a number is a term as it stands.
+    its_terms = [text] if word.isdigit() else terms(text)
+    return array("I", map(term_id, its_terms)).tobytes()
+
+
+def _runs(text: str) -> list[tuple[str, str]]:
+    """Each run of an unspaced script as (run, ""), and each other word as ("", word)."""
+    return _RUN.findall(unicodedata.normalize("NFKC", text))
 
 
 def _pairs(run: str) -> list[str]:

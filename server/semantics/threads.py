@@ -13,11 +13,17 @@ _limits: list[Any] = []
 
 
 def one_math_thread(work: Callable[[], T]) -> T:
-    """Our own processes start that way. In another program the limit holds only while some of our maths runs."""
+    """Run work with BLAS on one thread.
+
+    Our processes start that way. In another program the limit holds only while some of our maths runs.
+    """
     if os.environ.get("OPENBLAS_NUM_THREADS") == "1":
         return work()
     with _lock:
-        _limits.append(_limits[0] if _limits else _controller().limit(limits=1, user_api="blas"))
+        if _limits:
+            _limits.append(_limits[0])
+        else:
+            _limits.append(_controller().limit(limits=1, user_api="blas"))
     try:
         return work()
     finally:

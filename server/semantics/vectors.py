@@ -9,7 +9,9 @@ Checkpoint = Callable[[], None]
 
 
 def unit(rows: np.ndarray) -> np.ndarray:
-    return rows / np.maximum(np.linalg.norm(rows, axis=-1, keepdims=True), np.float32(1e-12))
+    """The rows scaled to length 1."""
+    lengths = np.linalg.norm(rows, axis=-1, keepdims=True)
+    return rows / np.maximum(lengths, np.float32(1e-12))
 
 
 def rounded(scores: np.ndarray) -> np.ndarray:
@@ -30,7 +32,8 @@ def top(scores: np.ndarray, k: int) -> np.ndarray:
     if k < len(scores):
         least = np.partition(scores, -k)[-k]
         better = np.flatnonzero(scores > least)
-        places = np.concatenate([better, np.flatnonzero(scores == least)[: k - len(better)]])
+        tied = np.flatnonzero(scores == least)
+        places = np.concatenate([better, tied[: k - len(better)]])
     else:
         places = np.arange(len(scores))
     return places[np.argsort(-scores[places], kind="stable")]
@@ -42,7 +45,10 @@ def sums_by(groups: np.ndarray, rows: np.ndarray, count: int, weights: np.ndarra
     order = np.argsort(groups, kind="stable")
     present, starts = np.unique(groups[order], return_index=True)
     for group, members in zip(present, np.split(order, starts[1:]), strict=False):
-        sums[group] = rows[members].sum(axis=0) if weights is None else weights[members] @ rows[members]
+        if weights is None:
+            sums[group] = rows[members].sum(axis=0)
+        else:
+            sums[group] = weights[members] @ rows[members]
     return sums
 
 

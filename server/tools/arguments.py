@@ -55,6 +55,10 @@ class Arguments(BaseModel):
     def inline(self) -> list[str]:
         return getattr(self, self.inline_name) or []
 
+    @property
+    def condition(self) -> str:
+        return (self.where or "").strip()
+
     @classmethod
     @cache
     def input_schema(cls) -> dict[str, Any]:

@@ -5,19 +5,20 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..answers.report import Report
-from ..context import Context
-from ..embedding.index import Index
 from . import classify, cluster, compare, search
 from .arguments import Arguments
+from .call import ToolCall
 
 
 @dataclass(frozen=True)
 class Tool:
+    """A tool as a host lists it, and the function that runs it."""
+
     name: str
     title: str
     description: str
     arguments: type[Arguments]
-    run: Callable[[Index, Context, Any], Awaitable[Report]]
+    run: Callable[[ToolCall, Any], Awaitable[Report]]
 
 
 TOOLS = {

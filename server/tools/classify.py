@@ -8,16 +8,17 @@ from ...errors import InputError
 from .. import limits
 from ..answers.labels import Labelled
 from ..answers.report import NotReady, Report, View
-from ..context import Context
+from ..corpora.corpus import Corpus
 from ..embedding.embedding import Embedding
-from ..embedding.index import Index
 from ..semantics import labels
 from ..semantics.vectors import in_ten_thousandths
 from ..wording import counted
 from .arguments import Arguments, Cosine, argument
+from .call import ToolCall
 from .examples import LabelSet, add_inline, add_table
 from .kinds import Examples, Flag, Text, Texts
-from .steps import Items, embed_items, open_view
+from .opening import open_corpus, open_view
+from .vectors import Embedded, choose_model, embed_items
 
 DESCRIPTION = """Give each text the best of your labels, with no training step. Use it to triage, route, tag or count \
 tickets, feedback, rows or files. Pass `paths` and do not read or paste files; for a table set brief=true. One call \
@@ -55,61 +56,63 @@ class ClassifyArguments(Arguments):
         return [*(self.labels or []), *(text for texts in (self.examples or {}).values() for text in texts)]
 
 
-async def classify(index: Index, context: Context, arguments: ClassifyArguments) -> Report:
-    view = await open_view(index, context, arguments, arguments.by)
-    label_set = await _read_labels(index, context, arguments)
+async def classify(call: ToolCall, arguments: ClassifyArguments) -> Report:
+    corpus = await open_corpus(call, arguments)
+    view = await open_view(call, arguments, corpus, arguments.by)
+    label_set = await _read_labels(call, arguments)
     # Names and examples are one corpus, so that a job which outlasts the call keeps both.
-    taught = index.inline([*map(labels.label_text, label_set.labels), *label_set.texts], "label")
-    teaching = await index.embedding(context, taught, index.model.text_prefix, "labels, then examples")
-    items = await embed_items(index, context, view.corpus, "paths" if arguments.paths else "texts", teaching)
+    taught = Corpus.inline([*map(labels.label_text, label_set.labels), *label_set.texts], "label")
+    embedder = await choose_model(call, arguments, corpus, taught)
+    teaching = await embedder.prepare(call, taught, embedder.model.text_prefix, "labels, then examples")
+    items = await embed_items(call, embedder, view.corpus, teaching)
     if not teaching.is_complete:
-        index.finish_later(teaching)
-        context.notes.insert(0, "The labels and examples are still being embedded. Make the same call later.")
+        embedder.finish_later(teaching)
+        call.notes.insert(0, "The labels and examples are still being embedded. Make the same call later.")
     if not teaching.is_complete or not len(items.indices):
         return NotReady(view)
     if teaching.spans:
         long_ones = counted(len(teaching.spans), "label or example text")
-        context.notes.append(f"{long_ones} exceeded the model's window; each stands for the mean of its parts.")
-    decide = partial(_decide, context, arguments, view, items, label_set, teaching)
-    return await context.compute(decide, len(items.indices) + len(label_set.texts), heavy=True)
+        call.notes.append(f"{long_ones} exceeded the model's window; each stands for the mean of its parts.")
+    decide = partial(_decide, call, arguments, view, items, label_set, teaching)
+    return await call.in_thread(decide, items=len(items.indices) + len(label_set.texts))
 
 
-async def _read_labels(index: Index, context: Context, arguments: ClassifyArguments) -> LabelSet:
+async def _read_labels(call: ToolCall, arguments: ClassifyArguments) -> LabelSet:
     given = arguments.labels or []
     label_set = LabelSet(list(dict.fromkeys(given)), is_closed=bool(given))
     if len(label_set.labels) < len(given):
-        context.notes.append("A repeated label counts once.")
-    add_inline(context, label_set, arguments.examples or {})
+        call.notes.append("A repeated label counts once.")
+    add_inline(call, label_set, arguments.examples or {})
     if arguments.examples_path and arguments.label_field:
         fields = arguments.label_field, arguments.examples_field, arguments.field
-        await add_table(index, context, label_set, arguments.examples_path, *fields)
+        await add_table(call, label_set, arguments.examples_path, *fields)
     if not label_set.labels:
         raise InputError(
             "No row of `examples_path` has both a text and a label. Check `label_field`, or give `labels`."
         )
     if len(label_set.labels) == 1 and arguments.min_score is None:
-        context.notes.append("There is one label, so every text gets it; only `score` tells them apart.")
+        call.notes.append("There is one label, so every text gets it; only `score` tells them apart.")
     return label_set
 
 
 def _decide(
-    context: Context, arguments: ClassifyArguments, view: View, items: Items, label_set: LabelSet, teaching: Embedding
+    call: ToolCall, arguments: ClassifyArguments, view: View, items: Embedded, label_set: LabelSet, teaching: Embedding
 ) -> Labelled:
     count, owners = len(label_set.labels), np.array(label_set.owners, np.intp)
     vectors, examples = np.split(teaching.means()[1], [count])
     if len(examples):
-        vectors = labels.learn(vectors, examples, owners, context.checkpoint)
-    verdicts = labels.classify(items.vectors, vectors, context.checkpoint)
+        vectors = labels.learn(vectors, examples, owners, call.checkpoint)
+    verdicts = labels.classify(items.vectors, vectors, call.checkpoint)
     if (
         arguments.adapt
         and labels.is_enough_to_adapt(len(items.indices), count)
         and not labels.is_lopsided(verdicts.best, count)
     ):
-        adapted = labels.adapt(items.vectors, vectors, np.bincount(owners, minlength=count) > 0, context.checkpoint)
-        verdicts = labels.classify(items.vectors, adapted, context.checkpoint)
+        adapted = labels.adapt(items.vectors, vectors, np.bincount(owners, minlength=count) > 0, call.checkpoint)
+        verdicts = labels.classify(items.vectors, adapted, call.checkpoint)
         # An adapted label lies nearer to all that is like these texts, so its cosine would hide the misfits.
         verdicts = verdicts._replace(score=labels.cosines_to(items.vectors, vectors, verdicts.best))
-        context.notes.append(
+        call.notes.append(
             "The labels were adapted to these texts, so a text's label depends on the others; adapt=false avoids that."
         )
     is_matched = None if arguments.min_score is None else verdicts.score >= in_ten_thousandths(arguments.min_score)

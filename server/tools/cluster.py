@@ -10,16 +10,16 @@ from ...errors import InputError
 from .. import limits
 from ..answers.groups import Groups
 from ..answers.report import NotReady, Report, View
-from ..context import Context
-from ..embedding.index import Index
 from ..readers.logs.levels import severity
 from ..semantics import groups
 from ..semantics.keywords import distinctive_words
 from ..semantics.vectors import top, unit
 from ..wording import counted
 from .arguments import Arguments, argument
+from .call import ToolCall
 from .kinds import NUMBER, Text, Texts
-from .steps import Items, embed_items, open_view
+from .opening import open_corpus, open_view
+from .vectors import Embedded, choose_model, embed_items
 
 DESCRIPTION = """Group texts by topic when you have no labels yet. Use it to learn what tickets, reviews, answers or \
 files are about. Pass `paths` and do not read or paste files; for a table set brief=true. Groups come largest first, \
@@ -40,21 +40,23 @@ class ClusterArguments(Arguments):
     by: Text | None = argument("A column to count each group by, or month(column).", max_length=2000)
 
 
-async def cluster(index: Index, context: Context, arguments: ClusterArguments) -> Report:
-    view = await open_view(index, context, arguments, arguments.by)
+async def cluster(call: ToolCall, arguments: ClusterArguments) -> Report:
+    corpus = await open_corpus(call, arguments)
+    view = await open_view(call, arguments, corpus, arguments.by)
     count, wanted = len(view.corpus), arguments.groups
     if wanted and wanted > count:
         raise InputError(
             f"`groups` is {wanted:,}, but there are only {counted(count, 'text')}. "
             f"Give at most {count:,}, or leave `groups` out to have it chosen."
         )
-    items = await embed_items(index, context, view.corpus, "paths" if arguments.paths else "texts")
+    embedder = await choose_model(call, arguments, corpus)
+    items = await embed_items(call, embedder, view.corpus)
     if len(items.indices) < (wanted or 1):
         return NotReady(view)
-    return await context.compute(partial(_group, context, view, items, wanted), len(items.indices), heavy=True)
+    return await call.in_thread(partial(_group, call, view, items, wanted), items=len(items.indices))
 
 
-def _group(context: Context, view: View, items: Items, count: int | None) -> Groups:
+def _group(call: ToolCall, view: View, items: Embedded, count: int | None) -> Groups:
     corpus, vectors = view.corpus, items.vectors
     texts = corpus.texts if corpus.counts is None else list(map(corpus.for_model, range(len(corpus))))
     if corpus.counts is not None:
@@ -63,16 +65,16 @@ def _group(context: Context, view: View, items: Items, count: int | None) -> Gro
         vectors = unit(np.column_stack([vectors, is_problem, ~is_problem]).astype(np.float32))
     distinct = len({texts[index] for index in items.indices.tolist()})
     if count is None:
-        count = groups.choose_count(items.vectors, distinct, context.checkpoint)
-        context.notes.append(f"Chose {counted(count, 'group')} by silhouette; set `groups` for another number.")
+        count = groups.choose_count(items.vectors, distinct, call.checkpoint)
+        call.notes.append(f"Chose {counted(count, 'group')} by silhouette; set `groups` for another number.")
     elif count > distinct:
-        context.notes.append(f"With only {counted(distinct, 'distinct text')}, copies were split between groups.")
-    grouping = groups.cluster(vectors, count, context.checkpoint)
+        call.notes.append(f"With only {counted(distinct, 'distinct text')}, copies were split between groups.")
+    grouping = groups.cluster(vectors, count, call.checkpoint)
     members: list[list[int]] = [items.indices[places].tolist() for places in grouping.members]
     members.sort(key=lambda group: -view.weights(group).sum())
     step = -(-len(items.indices) // _KEYWORD_SAMPLE)
     keywords = distinctive_words(
-        [[texts[index] for index in group[::step]] for group in members], _KEYWORDS, context.checkpoint
+        [[texts[index] for index in group[::step]] for group in members], _KEYWORDS, call.checkpoint
     )
     # A text alone in its group fits it perfectly, and is no outlier of it.
     worst = top(-grouping.fit, min(_OUTLIERS, -(-len(items.indices) // 10)))

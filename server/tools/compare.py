@@ -10,14 +10,15 @@ from .. import limits
 from ..answers.comparison import Compared
 from ..answers.matches import Matched
 from ..answers.report import NotReady, Report, View
-from ..context import Context, OutOfTimeError
-from ..embedding.index import Index
+from ..call import OutOfTimeError
 from ..readers.content import ReadOptions
 from ..semantics import pairs
 from ..semantics.vectors import in_ten_thousandths
 from .arguments import Arguments, Cosine, argument
+from .call import ToolCall
 from .kinds import NUMBER, Fields, Names, Texts
-from .steps import Items, embed_items, open_second, open_view
+from .opening import open_corpus, open_second, open_view
+from .vectors import Embedded, choose_model, embed_items
 
 DESCRIPTION = """Measure how alike texts are in meaning. Use it to find duplicates, match one list to another, or spot \
 the odd one out. Pass `paths` and do not read or paste files; for a table set brief=true. To remove repeats, first \
@@ -47,33 +48,34 @@ class CompareArguments(Arguments):
             raise InputError("`duplicates_above` is for one list. With `against`, give the cut-off as `min_score`.")
 
 
-async def compare(index: Index, context: Context, arguments: CompareArguments) -> Report:
-    view = await open_view(index, context, arguments)
+async def compare(call: ToolCall, arguments: CompareArguments) -> Report:
+    corpus = await open_corpus(call, arguments)
+    view = await open_view(call, arguments, corpus)
     if arguments.against:
-        return await _match(index, context, arguments, view, arguments.against)
+        return await _match(call, arguments, view, arguments.against)
     if arguments.min_score is not None or arguments.against_field:
-        context.notes.append("`min_score` and `against_field` need `against`; did you mean `duplicates_above`?")
+        call.notes.append("`min_score` and `against_field` need `against`; did you mean `duplicates_above`?")
     count = len(view.corpus)
     if count < 2:
         hint = ", or another `split` to compare the parts of a file" if arguments.paths else ""
         raise InputError(f"There is only one text to compare. Give at least two{hint}.")
-    _check_time(context, count * count // 2, f"every pair of {count:,} items")
-    items = await embed_items(index, context, view.corpus, "paths" if arguments.paths else "texts")
+    _check_time(call, count * count // 2, f"every pair of {count:,} items")
+    embedder = await choose_model(call, arguments, corpus)
+    items = await embed_items(call, embedder, view.corpus)
     if len(items.indices) < 2:
         return NotReady(view, "pairs" if arguments.duplicates_above is None else "duplicates")
-    return await context.compute(partial(_compare, context, arguments, view, items), len(items.indices), heavy=True)
+    return await call.in_thread(partial(_compare, call, arguments, view, items), items=len(items.indices))
 
 
-def _compare(context: Context, arguments: CompareArguments, view: View, items: Items) -> Report:
-    found = pairs.compare(items.vectors, arguments.k, arguments.duplicates_above, context.checkpoint)
+def _compare(call: ToolCall, arguments: CompareArguments, view: View, items: Embedded) -> Report:
+    found = pairs.compare(items.vectors, arguments.k, arguments.duplicates_above, call.checkpoint)
     matrix = pairs.matrix(items.vectors) if items.complete and len(items.indices) <= _MATRIX_TEXTS else None
     return Compared(view, items.indices, found, matrix, complete=items.complete)
 
 
-async def _match(index: Index, context: Context, arguments: CompareArguments, view: View, against: list[str]) -> Report:
+async def _match(call: ToolCall, arguments: CompareArguments, view: View, against: list[str]) -> Report:
     corpus = await open_second(
-        index,
-        context,
+        call,
         against,
         "against",
         ReadOptions(
@@ -81,15 +83,16 @@ async def _match(index: Index, context: Context, arguments: CompareArguments, vi
         ),
         arguments.field,
     )
-    context.notes += [note for note in corpus.notes if note not in context.notes]
-    _check_time(context, len(view.corpus) * len(corpus), f"{len(view.corpus):,} items with {len(corpus):,}")
-    others = await embed_items(index, context, corpus, "against")
-    items = await embed_items(index, context, view.corpus, "paths" if arguments.paths else "texts")
+    call.notes += [note for note in corpus.notes if note not in call.notes]
+    _check_time(call, len(view.corpus) * len(corpus), f"{len(view.corpus):,} items with {len(corpus):,}")
+    embedder = await choose_model(call, arguments, view.corpus, corpus)
+    others = await embed_items(call, embedder, corpus, argument="against")
+    items = await embed_items(call, embedder, view.corpus)
     if not (len(items.indices) and len(others.indices)):
         return NotReady(view)
 
     def match() -> Report:
-        closest, scores = pairs.closest(items.vectors, others.vectors, context.checkpoint)
+        closest, scores = pairs.closest(items.vectors, others.vectors, call.checkpoint)
         least = None if arguments.min_score is None else in_ten_thousandths(arguments.min_score)
         other = View(corpus, view.brief, view.names_root)
         return Matched(
@@ -103,10 +106,10 @@ async def _match(index: Index, context: Context, arguments: CompareArguments, vi
         )
 
     if arguments.min_score is None:
-        context.notes.append("Without `min_score` every item is matched, however poorly.")
-    return await context.compute(match, len(items.indices) + len(others.indices), heavy=True)
+        call.notes.append("Without `min_score` every item is matched, however poorly.")
+    return await call.in_thread(match, items=len(items.indices) + len(others.indices))
 
 
-def _check_time(context: Context, count: int, what: str) -> None:
-    if count > _SURELY_IN_TIME and pairs.seconds_to_compare(count) > 0.8 * context.seconds:
-        raise OutOfTimeError(f"Comparing {what}", context.seconds)
+def _check_time(call: ToolCall, count: int, what: str) -> None:
+    if count > _SURELY_IN_TIME and pairs.seconds_to_compare(count) > 0.8 * call.seconds:
+        raise OutOfTimeError(f"Comparing {what}", call.seconds)

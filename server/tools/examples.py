@@ -4,13 +4,12 @@ from dataclasses import dataclass, field
 
 from ...errors import InputError
 from .. import limits
-from ..context import Context
-from ..embedding.index import Index
 from ..readers.content import ReadOptions
 from ..readers.table import fold
 from ..wording import counted, excerpt, listed
+from .call import ToolCall
+from .opening import open_second, read_paths
 from .refusals import TOO_MANY_LABELS
-from .steps import open_second
 
 
 @dataclass
@@ -43,7 +42,7 @@ class LabelSet:
         return place is not None
 
 
-def add_inline(context: Context, label_set: LabelSet, examples: dict[str, list[str]]) -> None:
+def add_inline(call: ToolCall, label_set: LabelSet, examples: dict[str, list[str]]) -> None:
     for label, texts in examples.items():
         if not label_set.add(label, [text for text in texts if text.strip()]):
             raise InputError(
@@ -51,12 +50,11 @@ def add_inline(context: Context, label_set: LabelSet, examples: dict[str, list[s
                 f"Add it there, or use one of: {listed(label_set.labels, 20)}."
             )
     if blank := sum(not text.strip() for texts in examples.values() for text in texts):
-        context.notes.append(f"Skipped {counted(blank, 'blank example')}.")
+        call.notes.append(f"Skipped {counted(blank, 'blank example')}.")
 
 
 async def add_table(
-    index: Index,
-    context: Context,
+    call: ToolCall,
     label_set: LabelSet,
     path: str,
     label_field: str,
@@ -64,20 +62,20 @@ async def add_table(
     shared_field: str | None,
 ) -> None:
     options = ReadOptions(own_field, "rows", argument="examples_field", besides=label_field)
-    labels = await index.files(
-        context, [path], options._replace(field=label_field, argument="label_field"), argument="examples_path"
+    labels = await read_paths(
+        call, [path], "examples_path", options._replace(field=label_field, argument="label_field")
     )
     if not all(document.is_table for document in labels.documents if document.texts):
         raise InputError("`examples_path` is not a table. Give a CSV, JSON or Excel file with a label field.")
-    texts = await open_second(index, context, [path], "examples_path", options, shared_field)
+    texts = await open_second(call, [path], "examples_path", options, shared_field)
 
     def add() -> list[str]:
         label_of = {(labels.file(n), labels.record(n)): label for n, label in enumerate(labels.texts)}
         taught = ((label_of.get((texts.file(n), texts.record(n))), text) for n, text in enumerate(texts.texts))
         return [label for label, text in taught if label and not label_set.add(label, [text])]
 
-    foreign = await context.compute(add, len(texts))
-    context.notes += dict.fromkeys([*texts.notes, *labels.notes])
+    foreign = await call.in_thread(add)
+    call.notes += dict.fromkeys([*texts.notes, *labels.notes])
     if foreign:
         names = listed(list(dict.fromkeys(foreign)))
-        context.notes.append(f"Skipped {counted(len(foreign), 'example')} whose label is not in `labels`: {names}.")
+        call.notes.append(f"Skipped {counted(len(foreign), 'example')} whose label is not in `labels`: {names}.")

@@ -8,21 +8,27 @@ import numpy as np
 from pydantic import Field
 
 from ...errors import InputError
+from ...workers.models.spec import HASH_MODEL
+from ...workers.models.tokens import Tokens
 from .. import limits
 from ..answers.hits import Hits
 from ..answers.report import NotReady, Report
-from ..context import Context
+from ..call import FEW_ITEMS
 from ..corpora.corpus import Corpus
+from ..embedding.embedder import Embedder
 from ..embedding.embedding import Embedding
-from ..embedding.index import Index
-from ..embedding.ranking import Ranking, scorer_for
-from ..embedding.shortlist import is_large, shortlist
-from ..semantics.ranking import Question, Scorer
+from ..embedding.legibility import note_illegible
+from ..embedding.ranking import Ranking
+from ..embedding.shortlist import SECONDS_TO_RANK, Shortlist, is_large
+from ..semantics.question import Question
+from ..semantics.signals import Scorer
 from ..semantics.vectors import top
 from ..wording import counted
 from .arguments import Arguments, argument
+from .call import ToolCall
 from .kinds import CHOICE, NUMBER, Text, Texts
-from .steps import leave_incomplete, open_view
+from .opening import open_corpus, open_view
+from .vectors import choose_model, leave_incomplete
 
 DESCRIPTION = """Find the passages or rows that best match a question by meaning, even with no words in common. \
 Use it to find where code, notes, PDF or Office files, mail, logs or tables deal with something, or where a name is \
@@ -55,75 +61,78 @@ class SearchArguments(Arguments):
         return [self.query]
 
 
-async def search(index: Index, context: Context, arguments: SearchArguments) -> Report:
+async def search(call: ToolCall, arguments: SearchArguments) -> Report:
+    corpus = await open_corpus(call, arguments, searching=True)
+    view = await open_view(call, arguments, corpus)
     match = arguments.match if arguments.match != "auto" else "hybrid" if arguments.paths else "meaning"
-    view = await open_view(index, context, arguments, searching=True)
-    corpus, is_by_words = view.corpus, match != "meaning" or bool(arguments.paths)
-
     question, scorer = Question(arguments.query, [], [], []), None
-    if is_by_words:
-        weigh = partial(scorer_for, corpus, arguments.query)
-        question, scorer = await context.compute(weigh, len(corpus), heavy=True)
+    if match != "meaning" or arguments.paths:
+        question = await call.in_thread(partial(Question.of, arguments.query))
+        scorer = await call.in_thread(lambda: corpus.keywords.scorer(question), items=len(corpus))
     if match == "keywords" and not question.terms:
         raise InputError("`query` has no words to match. Give words, or use match=meaning.")
-
-    embedding = vector = None
+    embedder = embedding = vector = None
     if match != "keywords" or arguments.diversity:
-        embedding, vector = await _embed(index, context, arguments, corpus, question, scorer)
-        if vector is None or not embedding.has.any():
-            leave_incomplete(index, context, embedding, 0)
+        embedder = await choose_model(call, arguments, corpus)
+        embedding, vector = await _embed(call, embedder, arguments, corpus, question, scorer)
+        if vector is None or not embedding.has_row.any():
+            leave_incomplete(call, embedder, embedding, 0)
             return NotReady(view)
-        await index.note_illegible(context, embedding, arguments.query)
+        await note_illegible(call, embedder, embedding, [arguments.query])
 
     def rank() -> Hits:
         ranking = Ranking(
             corpus, question, None if match == "meaning" else scorer, embedding, None if match == "keywords" else vector
         )
-        hits = ranking.best(arguments.k, arguments.diversity, index.tokens, context.checkpoint)
+        if arguments.diversity:
+            positions = ranking.diverse(arguments.k, arguments.diversity, call.checkpoint)
+        else:
+            positions = ranking.best(arguments.k)
+        hits = ranking.hits(positions, Tokens(HASH_MODEL))
         if long_hits := sum(hit.part is not None for hit in hits):
-            context.notes.append(f"{counted(long_hits, 'hit')} exceeded the model's window; `text` is the best part.")
+            call.notes.append(f"{counted(long_hits, 'hit')} exceeded the model's window; `text` is the best part.")
         if match == "keywords" and (unmatched := sum(not hit.score for hit in hits)):
-            context.notes.append(f"{counted(unmatched, 'hit')} matched no word of the query. Try match=hybrid.")
+            call.notes.append(f"{counted(unmatched, 'hit')} matched no word of the query. Try match=hybrid.")
         return Hits(view, hits, question.terms, len(ranking.items), complete=ranking.is_complete)
 
-    report = await context.compute(
-        rank, len(embedding.rows if embedding else corpus), heavy=arguments.diversity > 0 or not embedding
-    )
-    if embedding and not report.complete:
-        leave_incomplete(index, context, embedding, report.read, ", the best keyword matches first" * bool(scorer))
+    if embedding and len(embedding.rows) <= FEW_ITEMS and not arguments.diversity:
+        report = call.on_loop(rank)
+    else:
+        report = await call.in_thread(rank, items=len(corpus) if arguments.diversity else 0)
+    call.coverage.append(report.read)
+    if embedder and embedding and not report.complete:
+        leave_incomplete(call, embedder, embedding, report.read, ", the best keyword matches first" if scorer else "")
     elif report.read < len(corpus):
-        context.notes.append("match=hybrid has the model read all.")
+        call.notes.append("match=hybrid has the model read all.")
     return report
 
 
 async def _embed(
-    index: Index,
-    context: Context,
+    call: ToolCall,
+    embedder: Embedder,
     arguments: SearchArguments,
     corpus: Corpus,
     question: Question,
     scorer: Scorer | None,
 ) -> tuple[Embedding, np.ndarray | None]:
     """The items that the model is to read, and the query's vector if it came in time."""
-    query = await index.embedding(context, index.inline([question.text], "query"), index.model.query_prefix, "query")
+    model = embedder.model
+    query = await embedder.prepare(call, Corpus.inline([question.text], "query"), model.query_prefix, "query")
     if query.spans and arguments.match != "keywords":
-        context.notes.append("The query exceeded the model's window; it stands for the mean of its parts.")
+        call.notes.append("The query exceeded the model's window; it stands for the mean of its parts.")
     if scorer and arguments.paths and arguments.match == "auto" and is_large(corpus, arguments.k):
-        await index.fill(context, [query.missing()], reserve=-1)
-        vector = query.means()[1][0]
-        return await shortlist(index, context, corpus, question, scorer, vector, arguments.k), vector
+        await embedder.fill(call, [query.missing()], reserve=-1)
+        vector = query.means().vectors[0]
+        return await Shortlist(call, embedder, corpus, scorer, arguments.k).embed(question, vector), vector
 
-    embedding = await index.embedding(
-        context, corpus, index.model.passage_prefix, "paths" if arguments.paths else "documents"
-    )
-    is_hurried = arguments.paths and arguments.match != "auto" and math.isfinite(context.seconds)
+    embedding = await embedder.prepare(call, corpus, model.passage_prefix, "paths" if arguments.paths else "documents")
+    is_hurried = arguments.paths and arguments.match != "auto" and math.isfinite(call.seconds)
     if scorer and is_hurried and len(embedding.missing().rows) > _FIRST_WINDOWS:
         # The best by keywords go first, and the call does not wait for a rest that would take long.
-        first = embedding.missing(top(scorer.words, _FIRST_ITEMS))
-        await index.fill(
-            context, [query.missing(), first._replace(rows=first.rows[:_FIRST_WINDOWS])], reserve=1.5, joins_job=False
-        )
-        await index.fill(context, [embedding.missing()], reserve=1.5, patience=PATIENCE_SECONDS)
+        first = embedding.missing(top(scorer.by_words, _FIRST_ITEMS))
+        first = first._replace(rows=first.rows[:_FIRST_WINDOWS])
+        await embedder.fill(call, [query.missing(), first], reserve=SECONDS_TO_RANK)
+        await embedder.fill(call, [embedding.missing()], reserve=SECONDS_TO_RANK, patience=PATIENCE_SECONDS)
     else:
-        await index.fill(context, [query.missing(), embedding.missing()], reserve=1.5)
-    return embedding, query.means()[1][0] if query.is_complete else None
+        await embedder.fill(call, [query.missing(), embedding.missing()], reserve=SECONDS_TO_RANK)
+    return embedding, query.means().vectors[0] if query.is_complete else None

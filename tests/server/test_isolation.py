@@ -10,11 +10,11 @@ import anyio
 import pytest
 
 from mcp_local_semantics.batching.cache.folder import own_folder
-from mcp_local_semantics.server import limits, runtime
-from mcp_local_semantics.server.corpora import documents, reading
+from mcp_local_semantics.server import limits
+from mcp_local_semantics.server.corpora import corpora, documents, reading
 from mcp_local_semantics.server.corpora import reader_pool as readers
 from mcp_local_semantics.server.corpora.corpus import Corpus
-from mcp_local_semantics.server.embedding import corpora
+from mcp_local_semantics.server.embedding import models
 from rig import eventually, in_memory, numbered
 
 
@@ -24,8 +24,8 @@ async def test_an_unexpected_exception_fails_its_call_alone(folder, monkeypatch,
         raise error("unexpected")
 
     async with in_memory(folder, workers=1) as caller:
-        arguments = {"query": "word", "paths": [caller.write("a.txt", "word")], "match": "keywords"}
-        for module, name in ((runtime, "describe"), (documents, "read_document"), (corpora, "Corpus")):
+        arguments = {"query": "word", "paths": [caller.write("a.txt", "word")]}
+        for module, name in ((documents, "read_document"), (corpora, "Corpus"), (models, "describe")):
             with monkeypatch.context() as patch:
                 patch.setattr(module, name, fail)
                 assert await caller.error("semantic_search", **arguments)

@@ -1,0 +1,162 @@
+"""Paths in, a corpus out. Recent corpora are kept, and callers that want the same one share its reading."""
+
+from collections import OrderedDict
+from dataclasses import dataclass, field
+from functools import partial
+from typing import NamedTuple
+
+import anyio
+import anyio.to_thread
+from anyio.abc import TaskGroup
+
+from ...errors import InputError, SemanticsError
+from ..call import Call
+from ..files.roots import Roots
+from ..files.walk import Walk
+from ..readers.content import ReadOptions
+from .corpus import Corpus
+from .document import Document
+from .documents import DocumentCache
+from .remarks import field_notes, file_notes
+
+MAX_BYTES = 384 << 20
+MAX_CORPORA = 16
+STILL_READING = "The files are still being read, and that goes on. Call again soon, or name fewer files."
+
+_SECONDS_TO_ANSWER = 0.2
+
+
+class _Key(NamedTuple):
+    """All that decides a corpus, but the state of its files."""
+
+    paths: tuple[str, ...]
+    roots: Roots
+    options: ReadOptions
+    where: str
+
+
+class _Kept(NamedTuple):
+    walk: Walk
+    corpus: Corpus
+
+
+@dataclass
+class _Reading:
+    """A corpus on its way."""
+
+    walk: Walk
+    scope: anyio.CancelScope = field(default_factory=anyio.CancelScope)
+    done: anyio.Event = field(default_factory=anyio.Event)
+    outcome: Corpus | Exception | None = None
+    """None if it was stopped."""
+    waiting: int = 0
+    is_promised: bool = False
+    """A caller ran out of time, and was told that it goes on."""
+
+
+async def walk_paths(call: Call, paths: list[str], argument: str) -> Walk:
+    """The files that `paths` stands for now. `argument` is its name in messages."""
+    call.progress.stage = "reading the files"
+    walk = await call.in_thread(partial(Walk, paths, call.roots, argument, call.checkpoint))
+    call.walks.append(walk)
+    return walk
+
+
+class Corpora:
+    """The corpora that one server has read."""
+
+    def __init__(self, documents: DocumentCache, group: TaskGroup) -> None:
+        self._documents = documents
+        self._group = group
+        self._kept: OrderedDict[_Key, _Kept] = OrderedDict()
+        self._readings: dict[_Key, _Reading] = {}
+
+    async def read(self, call: Call, walk: Walk, options: ReadOptions, where: str = "") -> Corpus:
+        """The items of a walk's files that meet `where`."""
+        key = _Key(walk.paths, walk.roots, options, where)
+        with anyio.move_on_after(call.seconds_left - _SECONDS_TO_ANSWER) as timer:
+            corpus = self._recall(key, walk)
+            while corpus is None:
+                reading = self._readings.get(key) or self._start(key, walk)
+                await _wait_for(reading, timer)
+                # A reading that another call started may be of files that have changed since.
+                if reading.walk.found_the_same(walk):
+                    if isinstance(reading.outcome, Exception):
+                        raise reading.outcome
+                    corpus = reading.outcome
+            call.progress.stage = "computing"
+            return corpus
+        raise SemanticsError(STILL_READING)
+
+    def _recall(self, key: _Key, walk: Walk) -> Corpus | None:
+        kept = self._kept.get(key)
+        if kept is None or not kept.walk.found_the_same(walk):
+            return None
+        self._kept.move_to_end(key)
+        return kept.corpus
+
+    def _start(self, key: _Key, walk: Walk) -> _Reading:
+        reading = _Reading(walk)
+        self._readings[key] = reading
+        self._group.start_soon(self._run, key, reading)
+        return reading
+
+    async def _run(self, key: _Key, reading: _Reading) -> None:
+        try:
+            with reading.scope:
+                documents = await self._documents.read(reading.walk.files, key.options)
+                join = partial(_corpus_of, key, reading.walk, documents)
+                corpus = await anyio.to_thread.run_sync(join, abandon_on_cancel=True)
+                self._keep(key, reading.walk, corpus)
+                reading.outcome = corpus
+        except Exception as error:
+            reading.outcome = error
+        finally:
+            del self._readings[key]
+            reading.done.set()
+
+    def _keep(self, key: _Key, walk: Walk, corpus: Corpus) -> None:
+        self._kept.pop(key, None)
+        if any(document.may_heal for document in corpus.documents):
+            return
+        self._kept[key] = _Kept(walk, corpus)
+        # The newest always stays, so that even the largest corpus is read only once.
+        while len(self._kept) > 1 and self._is_too_full():
+            self._kept.popitem(last=False)
+
+    def _is_too_full(self) -> bool:
+        cost = sum(kept.corpus.cost for kept in self._kept.values())
+        return len(self._kept) > MAX_CORPORA or cost > MAX_BYTES
+
+
+async def _wait_for(reading: _Reading, timer: anyio.CancelScope) -> None:
+    """Wait for a reading. It stops when the last caller leaves, unless one left because its time was up."""
+    reading.waiting += 1
+    try:
+        await reading.done.wait()
+    finally:
+        reading.waiting -= 1
+        if timer.cancel_called:
+            reading.is_promised = True
+        if not reading.waiting and not reading.is_promised:
+            reading.scope.cancel()
+
+
+def _corpus_of(key: _Key, walk: Walk, documents: list[Document]) -> Corpus:
+    notes = [*field_notes(walk, documents, key.options), *file_notes(walk, documents)]
+    if not any(document.texts for document in documents):
+        raise _no_text(walk, documents, notes)
+    corpus = Corpus(key, documents, walk.files, notes)
+    if key.options.split == "templates":
+        # The condition chose their lines while they were read.
+        return corpus.with_templates_merged()
+    if key.where:
+        return corpus.meeting(key.where)
+    return corpus
+
+
+def _no_text(walk: Walk, documents: list[Document], notes: list[str]) -> InputError:
+    for document in documents:
+        if document.unmet:
+            return InputError(document.unmet)
+    return InputError(" ".join([f"`{walk.argument}` gave no text.", *notes, "Name files that hold text."]))

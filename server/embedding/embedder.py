@@ -1,0 +1,115 @@
+"""A corpus in, vectors out, for one model."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+import anyio
+import numpy as np
+
+from ...batching.engine import Engine
+from ...workers.models.spec import Model
+from ...workers.models.tokens import Tokens
+from ...workers.models.words import WordTable
+from ..call import FEW_ITEMS, Call
+from ..corpora.corpus import Corpus
+from .delivery import request_rows
+from .embedding import Embedding, RowRequest
+from .kept import EmbeddingKey, KeptEmbeddings
+
+_JOB_POLL_SECONDS = 0.25
+
+
+class Embedder:
+    """One model, as the tools use it: `prepare` an embedding, then `fill` it."""
+
+    def __init__(self, model: Model, engine: Engine, kept: KeptEmbeddings) -> None:
+        self.model = model
+        self.tokens = Tokens(model)
+        self.words = WordTable(model, self.tokens)
+        self._fingerprint = model.fingerprint
+        self._engine = engine
+        self._kept = kept
+
+    async def prepare(
+        self, call: Call, corpus: Corpus, prefix: str, argument: str, items: np.ndarray | None = None
+    ) -> Embedding:
+        """An embedding of some items or of all, with the vectors that this server already holds for it."""
+        key = self._key(corpus, prefix)
+        older = None
+        if items is None and not self._kept.is_empty:
+            older = self._kept.get(key)
+        # The key of inline texts is those texts.
+        if older and (older.corpus is corpus or not corpus.files):
+            return older
+
+        def make() -> Embedding:
+            embedding = Embedding(corpus, self.tokens, prefix, argument, items)
+            if older:
+                embedding.adopt(older)
+            return embedding
+
+        is_slight = not corpus.files and len(corpus) <= FEW_ITEMS and self.tokens.surely_fit(*corpus.texts)
+        if is_slight:
+            return call.on_loop(make)
+        embedding = await call.in_thread(make, items=len(corpus if items is None else items))
+        if items is None and corpus.files:
+            self._kept.keep(key, embedding)
+        return embedding
+
+    async def fill(
+        self, call: Call, requests: Sequence[RowRequest], *, reserve: float = 0, patience: float = 0
+    ) -> None:
+        """Wait for the rows, which come in the order of the requests.
+
+        It gives up when `reserve` seconds of the call are left, or when the last request's embedding would take more
+        than `patience` seconds. Then the embeddings are incomplete.
+        """
+        progress = call.progress
+        progress.stage = "embedding"
+        progress.total = progress.done + sum(len(request.rows) for request in requests)
+        last = requests[-1].embedding
+
+        def on_arrival(count: int) -> None:
+            progress.done += count
+            if patience and last.pace.seconds_to_go() > patience:
+                timer.cancel()
+
+        with anyio.move_on_after(call.seconds_left - min(reserve, call.seconds / 3)) as timer:
+            if self._is_left_to_job(requests[-1]):
+                await request_rows(self._engine, self.model, requests[:-1], on_arrival)
+                await self._follow_job(call, last, on_arrival)
+                requests = [last.missing()]
+            await request_rows(self._engine, self.model, requests, on_arrival)
+        progress.stage = "computing"
+        call.seconds_for_maths = call.seconds_left
+        self._kept.trim()
+
+    def finish_later(self, embedding: Embedding) -> None:
+        """Embed what it lacks behind every live call, so that the same call later goes on from there."""
+        if embedding.is_complete:
+            return
+        key = self._key(embedding.corpus, embedding.prefix)
+        # Of a shortlist, the engine's cache keeps what the next call needs.
+        if embedding.is_of_all:
+            self._kept.keep(key, embedding)
+        work = partial(request_rows, self._engine, self.model, [embedding.missing()], background=True)
+        self._kept.start_job(key, embedding, work)
+        self._kept.trim()
+
+    def _key(self, corpus: Corpus, prefix: str) -> EmbeddingKey:
+        return EmbeddingKey(corpus.key, self._fingerprint, prefix)
+
+    def _is_left_to_job(self, request: RowRequest) -> bool:
+        """Whether a job is already at all that is wanted. A request for a few rows goes ahead of the job."""
+        embedding = request.embedding
+        if self._kept.is_empty or len(request.rows) < np.count_nonzero(~embedding.has_row):
+            return False
+        return self._kept.job_for(self._key(embedding.corpus, embedding.prefix), embedding) is not None
+
+    async def _follow_job(self, call: Call, embedding: Embedding, on_arrival: Callable[[int], None]) -> None:
+        key = self._key(embedding.corpus, embedding.prefix)
+        while job := self._kept.job_for(key, embedding):
+            with anyio.move_on_after(_JOB_POLL_SECONDS):
+                await job.done.wait()
+            lacking = int(np.count_nonzero(~embedding.has_row))
+            on_arrival(call.progress.total - lacking - call.progress.done)

@@ -1,0 +1,91 @@
+"""Keeps the pages of one answer together."""
+
+import hashlib
+from collections import OrderedDict
+from collections.abc import Hashable
+from typing import NamedTuple, TypeVar
+
+from .answers.paging import Answers
+from .call import Call
+from .files.walk import Walk
+
+T = TypeVar("T")
+
+_KEPT_ANSWERS = 4
+_KEPT_BASES = 2000
+_START_AGAIN = "so this page does not continue the earlier ones. Start again at offset=0."
+
+
+class _Basis(NamedTuple):
+    """What an answer rested on."""
+
+    files: bytes
+    coverage: tuple[Hashable, ...]
+
+
+class _Kept(NamedTuple):
+    walks: list[Walk]
+    answers: Answers
+
+
+class Pages:
+    """Remembers first pages, so that a later one is of the same answer or says that it is not.
+
+    A job is a tool with all its arguments but `offset` and `max_chars`.
+    """
+
+    def __init__(self) -> None:
+        self._kept: OrderedDict[bytes, _Kept] = OrderedDict()
+        self._bases: OrderedDict[bytes, _Basis] = OrderedDict()
+
+    async def recall(self, call: Call, job: bytes) -> Answers | None:
+        """The answers that the first page came from, if they were complete and no file has changed."""
+        kept = self._kept.get(job)
+        if kept is None:
+            return None
+        is_current = await call.in_thread(lambda: all(walk.is_current() for walk in kept.walks))
+        return kept.answers if is_current else None
+
+    async def check(self, call: Call, job: bytes) -> None:
+        """For a later page that was computed anew: say so if it is of another answer than the first page."""
+        first = self._bases.get(job)
+        if first is None:
+            return
+        now = await call.in_thread(lambda: _basis_of(call))
+        if now.files != first.files:
+            call.notes.insert(0, f"The files changed after the first page, {_START_AGAIN}")
+        elif now.coverage != first.coverage:
+            call.notes.insert(0, f"More was embedded after the first page, {_START_AGAIN}")
+
+    async def remember(self, call: Call, job: bytes, answers: Answers, *, is_first: bool) -> None:
+        """Note what an answer that has further pages rested on."""
+        if is_first or job not in self._bases:
+            basis = await call.in_thread(lambda: _basis_of(call))
+            _put(self._bases, job, basis, _KEPT_BASES)
+        self._kept.pop(job, None)
+        if answers.report.complete:
+            _put(self._kept, job, _Kept(call.walks, answers), _KEPT_ANSWERS)
+
+    def forget(self, job: bytes) -> None:
+        """For an answer that came whole."""
+        self._kept.pop(job, None)
+        self._bases.pop(job, None)
+
+    @property
+    def is_empty(self) -> bool:
+        return not self._bases
+
+
+def _basis_of(call: Call) -> _Basis:
+    digest = hashlib.blake2b(digest_size=16)
+    for walk in call.walks:
+        for file in walk.files:
+            digest.update(ascii((file.real, file.stamp)).encode())
+    return _Basis(digest.digest(), tuple(call.coverage))
+
+
+def _put(latest: OrderedDict[bytes, T], job: bytes, value: T, most: int) -> None:
+    latest[job] = value
+    latest.move_to_end(job)
+    while len(latest) > most:
+        latest.popitem(last=False)
