@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from .. import limits
 from ..files.machine_made import without_base64
 from ..readers.content import Block, Content, LineRange
-from ..readers.logs import events
+from ..readers.logs import passages as log_passages
 from ..readers.passages import code
 from ..readers.passages.packing import Passage
 from ..readers.passages.prose import Outline
@@ -54,7 +54,7 @@ def _lines(text: str) -> Iterator[Passage]:
 def _passages(text: str, block: Block, outline: Outline) -> Iterable[Passage]:
     _refuse_if_too_long(text)
     if block.genre == "log":
-        return events.passages(text)
+        return log_passages.passages(text)
     if block.genre == "code":
         return code.passages(text)
     return outline.passages(text)

@@ -14,7 +14,8 @@ from ..readers.decode import decode
 from ..readers.extract import Extract
 from ..readers.formats import Format
 from ..readers.formulas import ADDED_COLUMNS, unguarded
-from ..readers.table import FieldError, Row, Table, fold
+from ..readers.table import FieldError, Row, Table
+from ..readers.tabular.names import fold
 from .document import Document
 from .file_formats import format_of_file
 from .items import document_of

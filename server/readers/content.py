@@ -8,7 +8,6 @@ from .table import Table
 
 Genre = Literal["prose", "code", "log"]
 """What a text is, which decides how it is cut into passages."""
-Kind = Genre
 
 LineRange = tuple[int, int]
 """A first and a last line of a file, counted from 1."""
@@ -57,10 +56,6 @@ class Block(NamedTuple):
     """Such as its page."""
     lines: list[LineRange] | None = None
     """Where in the file each line of the text is. Without it, lines count as `Content.printed` has them."""
-
-    @property
-    def kind(self) -> Genre:
-        return self.genre
 
 
 @dataclass

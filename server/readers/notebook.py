@@ -6,7 +6,7 @@ from typing import Any
 from ..wording import counted, well_formed, without_colours
 from .content import Block, Content, LineRange, Source, UnreadableError
 from .decode import decode
-from .records import elements_of
+from .tabular.json_text import elements_of
 
 _MAX_OUTPUT_CHARS = 1000
 _OLD_FORMAT = re.compile(r'"nbformat": *[1-3]\b')
