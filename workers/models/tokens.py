@@ -2,72 +2,79 @@
 
 import itertools
 import re
-import string
 import unicodedata
 from collections import Counter
-from collections.abc import Callable
 from functools import cached_property
-from pathlib import Path
-from typing import TYPE_CHECKING
 
-from ..memo import WordMemo
 from .scripts import WORD, count_scripts
 from .spec import Model
-from .tokenizer import load_tokenizer
+from .tokenizer import Tokenizer, has_tokenizer, load_tokenizer
 
-if TYPE_CHECKING:
-    from tokenizers import Tokenizer
-
-_SPECIAL_TOKENS = 2
-# Python splits words at these, but a tokenizer may delete them and so join the words.
-_DOUBTFUL_SPACE = re.compile("[\v\f]")
-_PUNCTUATION = string.punctuation.encode()
-_PUNCTUATION_TO_SPACE = bytes.maketrans(_PUNCTUATION, b" " * len(_PUNCTUATION))
 # For a service's model whose tokenizer is not here. It counts more than real ones do, on all but random letters.
 _ESTIMATED_TOKEN = re.compile(r"[A-Za-z][a-z]{0,3}|[0-9]{1,2}|\S")
 _MAX_CHARS_PER_TOKEN = 40
-_ENTRIES_TO_READ = 1000
+_SAMPLE_CHARS = 1000
+_ENTRIES_TO_READ_A_SCRIPT = 1000
 
 
 class Tokens:
-    """Loads the tokenizer only when a text is long enough to be in doubt."""
+    """What a model can read of a text. The tokenizer is loaded only when a text is long enough to be in doubt."""
 
     def __init__(self, model: Model) -> None:
         self._model = model
-        prefix = max(model.query_prefix, model.passage_prefix, model.text_prefix, key=len)
+        self._prefix = max(model.query_prefix, model.passage_prefix, model.text_prefix, key=len)
+        special_tokens = 3 if model.scores_pairs else 2
+        self._room_with_prefix = model.window - special_tokens
         # One more token may mark the start of the first word.
-        self._sure_bytes = model.window - len(prefix.encode()) - _SPECIAL_TOKENS - 1
-        self._prefix = prefix
+        self._sure_bytes = self._room_with_prefix - len(self._prefix.encode()) - 1
+
+    @cached_property
+    def tokenizer(self) -> Tokenizer | None:
+        """The model's tokenizer, if it is on this computer."""
+        return load_tokenizer(self._model) if has_tokenizer(self._model) else None
 
     @cached_property
     def room(self) -> int:
         """How many tokens a text may have, beside any prefix and the special tokens."""
-        return self._model.window - _SPECIAL_TOKENS - (self.count(self._prefix) + 1 if self._prefix else 0)
+        if not self._prefix:
+            return self._room_with_prefix
+        return self._room_with_prefix - self.count(self._prefix) - 1
 
     def surely_fit(self, *texts: str) -> bool:
-        """Needs no tokenizer: a byte of normalised text is at most one token."""
+        """Whether all texts are too short to be in doubt. A byte is at most one token, so this needs no tokenizer."""
         if max(map(len, texts)) > self._sure_bytes:
             return False
-        wide = itertools.filterfalse(str.isascii, texts)
-        return all(len(unicodedata.normalize("NFKD", text).encode()) <= self._sure_bytes for text in wide)
+        wide_texts = itertools.filterfalse(str.isascii, texts)
+        return all(_most_bytes(text) <= self._sure_bytes for text in wide_texts)
 
     def fits(self, text: str) -> bool:
-        # Tokenising a very long text would be waste.
-        return self.surely_fit(text) or (
-            len(text) <= self.room * _MAX_CHARS_PER_TOKEN and self.count(text) <= self.room
-        )
+        """Whether the model reads the text whole."""
+        if self.surely_fit(text):
+            return True
+        if len(text) > self.room * _MAX_CHARS_PER_TOKEN:
+            # Tokenising it would be waste.
+            return False
+        return self.count(text) <= self.room
 
     def count(self, text: str) -> int:
-        return self._counter(text)
+        """The text's tokens, without special ones. With no tokenizer here, an estimate that errs upwards."""
+        if self.tokenizer is not None:
+            return self.tokenizer.count(text)
+        if self._model.folder:
+            return len(text.encode()) + 1
+        if self._model.address:
+            # Many tokenizers take Hangul and accented letters apart.
+            decomposed = unicodedata.normalize("NFD", text)
+            return len(_ESTIMATED_TOKEN.findall(decomposed))
+        return len(WORD.findall(text))
 
     def reads_nothing_of(self, text: str) -> bool:
-        """Whether all but its punctuation is unknown to the model."""
+        """Whether all of the text but its punctuation is unknown to the model."""
         if self.tokenizer is None:
             return False
-        pieces = self.tokenizer.encode(text[:_ENTRIES_TO_READ], add_special_tokens=False)
-        unknown = {self.tokenizer.token_to_id(token) for token in ("[UNK]", "<unk>")}
-        known = "".join(token for number, token in zip(pieces.ids, pieces.tokens, strict=True) if number not in unknown)
-        return all(unicodedata.category(sign)[0] == "P" or sign == "▁" for sign in known)
+        ids = self.tokenizer.ids(text[:_SAMPLE_CHARS])
+        known = "".join(map(self.tokenizer.entry, ids)).replace("▁", "")
+        return all(unicodedata.category(sign).startswith("P") for sign in known)
 
     def unreadable_script(self, text: str) -> str | None:
         """The script that most of the text is in, if the vocabulary has little more than its letters."""
@@ -75,56 +82,19 @@ class Tokens:
         script = max(scripts, key=scripts.__getitem__, default="Latin")
         if script == "Latin" or self._entries_by_script is None:
             return None
-        return script if self._entries_by_script[script] < _ENTRIES_TO_READ else None
+        if self._entries_by_script[script] >= _ENTRIES_TO_READ_A_SCRIPT:
+            return None
+        return script
 
     @cached_property
     def _entries_by_script(self) -> Counter[str] | None:
-        if self.tokenizer is None or "ByteLevel" in repr(self.tokenizer.pre_tokenizer):
+        if self.tokenizer is None or self.tokenizer.spells_bytes:
             return None
-        return count_scripts("".join(entry[-1:] for entry in self.tokenizer.get_vocab()))
+        last_letters = "".join(entry[-1:] for entry in self.tokenizer.entries())
+        return count_scripts(last_letters)
 
-    @cached_property
-    def tokenizer(self) -> "Tokenizer | None":
-        usable = Path(self._model.folder, "tokenizer.json").exists()
-        return load_tokenizer(self._model) if self._model.folder and usable else None
 
-    @cached_property
-    def _counter(self) -> Callable[[str], int]:
-        """Where no token spans a space, counts add up by word, and each word need be tokenised only once."""
-        splitting = repr(self.tokenizer.pre_tokenizer) if self.tokenizer else "Whitespace"
-        is_bert = splitting == "BertPreTokenizer()"
-        normalizer, vocabulary = (self.tokenizer.normalizer, self.tokenizer.model) if self.tokenizer else (None, None)
-
-        def count_word(word: bytes) -> int:
-            if is_bert and normalizer and vocabulary and word.isalnum() and not self._model.lower_case:
-                # Nothing splits a plain word, and most of the full pipeline's time goes to its bookkeeping.
-                return len(vocabulary.tokenize(normalizer.normalize_str(word.decode())))
-            return self._count_directly(word.decode())
-
-        counts = WordMemo(count_word)
-
-        def by_words(text: str) -> int:
-            if _DOUBTFUL_SPACE.search(text):
-                return self._count_directly(text)
-            return sum(map(counts.__getitem__, text.encode().split()))
-
-        def by_words_and_punctuation(text: str) -> int:
-            # Each punctuation mark is a token to BERT. Without them, even code has few distinct words.
-            data = text.encode()
-            marks = len(data) - len(data.translate(None, _PUNCTUATION))
-            return marks + sum(map(counts.__getitem__, data.translate(_PUNCTUATION_TO_SPACE, b"\v\f").split()))
-
-        if is_bert:
-            return by_words_and_punctuation
-        return by_words if "Whitespace" in splitting else self._count_directly
-
-    def _count_directly(self, text: str) -> int:
-        if self.tokenizer is not None:
-            text = text.lower() if self._model.lower_case else text
-            return len(self.tokenizer.encode(text, add_special_tokens=False))
-        if self._model.folder:
-            return len(text.encode()) + 1
-        if self._model.address:
-            # Many tokenizers take Hangul and accented letters apart.
-            return len(_ESTIMATED_TOKEN.findall(unicodedata.normalize("NFD", text)))
-        return len(WORD.findall(text))
+def _most_bytes(text: str) -> int:
+    """The text's length as it is or normalised, whichever is more. Some tokenizers normalise, and some do not."""
+    normalised = unicodedata.normalize("NFKD", text)
+    return max(len(text.encode()), len(normalised.encode()))

@@ -1,51 +1,128 @@
-"""Map a safetensors file. All workers then share one copy, and load only the pages that they touch."""
+"""A model's weights in float32, as those of a plain BERT, whatever their format and architecture."""
 
-import json
-import math
-import mmap
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import NamedTuple
 
-from .download import DamagedModelError
+import numpy as np
 
-if TYPE_CHECKING:
-    import numpy as np
+from .architecture import Shape, first_position, shape_of
+from .centres import centre_of
+from .folder import read_json
+from .spec import Model
+from .tensors import Tensor, map_tensors
 
-WORD_TABLE = "embeddings.word_embeddings.weight"
-
-_FLOAT_BYTES = {"F32": 4, "F16": 2}
-
-
-class Tensor(NamedTuple):
-    data: memoryview
-    item_bytes: int
-    shape: list[int]
+_STORED_AS = {"F32": "<f4", "F16": "<f2", "BF16": "<u2"}
 
 
-def map_tensors(folder: Path) -> dict[str, Tensor]:
-    """The float tensors, by their names in a bare BERT model."""
-    path, tensors = folder / "model.safetensors", dict[str, Tensor]()
-    try:
-        with path.open("rb") as file:
-            data = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
-        start = 8 + int.from_bytes(data[:8], "little")
-        header: dict[str, Any] = json.loads(bytes(data[8:start]))
-        for name, entry in header.items():
-            if item_bytes := _FLOAT_BYTES.get(entry.get("dtype")):
-                size = item_bytes * math.prod(entry["shape"])
-                if len(own := data[start + entry["data_offsets"][0] :][:size]) < size:
-                    raise ValueError(name)
-                tensors[name.removeprefix("bert.")] = Tensor(own, item_bytes, entry["shape"])
-    except (OSError, ValueError, KeyError, AttributeError) as error:
-        raise DamagedModelError(path, "is not a whole safetensors file") from error
-    return tensors
+class Dense(NamedTuple):
+    """A linear layer: `rows @ matrix + bias`."""
+
+    matrix: np.ndarray
+    bias: np.ndarray
 
 
-def map_weights(folder: Path) -> "dict[str, np.ndarray]":
-    # Imported here, since the engine and a native worker need this module but not NumPy.
-    import numpy as np
+class Norm(NamedTuple):
+    """A layer normalisation."""
 
-    return {
-        name: np.frombuffer(own.data, f"<f{own.item_bytes}").reshape(own.shape)
-        for name, own in map_tensors(folder).items()
-    }
+    gain: np.ndarray
+    shift: np.ndarray
+
+
+class Layer(NamedTuple):
+    """One layer of BERT, in the order in which a token meets its parts."""
+
+    query: Dense
+    key: Dense
+    value: Dense
+    merge: Dense
+    middle_norm: Norm
+    up: Dense
+    down: Dense
+    last_norm: Norm
+
+
+class PairHead(NamedTuple):
+    """What a reranker has beyond BERT's layers."""
+
+    second_text: np.ndarray
+    """What is added to each token of a pair's second text."""
+    pooler: Dense
+    classifier: Dense
+
+
+class Weights(NamedTuple):
+    """All but the word table, which stays in its file."""
+
+    shape: Shape
+    positions: np.ndarray
+    """What is added to a text's first token, to its second, and so on."""
+    first_norm: Norm
+    layers: list[Layer]
+    head: PairHead | None = None
+
+
+def floats(tensor: Tensor, rows: slice | np.ndarray | list[int] = slice(None)) -> np.ndarray:
+    """Rows of a tensor in float32. A slice of a float32 tensor is no copy."""
+    stored = np.frombuffer(tensor.data, _STORED_AS[tensor.format]).reshape(tensor.shape)
+    chosen = stored[rows]
+    if tensor.format == "BF16":
+        # bfloat16 is the upper half of a float32.
+        bits = np.left_shift(chosen, 16, dtype=np.uint32)
+        return bits.view(np.float32)
+    return chosen.astype(np.float32, copy=False)
+
+
+def read_weights(model: Model) -> Weights:
+    folder = Path(model.folder)
+    tensors = map_tensors(folder)
+    shape = shape_of(model)
+
+    start = first_position(read_json(folder, "config.json"))
+    positions = floats(tensors["embeddings.position_embeddings.weight"], slice(start, start + shape.positions))
+    token_types = floats(tensors["embeddings.token_type_embeddings.weight"])
+
+    layers = [_layer(tensors, number) for number in range(shape.layers)]
+    if model.centred:
+        layers[-1] = _centred(layers[-1], model.name)
+
+    head = None
+    if model.scores_pairs:
+        head = PairHead(
+            second_text=token_types[1] - token_types[0],
+            pooler=_dense(tensors, "pooler.dense"),
+            classifier=_dense(tensors, "classifier"),
+        )
+    first_norm = _norm(tensors, "embeddings.LayerNorm")
+    return Weights(shape, positions + token_types[0], first_norm, layers, head)
+
+
+def _centred(layer: Layer, name: str) -> Layer:
+    centre = np.array(centre_of(name), np.float32)
+    norm = layer.last_norm
+    return layer._replace(last_norm=Norm(norm.gain, norm.shift - centre))
+
+
+def _layer(tensors: dict[str, Tensor], number: int) -> Layer:
+    layer = f"encoder.layer.{number}"
+    return Layer(
+        query=_dense(tensors, f"{layer}.attention.self.query"),
+        key=_dense(tensors, f"{layer}.attention.self.key"),
+        value=_dense(tensors, f"{layer}.attention.self.value"),
+        merge=_dense(tensors, f"{layer}.attention.output.dense"),
+        middle_norm=_norm(tensors, f"{layer}.attention.output.LayerNorm"),
+        up=_dense(tensors, f"{layer}.intermediate.dense"),
+        down=_dense(tensors, f"{layer}.output.dense"),
+        last_norm=_norm(tensors, f"{layer}.output.LayerNorm"),
+    )
+
+
+def _dense(tensors: dict[str, Tensor], name: str) -> Dense:
+    matrix = floats(tensors[f"{name}.weight"]).T
+    bias = floats(tensors[f"{name}.bias"])
+    return Dense(matrix, bias)
+
+
+def _norm(tensors: dict[str, Tensor], name: str) -> Norm:
+    gain = floats(tensors[f"{name}.weight"])
+    shift = floats(tensors[f"{name}.bias"])
+    return Norm(gain, shift)

@@ -1,82 +1,104 @@
-"""Quantise a model's weights, and lay them out in the order in which bert.c takes them."""
+"""Quantise a model's weights, and lay them out in the order in which the C takes them."""
 
 import math
-from collections.abc import Iterator
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
+from ...models.architecture import Shape
 from ...models.quantising import balance, column_scales
-from ...models.weights import map_weights
-from . import Shape
+from ...models.weights import Dense, Layer, Norm, PairHead, Weights
+
+_PANEL = 16
+_INT16_MAX = 32767
+# Rounding adds at most 2 to the norm of 16 weights.
+_ROUNDING_MARGIN = 2.01
 
 
 class Coding(NamedTuple):
-    """As in bert.h."""
+    """How a row of activations becomes bytes, as in bert.h."""
 
     zero: int
     norm: int
     """The largest L2 norm of a group of 16 activations."""
 
 
-SYMMETRIC, AFTER_GELU = Coding(128, 190), Coding(16, 255)
+SYMMETRIC = Coding(zero=128, norm=190)
+AFTER_GELU = Coding(zero=16, norm=255)
 
 
-def pack(folder: Path, shape: Shape, peaks: bytearray | None) -> bytes:
-    """`peaks` has the largest value of each channel after each norm. Without them, no channel is balanced."""
-    weights = map_weights(folder)
-    each_norm = None if peaks is None else iter(np.frombuffer(peaks, np.float32).reshape(-1, shape.width))
+def pack(weights: Weights, peaks: bytearray | None) -> bytes:
+    """The packed weights.
 
-    def get(name: str) -> np.ndarray:
-        return weights[name].astype(np.float32)
-
-    def dense(name: str, coding: Coding) -> bytes:
-        return pack_matrix(get(name + ".weight").T, get(name + ".bias"), coding)
-
-    def norm_then(norm: str, matrix: np.ndarray, bias: np.ndarray) -> Iterator[bytes]:
-        divisors = np.ones(shape.width, np.float32) if each_norm is None else balance(next(each_norm), matrix)
-        yield _floats(get(norm + ".weight"), get(norm + ".bias"), 1 / divisors)
-        yield pack_matrix(matrix * divisors[:, None], bias, SYMMETRIC)
-
-    places = get("embeddings.position_embeddings.weight")[: shape.positions]
-    parts, norm = [_floats(places + get("embeddings.token_type_embeddings.weight")[0])], "embeddings.LayerNorm"
-    # The kernel's softmax takes powers of two.
-    factors = {"query": np.float32(math.log2(math.e) / math.sqrt(shape.width // shape.heads)), "key": 1, "value": 1}
-    for layer in (f"encoder.layer.{number}." for number in range(shape.layers)):
-        matrix, bias = (
-            np.hstack([get(f"{layer}attention.self.{part}.{kind}").T * factor for part, factor in factors.items()])
-            for kind in ("weight", "bias")
-        )
-        parts += [*norm_then(norm, matrix, bias), dense(layer + "attention.output.dense", SYMMETRIC)]
-        up = layer + "intermediate.dense"
-        parts += norm_then(layer + "attention.output.LayerNorm", get(up + ".weight").T, get(up + ".bias"))
-        parts.append(dense(layer + "output.dense", AFTER_GELU))
-        norm = layer + "output.LayerNorm"
-    return b"".join([*parts, _floats(get(norm + ".weight"), get(norm + ".bias"), np.ones(shape.width))])
+    `peaks` has the largest value of each channel after each norm. Without them, no channel is balanced.
+    """
+    shape = weights.shape
+    if peaks is None:
+        peaks_by_norm = [None] * (2 * shape.layers)
+    else:
+        peaks_by_norm = np.frombuffer(peaks, np.float32).reshape(-1, shape.width)
+    parts = [_floats(weights.positions)]
+    norm = weights.first_norm
+    for number, layer in enumerate(weights.layers):
+        parts += _norm_and_dense(norm, _queries_keys_and_values(layer, shape), peaks_by_norm[2 * number])
+        parts.append(_matrix(layer.merge, SYMMETRIC))
+        parts += _norm_and_dense(layer.middle_norm, layer.up, peaks_by_norm[2 * number + 1])
+        parts.append(_matrix(layer.down, AFTER_GELU))
+        norm = layer.last_norm
+    parts.append(_floats(norm.gain, norm.shift, np.ones(shape.width)))
+    if weights.head:
+        parts.append(_pair_head(weights.head))
+    return b"".join(parts)
 
 
 def quantise(matrix: np.ndarray, coding: Coding) -> tuple[np.ndarray, np.ndarray]:
     """int8 weights and their column scales. No group's sum of products can leave 16 bits."""
-    squares = _groups(matrix.astype(np.float64) ** 2).max(axis=(0, 1, 2))
-    # Rounding adds at most 2 to the norm of 16 weights.
-    scales = np.maximum(column_scales(matrix), np.sqrt(squares) / (32767 / coding.norm - 2.01)).astype(np.float32)
+    squares = group_sums(matrix.astype(np.float64) ** 2)
+    largest_norms = np.sqrt(squares.max(axis=(0, 1, 2)))
+    allowed_norm = _INT16_MAX / coding.norm - _ROUNDING_MARGIN
+    scales = np.maximum(column_scales(matrix), largest_norms / allowed_norm)
+    scales = scales.astype(np.float32)
     return np.round(matrix / scales).astype(np.int8), scales
 
 
-def pack_matrix(matrix: np.ndarray, bias: np.ndarray, coding: Coding) -> bytes:
-    weights, scales = quantise(np.ascontiguousarray(matrix), coding)
-    depth, panels = len(weights), weights.shape[1] // 16
-    starts = (-coding.zero * _groups(weights.astype(np.int32))).astype("<i2").reshape(depth // 32, 2, panels, 16)
-    laid_out = weights.reshape(depth // 4, 4, panels, 16).transpose(2, 0, 3, 1), starts.transpose(2, 0, 3, 1)
-    return b"".join(
-        [*(part.tobytes() for part in laid_out), weights.sum(axis=0, dtype="<i4").tobytes(), _floats(scales, bias)]
-    )
+def group_sums(values: np.ndarray) -> np.ndarray:
+    """Each column's sum over each group: in a block of 128 rows, one pair out of each 16."""
+    columns = values.shape[1]
+    return values.reshape(-1, 8, 4, 2, 2, columns).sum(axis=(1, 4))
 
 
-def _groups(values: np.ndarray) -> np.ndarray:
-    """Sums over each group: in a block of 128 rows, one pair out of each 16."""
-    return values.reshape(-1, 8, 4, 2, 2, values.shape[1]).sum(axis=(1, 4))
+def _queries_keys_and_values(layer: Layer, shape: Shape) -> Dense:
+    """The three projections as one. The queries' scale is for a softmax that takes powers of two."""
+    head_width = shape.width // shape.heads
+    scale = np.float32(math.log2(math.e) / math.sqrt(head_width))
+    matrix = np.hstack([layer.query.matrix * scale, layer.key.matrix, layer.value.matrix])
+    bias = np.hstack([layer.query.bias * scale, layer.key.bias, layer.value.bias])
+    return Dense(matrix, bias)
+
+
+def _norm_and_dense(norm: Norm, dense: Dense, peaks: np.ndarray | None) -> list[bytes]:
+    """A norm and the product after it, with the norm's outlier channels moved into the product's weights."""
+    divisors = np.ones_like(norm.gain) if peaks is None else balance(peaks, dense.matrix)
+    balanced = Dense(dense.matrix * divisors[:, None], dense.bias)
+    return [_floats(norm.gain, norm.shift, 1 / divisors), _matrix(balanced, SYMMETRIC)]
+
+
+def _matrix(dense: Dense, coding: Coding) -> bytes:
+    """A `Matrix` of bert.h."""
+    weights, scales = quantise(np.ascontiguousarray(dense.matrix), coding)
+    depth, width = weights.shape
+    panels = width // _PANEL
+    by_panel = weights.reshape(depth // 4, 4, panels, _PANEL).transpose(2, 0, 3, 1)
+    starts = -coding.zero * group_sums(weights.astype(np.int32))
+    starts = starts.astype("<i2").reshape(depth // 32, 2, panels, _PANEL)
+    starts_by_panel = starts.transpose(2, 0, 3, 1)
+    totals = weights.sum(axis=0, dtype="<i4")
+    return by_panel.tobytes() + starts_by_panel.tobytes() + totals.tobytes() + _floats(scales, dense.bias)
+
+
+def _pair_head(head: PairHead) -> bytes:
+    """A `PairHead` of bert.h. It runs once for a pair, so it stays in float32."""
+    return _floats(head.second_text, *head.pooler, *head.classifier)
 
 
 def _floats(*parts: np.ndarray) -> bytes:

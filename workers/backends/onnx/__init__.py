@@ -1,1 +1,5 @@
 """BERT on ONNX Runtime."""
+
+from ...models.architecture import bert_obstacle as obstacle
+
+__all__ = ["obstacle"]

@@ -5,120 +5,136 @@ text meets the same arithmetic in any batch, and its vector is the same to the l
 turns a difference of 1e-7 into one of 1e-3.
 """
 
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
-from onnx import TensorProto, helper
+from onnx import TensorProto, ValueInfoProto
 
 from ...models.quantising import balance
-from .graph import MICROSOFT, Graph, tensor
+from ...models.weights import Dense, Layer, Norm, Weights
+from .graph import MICROSOFT, Graph, sequence, tensor
 from .int8 import int8_product
 
-_PROJECTIONS = ("query", "key", "value")
+
+def states_graph(weights: Weights, peaks: list[np.ndarray] | None = None) -> bytes:
+    """The graph that gives each token's last state: in float32, or in int8 when given the peaks."""
+    bert = _Bert(weights, peaks)
+    states = tensor(bert.states(), TensorProto.FLOAT, 2)
+    return bert.graph.serialise(_inputs(), [states])
 
 
-def build_graph(
-    weights: dict[str, np.ndarray],
-    config: dict[str, Any],
-    *,
-    peaks: list[np.ndarray] | None = None,
-    probe: bool = False,
-) -> bytes:
-    """The serialised graph: float32, or int8 when given `peaks`.
+def peaks_graph(weights: Weights) -> bytes:
+    """The graph that gives the peaks: the largest value of each channel after each layer normalisation."""
+    bert = _Bert(weights, None)
+    bert.states()
+    outputs: list[ValueInfoProto] = []
+    for normed in bert.normed:
+        sizes = bert.graph.op("Abs", normed)
+        peaks = bert.graph.op("ReduceMax", sizes, axes=[0], keepdims=0)
+        outputs.append(tensor(peaks, TensorProto.FLOAT, 1))
+    return bert.graph.serialise(_inputs(), outputs)
 
-    With `probe`, its outputs are those peaks: the largest value of each channel after each layer normalisation.
-    """
-    bert = _Bert(weights, config, peaks)
-    graph = bert.graph
-    states = bert.states()
-    inputs = [
+
+def _inputs() -> list[ValueInfoProto]:
+    return [
         tensor("words", TensorProto.FLOAT, 2),
         tensor("positions", TensorProto.INT64, 1),
-        *(tensor(name, TensorProto.INT64, 2) for name in ("run_starts", "run_ends", "run_shapes")),
+        tensor("run_starts", TensorProto.INT64, 2),
+        tensor("run_ends", TensorProto.INT64, 2),
+        tensor("run_shapes", TensorProto.INT64, 2),
     ]
-    if not probe:
-        return graph.serialise(inputs, [tensor(states, TensorProto.FLOAT, 2)])
-    outputs = [graph.op("ReduceMax", graph.op("Abs", normed), axes=[0], keepdims=0) for normed in bert.normed]
-    return graph.serialise(inputs, [tensor(name, TensorProto.FLOAT, 1) for name in outputs])
+
+
+class _Projected(NamedTuple):
+    """The names of normalised rows, and of their product with a matrix."""
+
+    residual: str
+    product: str
 
 
 class _Bert:
-    def __init__(self, weights: dict[str, np.ndarray], config: dict[str, Any], peaks: list[np.ndarray] | None) -> None:
+    def __init__(self, weights: Weights, peaks: list[np.ndarray] | None) -> None:
         self.graph = Graph()
         self.normed: list[str] = []
         self._weights = weights
-        self._config = config
         self._peaks = peaks
-        self._runs = self.graph.op("Squeeze", self.graph.op("Shape", "run_starts", end=1))
+        run_count = self.graph.op("Shape", "run_starts", end=1)
+        self._run_count = self.graph.op("Squeeze", run_count)
 
     def states(self) -> str:
-        op = self.graph.op
-        places = self._get("embeddings.position_embeddings.weight")
-        places = places + self._get("embeddings.token_type_embeddings.weight")[0]
-        summed, norm = op("Add", "words", op("Gather", places, "positions")), "embeddings.LayerNorm"
-        for number in range(self._config["num_hidden_layers"]):
-            layer = f"encoder.layer.{number}."
+        """Add the whole model to the graph. Each block begins with the norm that BERT has at the end of the last."""
+        positions = self.graph.op("Gather", self._weights.positions, "positions")
+        summed = self.graph.op("Add", "words", positions)
+        norm = self._weights.first_norm
+        for layer in self._weights.layers:
             summed = self._attention_block(summed, norm, layer)
-            summed = self._feed_forward_block(summed, layer + "attention.output.LayerNorm", layer)
-            norm = layer + "output.LayerNorm"
-        return self._normalise(summed, norm, np.float32(1))
+            summed = self._feed_forward_block(summed, layer)
+            norm = layer.last_norm
+        return self._normalise(summed, norm)
 
-    def _attention_block(self, summed: str, norm: str, layer: str) -> str:
-        matrix = np.hstack([self._get(f"{layer}attention.self.{part}.weight").T for part in _PROJECTIONS])
-        bias = np.hstack([self._get(f"{layer}attention.self.{part}.bias") for part in _PROJECTIONS])
-        residual, projected = self._normalise_and_project(summed, norm, matrix)
-        return self._close_block(self._attend(projected, bias), layer + "attention.output.dense", residual)
+    def _attention_block(self, summed: str, norm: Norm, layer: Layer) -> str:
+        matrix = np.hstack([layer.query.matrix, layer.key.matrix, layer.value.matrix])
+        bias = np.hstack([layer.query.bias, layer.key.bias, layer.value.bias])
+        projected = self._normalise_and_project(summed, norm, matrix)
+        attended = self._attend(projected.product, bias)
+        return self._close_block(attended, layer.merge, projected.residual)
 
-    def _feed_forward_block(self, summed: str, norm: str, layer: str) -> str:
-        residual, wide = self._normalise_and_project(summed, norm, self._get(layer + "intermediate.dense.weight").T)
-        wide = self.graph.op("BiasGelu", wide, self._get(layer + "intermediate.dense.bias"), domain=MICROSOFT)
-        return self._close_block(wide, layer + "output.dense", residual, after_gelu=True)
+    def _feed_forward_block(self, summed: str, layer: Layer) -> str:
+        projected = self._normalise_and_project(summed, layer.middle_norm, layer.up.matrix)
+        wide = self.graph.op("BiasGelu", projected.product, layer.up.bias, domain=MICROSOFT)
+        return self._close_block(wide, layer.down, projected.residual, after_gelu=True)
 
-    def _normalise_and_project(self, summed: str, norm: str, matrix: np.ndarray) -> tuple[str, str]:
-        """The normalised rows, and their product with `matrix`."""
+    def _normalise_and_project(self, summed: str, norm: Norm, matrix: np.ndarray) -> _Projected:
         if self._peaks is None:
-            normed = self._normalise(summed, norm, np.float32(1))
+            normed = self._normalise(summed, norm)
             self.normed.append(normed)
-            return normed, self.graph.op("MatMul", normed, matrix)
-        scale = balance(self._peaks[len(self.normed)], matrix)
-        balanced = self._normalise(summed, norm, scale)
+            return _Projected(normed, self.graph.op("MatMul", normed, matrix))
+        peaks = self._peaks[len(self.normed)]
+        divisors = balance(peaks, matrix)
+        balanced_norm = Norm(norm.gain / divisors, norm.shift / divisors)
+        balanced = self._normalise(summed, balanced_norm)
         self.normed.append(balanced)
-        return self.graph.op("Mul", balanced, scale), int8_product(self.graph, balanced, matrix * scale[:, None])
+        residual = self.graph.op("Mul", balanced, divisors)
+        product = int8_product(self.graph, balanced, matrix * divisors[:, None])
+        return _Projected(residual, product)
 
-    def _close_block(self, rows: str, dense: str, residual: str, *, after_gelu: bool = False) -> str:
-        op, matrix = self.graph.op, self._get(dense + ".weight").T
+    def _close_block(self, rows: str, dense: Dense, residual: str, *, after_gelu: bool = False) -> str:
         if self._peaks is None:
-            product = op("MatMul", rows, matrix)
+            product = self.graph.op("MatMul", rows, dense.matrix)
         else:
-            product = int8_product(self.graph, rows, matrix, after_gelu=after_gelu)
-        return op("Add", op("Add", product, self._get(dense + ".bias")), residual)
+            product = int8_product(self.graph, rows, dense.matrix, after_gelu=after_gelu)
+        biased = self.graph.op("Add", product, dense.bias)
+        return self.graph.op("Add", biased, residual)
 
-    def _normalise(self, summed: str, norm: str, divisor: np.ndarray | np.float32) -> str:
-        gain, shift = self._get(norm + ".weight") / divisor, self._get(norm + ".bias") / divisor
-        epsilon = float(self._config.get("layer_norm_eps", 1e-12))
-        return self.graph.op("LayerNormalization", summed, gain, shift, epsilon=epsilon)
+    def _normalise(self, summed: str, norm: Norm) -> str:
+        epsilon = self._weights.shape.epsilon
+        return self.graph.op("LayerNormalization", summed, norm.gain, norm.shift, epsilon=epsilon)
 
     def _attend(self, projected: str, bias: np.ndarray) -> str:
-        """Loop over the runs. Each is cut out, shaped as (texts, length, width) and attended to without a mask."""
-        width = len(bias) // len(_PROJECTIONS)
+        """Loop over the runs, and join what attention gives for each."""
         body = self.graph.subgraph()
-        run, go_on, done = body.name(), body.name(), body.name()
-        start, end, shape = (body.op("Gather", name, run) for name in ("run_starts", "run_ends", "run_shapes"))
-        rows = body.op("Reshape", body.op("Slice", projected, start, end, np.array([0], np.int64)), shape)
-        parts = body.ops("Split", rows, outputs=len(_PROJECTIONS), axis=2)
-        heads = self._config["num_attention_heads"]
-        attended = body.op("MultiHeadAttention", *parts, bias, num_heads=heads, domain=MICROSOFT)
-        extended = body.op("SequenceInsert", done, body.op("Reshape", attended, np.array([-1, width], np.int64)))
+        run = body.name()
+        go_on = body.name()
+        earlier_runs = body.name()
+        attended = self._attend_to_run(body, run, projected, bias)
+        all_runs = body.op("SequenceInsert", earlier_runs, attended)
+        still_go_on = body.op("Identity", go_on)
         loop = body.proto(
-            [tensor(run, TensorProto.INT64, 0), tensor(go_on, TensorProto.BOOL, 0), _sequence(done)],
-            [tensor(body.op("Identity", go_on), TensorProto.BOOL, 0), _sequence(extended)],
+            inputs=[tensor(run, TensorProto.INT64, 0), tensor(go_on, TensorProto.BOOL, 0), sequence(earlier_runs)],
+            outputs=[tensor(still_go_on, TensorProto.BOOL, 0), sequence(all_runs)],
         )
-        op = self.graph.op
-        return op("ConcatFromSequence", op("Loop", self._runs, np.array(True), op("SequenceEmpty"), body=loop), axis=0)
+        no_runs = self.graph.op("SequenceEmpty")
+        runs = self.graph.op("Loop", self._run_count, np.array(True), no_runs, body=loop)
+        return self.graph.op("ConcatFromSequence", runs, axis=0)
 
-    def _get(self, name: str) -> np.ndarray:
-        return self._weights[name].astype(np.float32)
-
-
-def _sequence(name: str) -> Any:
-    return helper.make_tensor_sequence_value_info(name, TensorProto.FLOAT, None)
+    def _attend_to_run(self, body: Graph, run: str, projected: str, bias: np.ndarray) -> str:
+        """Cut a run out, shape it as (texts, length, width), and attend to it without a mask."""
+        start = body.op("Gather", "run_starts", run)
+        end = body.op("Gather", "run_ends", run)
+        run_shape = body.op("Gather", "run_shapes", run)
+        rows = body.op("Slice", projected, start, end, np.array([0], np.int64))
+        texts = body.op("Reshape", rows, run_shape)
+        query, key, value = body.ops("Split", texts, outputs=3, axis=2)
+        shape = self._weights.shape
+        attended = body.op("MultiHeadAttention", query, key, value, bias, num_heads=shape.heads, domain=MICROSOFT)
+        return body.op("Reshape", attended, np.array([-1, shape.width], np.int64))

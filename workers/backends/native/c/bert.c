@@ -57,6 +57,17 @@ size_t packed_bytes(Shape s) {
     return 4 * w * s.positions + 12 * w + layer * s.layers;
 }
 
+size_t head_bytes(Shape s) { return 4 * ((size_t)s.width * (s.width + 3) + 1); }
+
+size_t word_bytes(const Model *model) { return (size_t)model->shape.width * (model->word_format == FLOAT32 ? 4 : 2); }
+
+static PairHead head_of(const Model *model) {
+    size_t width = (size_t)model->shape.width;
+    const float *values = (const float *)(model->packed + packed_bytes(model->shape));
+    const float *after_pooler = values + width + width * width;
+    return (PairHead){values, values + width, after_pooler, after_pooler + width, after_pooler + 2 * width};
+}
+
 /* Returns the bytes that it needs. With no memory, it only counts them. */
 static size_t lay_out(Shape s, uint8_t *memory, Scratch *at) {
     size_t rows = (size_t)(s.positions > GROUP ? s.positions : GROUP) + TILE_ROWS, w = (size_t)s.width, used = 0;
@@ -83,11 +94,20 @@ static float from_half(const uint8_t *bytes) {
     return bits >> 15 ? -size : size;
 }
 
+static float from_bfloat(const uint8_t *bytes) {
+    uint32_t bits = (uint32_t)bytes[0] << 16 | (uint32_t)bytes[1] << 24;
+    float value;
+    memcpy(&value, &bits, 4);
+    return value;
+}
+
 static void embed(const Model *model, int32_t id, const float *place, float *row) {
     int width = model->shape.width;
-    const uint8_t *word = model->words + (size_t)id * width * model->word_bytes;
-    if (model->word_bytes == 4)
+    const uint8_t *word = model->words + (size_t)id * word_bytes(model);
+    if (model->word_format == FLOAT32)
         memcpy(row, word, 4 * (size_t)width);
+    else if (model->word_format == BFLOAT16)
+        for (int n = 0; n < width; n++) row[n] = from_bfloat(word + 2 * n);
     else
         for (int n = 0; n < width; n++) row[n] = from_half(word + 2 * n);
     for (int n = 0; n < width; n++) row[n] += place[n];
@@ -144,18 +164,42 @@ static void run_layer(const Pass *pass, const uint8_t **packed, int layer, const
     }
 }
 
+/* By Lambert's continued fraction, since the last bit of the C library's tanh differs between systems. */
+static double hyperbolic_tangent(double x) {
+    if (fabs(x) > 10) return x > 0 ? 1 : -1;
+    double fraction = 0;
+    for (int odd = 41; odd > 1; odd -= 2) fraction = x * x / (odd + fraction);
+    return x / (1 + fraction);
+}
+
+static float score_pair(const Model *model, const float *state) {
+    PairHead head = head_of(model);
+    size_t width = (size_t)model->shape.width;
+    float pooled[4096];
+    memcpy(pooled, head.pooler_bias, 4 * width);
+    for (size_t k = 0; k < width; k++)
+        for (size_t n = 0; n < width; n++) pooled[n] += state[k] * head.pooler[k * width + n];
+    double logit = *head.classifier_bias;
+    for (size_t n = 0; n < width; n++) logit += hyperbolic_tangent(pooled[n]) * head.classifier[n];
+    return (float)logit;
+}
+
 static void pool(const Model *model, const float *states, int length, float *vector) {
+    if (model->pooling == PAIR_SCORE) {
+        *vector = score_pair(model, states);
+        return;
+    }
     double squares = 0;
     memcpy(vector, states, 4 * (size_t)model->dimensions);
-    for (size_t row = 1; row < (size_t)length && !model->first_only; row++)
+    for (size_t row = 1; row < (size_t)length && model->pooling == MEAN; row++)
         for (int n = 0; n < model->dimensions; n++) vector[n] += states[row * model->shape.width + n];
     for (int n = 0; n < model->dimensions; n++) squares += (double)vector[n] * vector[n];
     float scale = (float)(1 / sqrt(squares));
     for (int n = 0; n < model->dimensions; n++) vector[n] *= scale;
 }
 
-void encode(const Kernel *kernel, const Model *model, const int32_t *ids, const int32_t *lengths, size_t texts,
-            uint8_t *scratch, float *vectors, float *peaks) {
+void encode(const Kernel *kernel, const Model *model, const int32_t *ids, const int32_t *lengths,
+            const int32_t *second_lengths, size_t texts, uint8_t *scratch, float *vectors, float *peaks) {
     Pass pass = {kernel, model->shape, {0}, peaks};
     size_t width = (size_t)model->shape.width;
     lay_out(model->shape, scratch, &pass.at);
@@ -165,13 +209,19 @@ void encode(const Kernel *kernel, const Model *model, const int32_t *ids, const 
         size_t taken = 0;
         int rows = 0;
         for (; taken < texts && (!taken || rows + lengths[taken] <= GROUP); taken++)
-            for (int place = 0; place < lengths[taken]; place++)
-                embed(model, *ids++, places + place * width, pass.at.states + rows++ * width);
+            for (int place = 0; place < lengths[taken]; place++) {
+                float *row = pass.at.states + rows++ * width;
+                embed(model, *ids++, places + place * width, row);
+                if (model->pooling != PAIR_SCORE || place < lengths[taken] - second_lengths[taken]) continue;
+                const float *second_text = head_of(model).second_text;
+                for (size_t n = 0; n < width; n++) row[n] += second_text[n];
+            }
         normalise(&pass, 0, rows, take_norm(&packed, model->shape.width), 0);
         for (int layer = 0; layer < model->shape.layers; layer++) run_layer(&pass, &packed, layer, lengths, taken, rows);
         for (size_t text = 0, row = 0; text < taken; row += lengths[text++], vectors += model->dimensions)
             pool(model, pass.at.states + row * width, lengths[text], vectors);
         lengths += taken;
+        if (model->pooling == PAIR_SCORE) second_lengths += taken;
         texts -= taken;
     }
 }

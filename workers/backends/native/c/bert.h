@@ -56,12 +56,20 @@ typedef struct {
     float epsilon;
 } Shape;
 
+/* What a reranker has beyond the layers. */
+typedef struct {
+    const float *second_text; /* added to each token of a pair's second text */
+    const float *pooler, *pooler_bias, *classifier, *classifier_bias;
+} PairHead;
+
+typedef enum { FLOAT16 = 2, BFLOAT16, FLOAT32 } WordFormat;
+typedef enum { MEAN, FIRST_TOKEN, PAIR_SCORE } Pooling;
+
 typedef struct {
     Shape shape;
     const uint8_t *packed;
-    const uint8_t *words; /* the model's own table, in float32 or float16 */
-    int word_bytes;
-    int first_only, dimensions;
+    const uint8_t *words; /* the model's own table */
+    int word_format, pooling, dimensions;
 } Model;
 
 /* Those that this CPU runs, fastest first, and then NULL. */
@@ -69,11 +77,13 @@ const Kernel *kernel_at(int place);
 
 int is_supported(Shape shape);
 size_t packed_bytes(Shape shape);
+size_t head_bytes(Shape shape);
+size_t word_bytes(const Model *model);
 size_t scratch_bytes(Shape shape);
 Matrix take_matrix(const uint8_t **packed, int depth, int width, Coding coding);
 
 /* A unit vector for each text. `peaks`, if given, takes the largest value of each channel after each norm. */
-void encode(const Kernel *kernel, const Model *model, const int32_t *ids, const int32_t *lengths, size_t texts,
-            uint8_t *scratch, float *vectors, float *peaks);
+void encode(const Kernel *kernel, const Model *model, const int32_t *ids, const int32_t *lengths,
+            const int32_t *second_lengths, size_t texts, uint8_t *scratch, float *vectors, float *peaks);
 
 #endif
