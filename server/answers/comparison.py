@@ -1,147 +1,238 @@
-"""The answer of compare_texts for one list."""
+"""The report of compare_texts for one list."""
 
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
 from ..semantics.differences import Differ
 from ..semantics.pairs import Comparison, Pair, Repeats
 from ..semantics.vectors import shown
-from .report import Detail, Record, Report, View
+from .detail import Detail, lower
+from .report import Report
+from .table import AddedColumns, Cells
+from .types.compare import CutOff, DuplicateDetails, OneListBody, ShownPair
+from .view import View, items_field
 
-_WITHOUT_MATRIX = (
-    *(Detail(text, matrix=False) for text in (300, 150)),
-    Detail(150, inner=20, matrix=False),
-    Detail(80, inner=10, highlights=3, matrix=False),
-)
+_BRIEF_PAIRS = 3
+_LEAST_PAIRS = 3
+_LEAST_MEMBERS = 10
+_LEAST_DESCRIBED_MEMBERS = 2
 
 
 class Compared(Report):
-    briefer = (Detail(150), Detail(80), *_WITHOUT_MATRIX)
-    paged = (_WITHOUT_MATRIX[-1], Detail(24, inner=3, highlights=1, matrix=False, described=False))
-    summaries = (
-        Detail(120, highlights=3),
-        Detail(90, highlights=2),
-        Detail(70, highlights=1),
-        Detail(40, highlights=1),
-    )
+    """The closest pairs. With a cut-off, the groups of duplicates are the main list."""
+
     brief_bytes = 2000
 
     def __init__(
-        self, view: View, indices: np.ndarray, found: Comparison, matrix: np.ndarray | None, *, complete: bool
+        self, view: View, indices: np.ndarray, comparison: Comparison, matrix: np.ndarray | None, *, complete: bool
     ) -> None:
+        """`comparison` and `matrix` count through `indices`, the items that are embedded."""
         self._indices: list[int] = indices.tolist()
-        self._found = found
+        self._comparison = comparison
+        self._repeats = comparison.asked
         self._differ = Differ()
-        self._details: dict[int, Record] = {}
-        self._groups: list[list[int]] = (
-            [indices[group].tolist() for group in found.asked.groups()] if found.asked else []
-        )
-        self._matrix = None if matrix is None else [list(map(shown, row)) for row in matrix.tolist()]
-        self.main = "duplicates" if found.asked else "pairs"
-        self.has_table = bool(found.asked and view.corpus.files)
-        super().__init__(
-            view, 0 if view.brief else len(self._groups if found.asked else found.closest), complete=complete
-        )
+        self._details: dict[int, DuplicateDetails] = {}
+        self._groups: list[list[int]] = []
+        self._matrix: list[list[float]] = []
+        if matrix is not None:
+            self._matrix = [list(map(shown, row)) for row in matrix.tolist()]
+            self.has_matrix = not view.brief
+        if self._repeats:
+            self._groups = [indices[group].tolist() for group in self._repeats.groups()]
+            self.main = "duplicates"
+            self.has_table = bool(view.corpus.files)
+            length = len(self._groups)
+        else:
+            self.main = "pairs"
+            length = len(comparison.closest)
+        super().__init__(view, 0 if view.brief else length, complete=complete)
 
-    def entry(self, n: int, detail: Detail) -> Any:
-        return self._groups[n][: detail.inner] if self._found.asked else self._pair_with_differs(self._found.closest[n])
+    def entry(self, n: int, detail: Detail) -> list[int] | ShownPair:
+        if self._repeats:
+            return self._members(n, detail)
+        return self._with_differs(self._comparison.closest[n])
 
-    def body(self, page: range, detail: Detail) -> Record:
+    def body(self, page: range, detail: Detail) -> OneListBody:
+        if self.view.brief and self._repeats:
+            return self._brief_duplicates(self._repeats, detail)
         if self.view.brief:
-            return self._summary(detail)
-        found = self._found
-        body: Record = {"matrix": self._matrix} if self._matrix and detail.matrix else {}
-        extremes = {"most_similar": self._pair(found.closest[0]), "least_similar": self._pair(found.furthest)}
-        body |= {**extremes, "odd_one_out": self._indices[found.odd], **super().body(page, detail)}
-        pointed = [body["odd_one_out"]]
-        if found.asked:
-            body["duplicate_details"] = [self._group_details(self._groups[n]) for n in page]
-            body["pairs"] = list(map(self._pair_with_differs, found.closest[: detail.highlights]))
-            body |= {"would_go": found.asked.count} if detail.described else {}
-            # Two members show what a group repeats, where there is no room for all.
-            pointed += [index for group in body["duplicates"] for index in group[: 2 if detail.highlights else None]]
-        elif detail.described and (cut_offs := [self._cut_off(own, None) for own in found.previews if own.count]):
-            body["cut_offs"] = cut_offs
-            pointed += [own["weakest"][side] for own in cut_offs for side in "ab"]
-        pointed += [pair[side] for pair in (*body["pairs"], *extremes.values()) for side in "ab"]
-        return body | self.view.items(pointed, detail)
+            return self._brief_pairs(detail)
+        if self._repeats:
+            return self._duplicates(self._repeats, page, detail)
+        return self._pairs(page, detail)
 
     def remarks(self, detail: Detail) -> list[str]:
         if self.view.brief:
-            advice = "In the table, keep the rows whose duplicate_of is empty."
-            warning = "Rows with something in `differs` are no true copies: keep them too, unless that does not matter."
-            return [advice] * bool(self._found.asked) + [warning] * bool(self._differing)
-        remarks = [] if self._matrix and detail.matrix else ["`matrix` is left out, as it does not fit."]
-        if self._found.asked:
-            if detail.inner and self._groups and len(self._groups[0]) > detail.inner:
-                remarks.append(f"A group shows at most {detail.inner} members; duplicate_details has its size.")
-            if detail.highlights and len(self._found.closest) > detail.highlights:
-                remarks.append(f"Only {detail.highlights} `pairs` are shown; leave out duplicates_above for all.")
+            return self._advice()
+        remarks: list[str] = []
+        if not (self._matrix and detail.has_matrix):
+            remarks.append("`matrix` is left out, as it does not fit.")
+        if not self._repeats:
+            return remarks
+        members = detail.inner_limit(_LEAST_MEMBERS)
+        if members and self._groups and len(self._groups[0]) > members:
+            remarks.append(f"A group shows at most {members} members; duplicate_details has its size.")
+        pairs = len(self._pairs_beside_duplicates(detail))
+        if pairs < len(self._comparison.closest):
+            remarks.append(f"Only {pairs} `pairs` are shown; leave out duplicates_above for all.")
         return remarks
 
-    def added_columns(self) -> dict[int, Record]:
-        repeats, closest = self._found.asked, {pair.b: pair for pair in reversed(self._found.closest)}
-        pairs = {pair.b: pair for pair in repeats.pairs()} if repeats else closest
-        name = "duplicate_of" if repeats else "similar_to"
-        places = {index: self.corpus.place(index) for index in self._indices}
-        parts = [part for part in ("path", "sheet") if len({place.get(part) for place in places.values()}) > 1]
-        blank: Record = dict.fromkeys((name, *(f"{name}_{part}" for part in parts), "score", "differs"))
+    def added_columns(self) -> AddedColumns:
+        if self._repeats:
+            name = "duplicate_of"
+            pairs = self._repeats.pairs()
+        else:
+            name = "similar_to"
+            # Reversed, so that an item's closest pair is written last.
+            pairs = self._comparison.closest[::-1]
+        places = {index: self.view.place(index) for index in self._indices}
+        varying = [part for part in ("path", "sheet") if len({place.get(part) for place in places.values()}) > 1]
+        names = [name, *(f"{name}_{part}" for part in varying), "score", "differs"]
+        blank: Cells = dict.fromkeys(names)
         added = dict.fromkeys(self._indices, blank)
-        for own in map(self._pair_with_differs, pairs.values()):
-            place = places[own["a"]]
-            kept = place.get("row", place.get("line", own["a"]))
-            values = kept, *map(place.get, parts), own["score"], "; ".join(own["differs"])
-            added[own["b"]] = dict(zip(blank, values, strict=True))
+        for pair in pairs:
+            kept, repeat = self._items_of(pair)
+            place = places[kept]
+            number = place.get("row", place.get("line", kept))
+            parts = [place.get(part) for part in varying]
+            cells = [number, *parts, shown(pair.score), "; ".join(self._differs(pair))]
+            added[repeat] = dict(zip(names, cells, strict=True))
         # Otherwise a row's number is its place in the table.
-        is_renumbered = bool(parts) or self.corpus.chosen is not None
+        if varying or self.corpus.chosen is not None:
+            for index, place in places.items():
+                if "row" in place:
+                    added[index] = {"row": place["row"], **added[index]}
+        return added
+
+    def _extremes(self, detail: Detail) -> OneListBody:
+        body = OneListBody()
+        if self._matrix and detail.has_matrix:
+            body["matrix"] = self._matrix
+        body["most_similar"] = self._by_index(self._comparison.closest[0])
+        body["least_similar"] = self._by_index(self._comparison.furthest)
+        body["odd_one_out"] = self._indices[self._comparison.odd]
+        return body
+
+    def _pairs(self, page: range, detail: Detail) -> OneListBody:
+        pairs = self._comparison.closest[page.start : page.stop]
+        body = self._extremes(detail)
+        body["pairs"] = [self._with_differs(pair) for pair in pairs]
+        previews = [repeats for repeats in self._comparison.previews if repeats.count]
+        if previews and not detail.is_bare:
+            body["cut_offs"] = [self._cut_off(repeats, detail) for repeats in previews]
+            pairs = [repeats.pairs(1)[0] for repeats in previews] + pairs
+        return self._with_items(body, [], pairs, detail)
+
+    def _duplicates(self, repeats: Repeats, page: range, detail: Detail) -> OneListBody:
+        pairs = self._pairs_beside_duplicates(detail)
+        body = self._extremes(detail)
+        body["duplicates"] = [self._members(n, detail) for n in page]
+        body["duplicate_details"] = [self._group_details(n) for n in page]
+        body["pairs"] = [self._with_differs(pair) for pair in pairs]
+        if not detail.is_bare:
+            body["would_go"] = repeats.count
+        limit = detail.inner_limit(_LEAST_DESCRIBED_MEMBERS)
+        members = [index for n in page for index in self._groups[n][:limit]]
+        return self._with_items(body, members, pairs, detail)
+
+    def _with_items(self, body: OneListBody, members: list[int], pairs: list[Pair], detail: Detail) -> OneListBody:
+        """The body, with a description of every item that it points at."""
+        comparison = self._comparison
+        pointed = [self._indices[comparison.odd], *members]
+        for pair in (*pairs, comparison.closest[0], comparison.furthest):
+            pointed += self._items_of(pair)
+        return {**body, **items_field(self.view.describe(pointed, detail))}
+
+    def _brief_pairs(self, detail: Detail) -> OneListBody:
+        previews = self._comparison.previews
+        # Where a cut-off has a weakest pair, that is example enough.
+        count = 1 if previews[-1].count else lower(detail.highlights, _BRIEF_PAIRS)
         return {
-            n: {"row": places[n]["row"]} | own if is_renumbered and "row" in places[n] else own
-            for n, own in added.items()
+            "cut_offs": [self._cut_off(repeats, detail) for repeats in previews],
+            "pairs": [self._with_texts(pair, detail) for pair in self._comparison.closest[:count]],
         }
+
+    def _brief_duplicates(self, repeats: Repeats, detail: Detail) -> OneListBody:
+        count = lower(detail.highlights, _BRIEF_PAIRS)
+        weakest = dict.fromkeys(self._differing[:count] + repeats.pairs(count))
+        return {
+            "would_go": repeats.count,
+            "groups": len(self._groups),
+            "differing": len(self._differing),
+            "weakest": [self._with_texts(pair, detail) for pair in weakest],
+        }
+
+    def _advice(self) -> list[str]:
+        if not self._repeats:
+            return []
+        advice = ["In the table, keep the rows whose duplicate_of is empty."]
+        if self._differing:
+            advice.append(
+                "Rows with something in `differs` are no true copies: keep them too, unless that does not matter."
+            )
+        return advice
 
     @cached_property
     def _differing(self) -> list[Pair]:
-        repeats = self._found.asked.pairs() if self._found.asked else []
-        return [pair for pair in repeats if self._pair_with_differs(pair)["differs"]]
+        """The repeats that are no true copies."""
+        if not self._repeats:
+            return []
+        return [pair for pair in self._repeats.pairs() if self._differs(pair)]
 
-    def _summary(self, detail: Detail) -> Record:
-        found = self._found
-        if not found.asked:
-            pairs = [
-                self._with_texts(pair, detail)
-                for pair in found.closest[: detail.highlights if found.previews[-1].count == 0 else 1]
-            ]
-            return {"cut_offs": [self._cut_off(own, detail) for own in found.previews], "pairs": pairs}
-        pairs = found.asked.pairs()
-        differing = self._differing
-        examples = dict.fromkeys([*differing[: detail.highlights], *pairs[: detail.highlights]])
-        counts = {"would_go": len(pairs), "groups": len(self._groups), "differing": len(differing)}
-        return counts | {"weakest": [self._with_texts(pair, detail) for pair in examples]}
+    def _members(self, n: int, detail: Detail) -> list[int]:
+        return self._groups[n][: detail.inner_limit(_LEAST_MEMBERS)]
 
-    def _cut_off(self, repeats: Repeats, detail: Detail | None) -> Record:
-        """With the least alike pair that it would merge, since that shows whether it is safe."""
-        entry: Record = {"duplicates_above": repeats.cut_off, "would_go": repeats.count}
-        for pair in repeats.pairs(1):
-            entry["weakest"] = self._with_texts(pair, detail) if detail else self._pair_with_differs(pair)
-        return entry
+    def _pairs_beside_duplicates(self, detail: Detail) -> list[Pair]:
+        pairs = self._comparison.closest[: detail.inner_limit(_LEAST_PAIRS)]
+        return pairs[: detail.highlights]
 
-    def _pair(self, pair: Pair) -> Record:
-        return {"a": self._indices[pair.a], "b": self._indices[pair.b], "score": shown(pair.score)}
+    def _cut_off(self, repeats: Repeats, detail: Detail) -> CutOff:
+        """A cut-off with the least alike pair that it would merge, since that shows whether it is safe."""
+        cut_off = CutOff(duplicates_above=repeats.cut_off, would_go=repeats.count)
+        if not repeats.count:
+            return cut_off
+        weakest = repeats.pairs(1)[0]
+        if self.view.brief:
+            cut_off["weakest"] = self._with_texts(weakest, detail)
+        else:
+            cut_off["weakest"] = self._with_differs(weakest)
+        return cut_off
 
-    def _pair_with_differs(self, pair: Pair) -> Record:
-        own = self._pair(pair)
-        return own | {"differs": self._differ(self.corpus.texts[own["a"]], self.corpus.texts[own["b"]])}
+    def _items_of(self, pair: Pair) -> tuple[int, int]:
+        return self._indices[pair.a], self._indices[pair.b]
 
-    def _with_texts(self, pair: Pair, detail: Detail) -> Record:
-        own = self._pair_with_differs(pair)
-        return own | {side: self.view.example(own[side], detail) for side in "ab"}
+    def _differs(self, pair: Pair) -> list[str]:
+        a, b = self._items_of(pair)
+        return self._differ(self.corpus.texts[a], self.corpus.texts[b])
 
-    def _group_details(self, group: list[int]) -> Record:
-        """`differs` is for the first member that differs from the group's first: one is enough to stop a merge."""
-        if group[0] not in self._details:
-            first, *others = (self.corpus.texts[index] for index in group)
-            differs = next(filter(None, (self._differ(first, other) for other in others)), [])
-            self._details[group[0]] = {"size": len(group), "differs": differs}
-        return self._details[group[0]]
+    def _by_index(self, pair: Pair) -> ShownPair:
+        a, b = self._items_of(pair)
+        return ShownPair(a=a, b=b, score=shown(pair.score))
+
+    def _with_differs(self, pair: Pair) -> ShownPair:
+        return {**self._by_index(pair), "differs": self._differs(pair)}
+
+    def _with_texts(self, pair: Pair, detail: Detail) -> ShownPair:
+        a, b = self._items_of(pair)
+        return ShownPair(
+            a=self.view.example(a, detail),
+            b=self.view.example(b, detail),
+            score=shown(pair.score),
+            differs=self._differs(pair),
+        )
+
+    def _group_details(self, n: int) -> DuplicateDetails:
+        if n not in self._details:
+            group = self._groups[n]
+            self._details[n] = DuplicateDetails(size=len(group), differs=self._first_difference(group))
+        return self._details[n]
+
+    def _first_difference(self, group: list[int]) -> list[str]:
+        """How the first member that is no true copy differs. One is enough to stop a merge."""
+        texts = self.corpus.texts
+        for index in group[1:]:
+            differs = self._differ(texts[group[0]], texts[index])
+            if differs:
+                return differs
+        return []

@@ -1,98 +1,155 @@
-"""The answer of cluster_texts."""
+"""The report of cluster_texts."""
 
 from collections import Counter
+from dataclasses import dataclass
 
+import numpy as np
+
+from .detail import Detail, lower
 from .problems import Problems
-from .report import Detail, Record, Report, View, cut
+from .report import Report
+from .table import AddedColumns, Cells
+from .types.cluster import ClusterBody, Overview, ShownGroup
+from .view import View, items_field
 
 _EXAMPLES = 3
+_LEAST_KEYWORDS = 3
+_LEAST_VALUES = 12
+_BRIEF_KEYWORDS = 5
+_BRIEF_VALUES = 24
+_BRIEF_BYTES_WITH_PROBLEMS = 3000
+_BRIEF_BYTES_WITH_COUNTS = 3800
+
+
+@dataclass(frozen=True)
+class Group:
+    """Items on one topic."""
+
+    members: list[int]
+    """Their indices, most typical first."""
+    keywords: list[str]
 
 
 class Groups(Report):
-    briefer = (
-        Detail(300),
-        Detail(100),
-        Detail(40, described=False),
-        Detail(150, inner=10),
-        Detail(100, inner=5),
-        Detail(150, inner=0),
-        Detail(100, inner=0, highlights=2, counts=24),
-        Detail(100, inner=0, highlights=1, counts=12),
-        Detail(50, inner=0, highlights=1, keywords=4, counts=12),
-        Detail(50, inner=0, highlights=1, keywords=4, counts=12, described=False),
-        Detail(50, inner=0, highlights=1, keywords=2, counts=5, described=False),
-    )
-    paged = (Detail(50, inner=0, highlights=1, keywords=3, counts=5, described=False),)
-    summaries = (
-        Detail(120, highlights=3, keywords=5, counts=24),
-        Detail(90, highlights=2, keywords=4, counts=24),
-        Detail(90, highlights=1, keywords=4, counts=12),
-        Detail(60, highlights=1, keywords=3, counts=12),
-    )
+    """The groups, largest first."""
+
+    brief_bytes = 2450
 
     def __init__(
-        self, view: View, members: list[list[int]], keywords: list[list[str]], outliers: list[int], *, complete: bool
+        self, view: View, groups: list[Group], outliers: list[int], severities: np.ndarray | None, *, complete: bool
     ) -> None:
-        super().__init__(view, len(members), complete=complete)
-        self._members = members
-        self._keywords = keywords
+        """`severities` has one for each item, if the items are templates."""
+        super().__init__(view, len(groups), complete=complete)
+        self.groups = groups
         self._outliers = outliers
-        self._sizes = [int(view.weights(group).sum()) for group in members]
-        self._examples = [self._distinct(group) for group in members]
-        self._counts_by = [Counter(view.by[index] for index in sorted(group)) for group in members] if view.by else []
-        self._problems = Problems(view)
-        self.brief_bytes = 3000 if self._problems else 3800 if view.by else 2450
+        self._sizes = [int(view.weights(group.members).sum()) for group in groups]
+        self._examples = [self._distinct_examples(group) for group in groups]
+        self._counts_by: list[Counter[str]] = []
+        if view.by:
+            for group in groups:
+                self._counts_by.append(Counter(view.by[index] for index in sorted(group.members)))
+            self.brief_bytes = _BRIEF_BYTES_WITH_COUNTS
+        self._problems = None if severities is None else Problems(view, severities)
+        if self._problems:
+            self.brief_bytes = _BRIEF_BYTES_WITH_PROBLEMS
 
-    def entry(self, n: int, detail: Detail) -> Record:
-        entry: Record = {"group": n, "size": self._sizes[n], "keywords": self._keywords[n][: detail.keywords]}
-        examples = self._examples[n][: detail.highlights]
+    def entry(self, n: int, detail: Detail) -> ShownGroup:
+        examples = self._shown_examples(n, detail)
+        keywords = self.groups[n].keywords[: self._most_keywords(detail)]
+        entry = ShownGroup(group=n, size=self._sizes[n], keywords=keywords, examples=examples)
         if self.view.brief:
             entry["examples"] = [self.view.example(index, detail) for index in examples]
         else:
-            indices = sorted(self._members[n][: detail.inner])
-            entry |= {
-                "examples": examples,
-                "indices": indices,
-                "texts": [cut(self.corpus.texts[index], detail) for index in indices],
-            }
-            entry |= {"places": list(map(self.corpus.address, indices))} if indices and self.corpus.files else {}
-        return entry | (
-            {"counts_by": dict(sorted(self._counts_by[n].most_common(detail.counts)))} if self._counts_by else {}
-        )
+            indices = sorted(self.groups[n].members[: _most_members(detail)])
+            entry["indices"] = indices
+            entry["texts"] = [detail.cut(self.corpus.texts[index]) for index in indices]
+            if indices and self.corpus.files:
+                entry["places"] = [self.corpus.address(index) for index in indices]
+        if self._counts_by:
+            commonest = self._counts_by[n].most_common(self._most_values(detail))
+            entry["counts_by"] = dict(sorted(commonest))
+        return entry
 
-    def body(self, page: range, detail: Detail) -> Record:
-        body = (self._problems.body(detail) if not page.start else {}) | super().body(page, detail)
+    def body(self, page: range, detail: Detail) -> ClusterBody:
+        overview = self._overview(detail) if page.start == 0 else Overview()
+        body: ClusterBody = {**overview, "result": [self.entry(n, detail) for n in page]}
         if self.view.brief:
             return body
-        body["outliers"] = self._outliers[: detail.highlights]
-        pointed = [index for group in body["result"] for index in group["examples"]]
-        return body | self.view.items([*pointed, *body["outliers"]], detail)
+        outliers = self._outliers[: detail.inner_limit(at_least=1)]
+        body["outliers"] = outliers
+        if detail.inner == 0:
+            return body
+        examples = [index for n in page for index in self._shown_examples(n, detail)]
+        return {**body, **items_field(self.view.describe(examples + outliers, detail))}
 
     def remarks(self, detail: Detail) -> list[str]:
-        remarks = self._problems.remarks(detail)
-        if detail.counts and any(len(counts) > detail.counts for counts in self._counts_by):
-            remarks.append(
-                f"counts_by has a group's {detail.counts} commonest values. For dates, try by=month(column)."
-            )
-        if detail.inner is not None and max(map(len, self._members)) > detail.inner:
-            left = f"hold a group's {detail.inner} most typical" if detail.inner else "are left empty"
-            remarks.append(
-                f"`indices` and `texts` {left}." + " Raise max_chars for example texts." * (not detail.described)
-            )
+        remarks: list[str] = []
+        if self._problems:
+            remarks += self._problems.remarks(detail)
+        values = self._most_values(detail)
+        if values and any(len(counts) > values for counts in self._counts_by):
+            remarks.append(f"counts_by has a group's {values} commonest values. For dates, try by=month(column).")
+        if not self.view.brief:
+            remarks += self._remarks_on_members(detail)
         return remarks
 
-    def added_columns(self) -> dict[int, Record]:
-        groups = ({"group": n, "keywords": " ".join(keywords)} for n, keywords in enumerate(self._keywords))
-        pairs = zip(groups, self._members, strict=True)
-        return {index: added | self._problems.columns(index) for added, members in pairs for index in members}
+    def added_columns(self) -> AddedColumns:
+        added: dict[int, Cells] = {}
+        for n, group in enumerate(self.groups):
+            cells: Cells = {"group": n, "keywords": " ".join(group.keywords)}
+            added |= dict.fromkeys(group.members, cells)
+        if self._problems is not None:
+            for index, cells in added.items():
+                added[index] = cells | {"problem": self._problems.name_of(index)}
+        return added
 
-    def _distinct(self, group: list[int]) -> list[int]:
+    def _overview(self, detail: Detail) -> Overview:
+        overview = Overview()
+        if self._problems:
+            overview["problems"] = self._problems.shown(detail)
+        return overview
+
+    def _remarks_on_members(self, detail: Detail) -> list[str]:
+        limit = _most_members(detail)
+        if limit is None or all(len(group.members) <= limit for group in self.groups):
+            return []
+        if limit:
+            return [f"`indices` and `texts` hold a group's {limit} most typical."]
+        if detail.inner:
+            return ["`indices` and `texts` are left empty."]
+        return ["`indices` and `texts` are left empty. Raise max_chars for example texts."]
+
+    def _shown_examples(self, n: int, detail: Detail) -> list[int]:
+        return self._examples[n][: detail.inner_limit(at_least=1)]
+
+    def _most_keywords(self, detail: Detail) -> int | None:
+        # They are short, and say more than an example does, so they are cut later.
+        if detail.inner is not None and detail.inner <= 1:
+            return _LEAST_KEYWORDS + detail.inner
+        return _BRIEF_KEYWORDS if self.view.brief else None
+
+    def _most_values(self, detail: Detail) -> int | None:
+        limit = detail.inner_limit(_LEAST_VALUES)
+        if self.view.brief:
+            return lower(limit, _BRIEF_VALUES)
+        return limit
+
+    def _distinct_examples(self, group: Group) -> list[int]:
         """The most typical members, without repeating a text. Of templates, the commonest."""
-        if (counts := self.corpus.counts) is not None:
-            group = sorted(group, key=lambda index: -counts[index])
-        first_with: dict[str, int] = {}
-        for index in group:
-            first_with.setdefault(self.corpus.texts[index], index)
-            if len(first_with) == _EXAMPLES:
+        members = group.members
+        counts = self.corpus.counts
+        if counts is not None:
+            members = sorted(members, key=lambda index: -counts[index])
+        first_with_text: dict[str, int] = {}
+        for index in members:
+            first_with_text.setdefault(self.corpus.texts[index], index)
+            if len(first_with_text) == _EXAMPLES:
                 break
-        return list(first_with.values())
+        return list(first_with_text.values())
+
+
+def _most_members(detail: Detail) -> int | None:
+    if detail.inner is not None and detail.inner <= _EXAMPLES:
+        # So few would only repeat the examples.
+        return 0
+    return detail.inner

@@ -1,21 +1,23 @@
-"""The answer of compare_texts for two lists."""
+"""The report of compare_texts for two lists."""
 
 import numpy as np
 
 from ..semantics.differences import Differ
 from ..semantics.vectors import shown
-from .report import Detail, Record, Report, View, spread
+from .detail import Detail, lower
+from .report import Report, spread
+from .table import AddedColumns, Cells
+from .types.compare import ShownPair, TwoListsBody
+from .view import View
+
+_BRIEF_EXAMPLES = 7
+_LEAST_DESCRIBED_PAIRS = 5
 
 
 class Matched(Report):
-    briefer = (Detail(150), Detail(80), Detail(80, highlights=5))
-    paged = (Detail(80, highlights=5), Detail(24, described=False))
-    summaries = (
-        Detail(100, highlights=7),
-        Detail(70, highlights=6),
-        Detail(50, highlights=4),
-        Detail(30, highlights=2),
-    )
+    """Each item of one list with its closest in the other."""
+
+    brief_chars = 100
     brief_bytes = 2000
 
     def __init__(
@@ -33,52 +35,84 @@ class Matched(Report):
         super().__init__(view, 0 if view.brief else len(indices), complete=complete)
         self.has_table = bool(view.corpus.files)
         self.other = other
-        self._indices, self._closest, self._scores = indices, closest, scores
+        self._indices: list[int] = indices.tolist()
+        self._closest: list[int] = closest.tolist()
+        self._scores = scores
         self._is_matched = scores >= (-np.inf if least is None else least)
-        self._best_first = np.argsort(-scores, kind="stable")
+        self._matched = int(self._is_matched.sum())
+        self._spread = spread(scores)
         self._differ = Differ()
 
-    def entry(self, n: int, detail: Detail) -> Record:
-        a, b = int(self._indices[n]), int(self._closest[n]) if self._is_matched[n] else None
-        differs = [] if b is None else self._differ(self.corpus.texts[a], self.other.corpus.texts[b])
-        return {"a": a, "b": b, "score": shown(self._scores[n]), "differs": differs}
+    def entry(self, n: int, detail: Detail) -> ShownPair:
+        return ShownPair(a=self._indices[n], b=self._partner(n), score=shown(self._scores[n]), differs=self._differs(n))
 
-    def body(self, page: range, detail: Detail) -> Record:
-        matched = int(self._is_matched.sum())
-        body: Record = {
-            "matched": matched,
-            "unmatched": len(self._indices) - matched,
-            "score_spread": spread(self._scores),
-        }
-        if self.view.brief:
-            return body | {
-                "examples": [self._example(n, detail) for n in self._ladder(matched, detail.highlights or 1)]
-            }
-        body |= super().body(page, detail)
-        shown_whole = body["result"][: detail.highlights]
-        others = (own["b"] for own in shown_whole if own["b"] is not None)
-        return (
-            body
-            | self.view.items((own["a"] for own in shown_whole), detail)
-            | self.other.items(others, detail, "against_items")
+    def body(self, page: range, detail: Detail) -> TwoListsBody:
+        body = TwoListsBody(
+            matched=self._matched,
+            unmatched=len(self._indices) - self._matched,
+            score_spread=self._spread,
         )
+        if self.view.brief:
+            count = lower(detail.highlights, _BRIEF_EXAMPLES)
+            body["examples"] = [self._example(n, detail) for n in self._ladder(count)]
+            return body
+        body["result"] = [self.entry(n, detail) for n in page]
+        described = page[: detail.inner_limit(_LEAST_DESCRIBED_PAIRS)][: detail.highlights]
+        items = self.view.describe([self._indices[n] for n in described], detail)
+        if items:
+            body["items"] = items
+        partners = [self._closest[n] for n in described if self._is_matched[n]]
+        against_items = self.other.describe(partners, detail)
+        if against_items:
+            body["against_items"] = against_items
+        return body
 
-    def added_columns(self) -> dict[int, Record]:
-        other, added = self.other.corpus, dict[int, Record]()
-        for n in range(len(self._indices)):
-            own = self.entry(n, Detail())
-            place, text = ({}, None) if own["b"] is None else (other.place(own["b"]), other.texts[own["b"]])
-            match = {"match_path": place.get("path"), "match_line": place.get("line"), "match_text": text}
-            match |= {f"match_{name}": place[name] for name in ("page", "slide", "sheet") if name in place}
-            added[own["a"]] = match | {"score": own["score"], "differs": "; ".join(own["differs"])}
+    def added_columns(self) -> AddedColumns:
+        added: dict[int, Cells] = {}
+        for n, index in enumerate(self._indices):
+            cells = self._partner_cells(self._partner(n))
+            cells["score"] = shown(self._scores[n])
+            cells["differs"] = "; ".join(self._differs(n))
+            added[index] = cells
         return added
 
-    def _ladder(self, matched: int, count: int) -> list[int]:
-        """Pairs at even steps of the score, from the best down, so that the caller sees where matches end."""
-        scores = self._scores[self._best_first[: matched or None]]
-        steps = np.searchsorted(-scores, -np.linspace(scores[0], scores[-1], count)).clip(max=len(scores) - 1)
-        return self._best_first[list(dict.fromkeys(steps.tolist()))].tolist()
+    def _partner(self, n: int) -> int | None:
+        if not self._is_matched[n]:
+            return None
+        return self._closest[n]
 
-    def _example(self, n: int, detail: Detail) -> Record:
-        own = self.entry(n, detail)
-        return own | {"a": self.view.example(own["a"], detail), "b": self.other.example(int(self._closest[n]), detail)}
+    def _differs(self, n: int) -> list[str]:
+        partner = self._partner(n)
+        if partner is None:
+            return []
+        return self._differ(self.corpus.texts[self._indices[n]], self.other.corpus.texts[partner])
+
+    def _partner_cells(self, partner: int | None) -> Cells:
+        if partner is None:
+            return {"match_path": None, "match_line": None, "match_text": None}
+        place = self.other.place(partner)
+        cells: Cells = {
+            "match_path": place.get("path"),
+            "match_line": place.get("line"),
+            "match_text": self.other.corpus.texts[partner],
+        }
+        for part in ("page", "slide", "sheet"):
+            if part in place:
+                cells[f"match_{part}"] = place.get(part)
+        return cells
+
+    def _ladder(self, count: int) -> list[int]:
+        """Pairs at even steps of the score, from the best down, so that the caller sees where matches end."""
+        best_first = np.argsort(-self._scores, kind="stable")
+        if self._matched:
+            best_first = best_first[: self._matched]
+        scores = self._scores[best_first]
+        levels = np.linspace(scores[0], scores[-1], count)
+        rungs = np.searchsorted(-scores, -levels).clip(max=len(scores) - 1)
+        return best_first[np.unique(rungs)].tolist()
+
+    def _example(self, n: int, detail: Detail) -> ShownPair:
+        example = self.entry(n, detail)
+        example["a"] = self.view.example(self._indices[n], detail)
+        example["b"] = self.other.example(self._closest[n], detail)
+        return example

@@ -1,44 +1,61 @@
 """The errors and warnings among a log's templates. They are rare, so no summary by size would show them."""
 
 import math
+from dataclasses import replace
 
-from ..readers.logs.levels import severity
-from .paging import size_of
-from .report import Detail, Record, View
+import numpy as np
 
+from .detail import Detail
+from .encoding import size_of
+from .types.common import ShownItem
+from .view import View
+
+_NAMES = ("", "warning", "error")
 _BYTES = 2000
 """Two thirds of a brief answer: they matter more than the groups."""
+_BARE_BYTES = 330
+_LEAST_CHARS = 100
 
 
 class Problems:
-    def __init__(self, view: View) -> None:
-        corpus = view.corpus
-        ranks = [] if corpus.counts is None else [severity(corpus.place(n)["template"]) for n in range(len(corpus))]
-        self._view, self._ranks = view, ranks
-        self._indices = sorted(
-            (n for n, rank in enumerate(ranks) if rank), key=lambda n: (-ranks[n], -view.weights([n])[0])
-        )
+    """The templates that have a severity: errors first, and of those the commonest."""
+
+    def __init__(self, view: View, severities: np.ndarray) -> None:
+        self._view = view
+        self._severities = severities
+        indices = np.flatnonzero(severities)
+        order = np.lexsort((-view.weights(indices), -severities[indices]))
+        self._indices: list[int] = indices[order].tolist()
+        self._shown: dict[Detail, list[ShownItem]] = {}
 
     def __len__(self) -> int:
         return len(self._indices)
 
-    def body(self, detail: Detail) -> Record:
-        return {"problems": shown} if (shown := self._shown(detail)) else {}
+    def name_of(self, index: int) -> str:
+        """What the table says of one template."""
+        return _NAMES[self._severities[index]]
+
+    def shown(self, detail: Detail) -> list[ShownItem]:
+        if detail not in self._shown:
+            self._shown[detail] = self._as_many_as_fit(detail)
+        return self._shown[detail]
 
     def remarks(self, detail: Detail) -> list[str]:
-        most = len(self._shown(detail))
-        return [f"`problems` has {most} of {len(self):,} kinds; the table marks all."] if len(self) > most else []
+        count = len(self.shown(detail))
+        if count == len(self):
+            return []
+        return [f"`problems` has {count} of {len(self):,} kinds; the table marks all."]
 
-    def columns(self, index: int) -> Record:
-        return {"problem": ("", "warning", "error")[self._ranks[index]]} if self._ranks else {}
-
-    def _shown(self, detail: Detail) -> list[Record]:
-        longer, shown = Detail(detail.text and max(detail.text, 100)), list[Record]()
-        room = math.inf if detail.text is None else _BYTES if detail.described else _BYTES // 6
+    def _as_many_as_fit(self, detail: Detail) -> list[ShownItem]:
+        room = math.inf
+        if detail.chars is not None:
+            room = _BARE_BYTES if detail.is_bare else _BYTES
+            detail = replace(detail, chars=max(detail.chars, _LEAST_CHARS))
+        problems: list[ShownItem] = []
         for index in self._indices:
-            entry = self._view.example(index, longer)
-            room -= size_of(entry)
-            if room < 0 and shown:
+            problem = self._view.example(index, detail)
+            room -= size_of(problem)
+            if room < 0 and problems:
                 break
-            shown.append(entry)
-        return shown
+            problems.append(problem)
+        return problems

@@ -8,7 +8,7 @@ from pydantic import BeforeValidator, Field
 
 from ...errors import InputError
 from .. import limits
-from ..answers.groups import Groups
+from ..answers.groups import Group, Groups
 from ..answers.report import NotReady, Report, View
 from ..readers.logs.levels import severity
 from ..semantics import groups
@@ -59,9 +59,11 @@ async def cluster(call: ToolCall, arguments: ClusterArguments) -> Report:
 def _group(call: ToolCall, view: View, items: Embedded, count: int | None) -> Groups:
     corpus, vectors = view.corpus, items.vectors
     texts = corpus.texts if corpus.counts is None else list(map(corpus.for_model, range(len(corpus))))
+    severities = None
     if corpus.counts is not None:
+        severities = np.array([severity(corpus.place(index)["template"]) for index in range(len(corpus))])
         # An error and a routine line may read alike, yet they never belong together.
-        is_problem = np.array([severity(corpus.place(index)["template"]) > 0 for index in items.indices.tolist()])
+        is_problem = severities[items.indices] > 0
         vectors = unit(np.column_stack([vectors, is_problem, ~is_problem]).astype(np.float32))
     distinct = len({texts[index] for index in items.indices.tolist()})
     if count is None:
@@ -79,4 +81,4 @@ def _group(call: ToolCall, view: View, items: Embedded, count: int | None) -> Gr
     # A text alone in its group fits it perfectly, and is no outlier of it.
     worst = top(-grouping.fit, min(_OUTLIERS, -(-len(items.indices) // 10)))
     outliers = items.indices[worst[grouping.fit[worst] < np.float32(10_000)]].tolist()
-    return Groups(view, members, keywords, outliers, complete=items.complete)
+    return Groups(view, list(map(Group, members, keywords)), outliers, severities, complete=items.complete)

@@ -1,0 +1,96 @@
+"""Print the answer of compare."""
+
+from collections.abc import Iterator
+from typing import cast
+
+from ...answers.matches import Matched
+from ...answers.report import Report
+from ...answers.table import Cells, csv_lines, item_cells, table_lines
+from ...answers.types.compare import CompareAnswer, DuplicateDetails, ShownPair
+from ...answers.view import View
+from ...corpora.corpus import Corpus
+from ...wording import counted
+from ..terminal import printable
+from .items import INDENT, block, item_line
+
+
+def as_text(answer: CompareAnswer, report: Report) -> Iterator[str]:
+    if isinstance(report, Matched):
+        return _two_lists(answer, report.view, report.other)
+    return _one_list(answer, report.view)
+
+
+def as_csv(answer: CompareAnswer, report: Report, notes: list[str]) -> Iterator[str]:
+    if "duplicates" in answer:
+        return csv_lines(_duplicate_rows(answer, report.corpus))
+    if "most_similar" in answer:
+        return csv_lines([_pair_row(pair, report.corpus) for pair in answer.get("pairs", [])])
+    return table_lines(report.corpus, report.added_columns() or {}, notes)
+
+
+def _one_list(answer: CompareAnswer, view: View) -> Iterator[str]:
+    if "duplicates" in answer:
+        yield f"Duplicates: {counted(len(answer['duplicates']), 'group')}"
+        for group, details in _duplicates(answer):
+            yield from block(view, _with_differs(f"  {len(group)} texts", details["differs"]), group)
+    for cut_off in answer.get("cut_offs", []):
+        if "weakest" in cut_off:
+            title = f"At {cut_off['duplicates_above']}, {cut_off['would_go']:,} would go; the weakest pair"
+            yield from _pairs(view, title, [cut_off["weakest"]])
+    if "weakest" in answer:
+        yield from _pairs(view, f"{answer.get('would_go'):,} would go; the weakest pairs", answer["weakest"])
+    if "pairs" in answer:
+        yield from _pairs(view, "Closest pairs", answer["pairs"])
+    if "least_similar" in answer:
+        yield from _pairs(view, "Furthest pair", [answer["least_similar"]])
+    if "odd_one_out" in answer:
+        yield from block(view, "Odd one out", [answer["odd_one_out"]])
+
+
+def _two_lists(answer: CompareAnswer, view: View, other: View) -> Iterator[str]:
+    for pair in answer.get("result") or answer.get("examples", []):
+        yield from _pair(view, other, f"{pair['score']:.4f}", pair)
+    yield f"{answer.get('matched'):,} matched, {answer.get('unmatched'):,} unmatched"
+
+
+def _pairs(view: View, title: str, pairs: list[ShownPair]) -> Iterator[str]:
+    yield title
+    for pair in pairs:
+        yield from _pair(view, view, f"  {pair['score']:.4f}", pair)
+
+
+def _pair(view: View, other: View, title: str, pair: ShownPair) -> Iterator[str]:
+    yield from block(view, _with_differs(title, pair.get("differs", [])), [pair["a"]])
+    if pair["b"] is None:
+        yield INDENT + "no match"
+    else:
+        yield INDENT + item_line(other, pair["b"])
+
+
+def _with_differs(title: str, differs: list[str]) -> str:
+    if not differs:
+        return title
+    return f"{title}  (differs in {printable('; '.join(differs))})"
+
+
+def _duplicates(answer: CompareAnswer) -> Iterator[tuple[list[int], DuplicateDetails]]:
+    return zip(answer.get("duplicates", []), answer.get("duplicate_details", []), strict=True)
+
+
+def _duplicate_rows(answer: CompareAnswer, corpus: Corpus) -> list[Cells]:
+    rows: list[Cells] = []
+    for number, (group, details) in enumerate(_duplicates(answer)):
+        differs = "; ".join(details["differs"])
+        for index in group:
+            rows.append({"group": number, "differs": differs, **item_cells(corpus, index)})
+    return rows
+
+
+def _pair_row(pair: ShownPair, corpus: Corpus) -> Cells:
+    # An answer that is not brief has indices here.
+    return {
+        "score": pair["score"],
+        "differs": "; ".join(pair.get("differs", [])),
+        **item_cells(corpus, cast(int, pair["a"]), "a"),
+        **item_cells(corpus, cast(int, pair["b"]), "b"),
+    }

@@ -1,0 +1,44 @@
+"""Items as lines for a person, each text behind its `path:line`."""
+
+from collections.abc import Iterable, Iterator, Mapping
+
+from ...answers.types.common import ShownItem
+from ...answers.view import View
+from ...corpora.place import PARTS_OF_A_FILE, Place
+from ...wording import excerpt
+from ..terminal import printable
+
+INDENT = "    "
+
+_WIDTH = 200
+_READ_CHARS = 8 * _WIDTH
+
+
+def item_line(view: View, item: int | ShownItem, before_text: str = "") -> str:
+    """One item on one line. A brief answer has items where another has their indices."""
+    index = item if isinstance(item, int) else item["index"]
+    address = printable(view.corpus.address(index))
+    text = printable(view.corpus.texts[index][:_READ_CHARS])
+    return side_by_side(address, place_details(view.place(index)), before_text, excerpt(text, _WIDTH))
+
+
+def block(view: View, title: str, items: Iterable[int | ShownItem]) -> Iterator[str]:
+    """A title, and its items below it."""
+    yield title
+    for item in items:
+        yield INDENT + item_line(view, item)
+
+
+def place_details(place: Place) -> str:
+    """What `path:line` does not say of a place, and the columns that were asked for."""
+    parts = [f"{name} {place.get(name)}" for name in (*PARTS_OF_A_FILE, "count") if name in place]
+    parts += [f"{name}={cell}" for name, cell in place.get("columns", {}).items()]
+    return printable(", ".join(parts))
+
+
+def counts_line(counts: Mapping[str, int]) -> str:
+    return printable(", ".join(f"{name} {count:,}" for name, count in counts.items()))
+
+
+def side_by_side(*parts: str) -> str:
+    return "  ".join(part for part in parts if part)
