@@ -4,11 +4,14 @@ from dataclasses import dataclass, replace
 
 from ..wording import excerpt
 
-_TEXT_LIMITS = (600, 300, 150, 80)
+READABLE_TEXT = 80
+SHORTEST_TEXT = 40
+
+_TEXT_LIMITS = (600, 300, 150, READABLE_TEXT, SHORTEST_TEXT)
 _INNER_LIMITS = (20, 10, 5, 3, 2, 1)
 _HIGHLIGHT_LIMITS = (6, 4, 3, 2, 1)
 _COUNT_LIMITS = (100, 24)
-_SHORT_TEXT = 50
+_SHORT_TEXT = 60
 _BARE_TEXT = 24
 _BARE_LIST = 3
 
@@ -55,21 +58,24 @@ def lower(limit: int | None, usual: int) -> int:
 
 def shorter_texts(start: Detail) -> list[Detail]:
     """The first steps: from `start`, ever shorter texts."""
-    limits = [limit for limit in _TEXT_LIMITS if start.chars is None or limit < start.chars]
+    limits = list(_TEXT_LIMITS)
+    if start.chars is not None:
+        # A brief answer has no `full_result`, so its texts must say enough by themselves.
+        limits = [limit for limit in limits if READABLE_TEXT <= limit < start.chars]
     return [start, *(replace(start, chars=limit) for limit in limits)]
 
 
 def shorter_inner_lists() -> list[Detail]:
     """The steps that follow, for as long as they can spare the caller a second page."""
-    steps = [Detail(_TEXT_LIMITS[-1], inner=limit, has_matrix=False) for limit in _INNER_LIMITS]
+    steps = [Detail(READABLE_TEXT, inner=limit, has_matrix=False) for limit in _INNER_LIMITS]
     steps.append(replace(steps[-1], chars=_SHORT_TEXT))
-    steps.append(replace(steps[-1], inner=0))
+    steps.append(replace(steps[-1], chars=SHORTEST_TEXT, inner=0))
     return steps
 
 
 def room_for_a_page() -> list[Detail]:
     """The steps of a paged answer: what stands beside the main list gives way until a useful page fits."""
-    steps = [Detail(_TEXT_LIMITS[-1], inner=0, has_matrix=False)]
+    steps = [Detail(READABLE_TEXT, inner=0, has_matrix=False)]
     for limit in _HIGHLIGHT_LIMITS:
         steps.append(replace(steps[-1], highlights=limit))
     steps.append(replace(steps[-1], chars=_SHORT_TEXT))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .detail import Detail, lower
+from .detail import SHORTEST_TEXT, Detail, lower
 from .problems import Problems
 from .report import Report
 from .table import AddedColumns, Cells
@@ -77,7 +77,8 @@ class Groups(Report):
             return body
         outliers = self._outliers[: detail.inner_limit(at_least=1)]
         body["outliers"] = outliers
-        if detail.inner == 0:
+        if detail.inner == 0 or detail.chars == SHORTEST_TEXT:
+            # The groups and their members matter more than a second look at a few.
             return body
         examples = [index for n in page for index in self._shown_examples(n, detail)]
         return {**body, **items_field(self.view.describe(examples + outliers, detail))}
