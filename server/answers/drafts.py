@@ -90,6 +90,8 @@ class Drafter:
             notes.append("full_result has every entry whole.")
 
         answer: Answer = {**body, "total": len(report.corpus), "complete": report.complete}
+        if report.model:
+            answer["model"] = report.model
         if notes:
             answer["note"] = well_formed(" ".join(notes))
         if end < report.length:

@@ -35,6 +35,8 @@ class Report(ABC):
         self.corpus = view.corpus
         self.length = length
         self.complete = complete
+        self.model: str | None = None
+        """The model that the answer names, where it is not the usual one."""
 
     @property
     def is_slight(self) -> bool:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ..corpora.corpus import Corpus
 from ..corpora.place import PARTS_OF_A_FILE
 from ..readers.formulas import guarded
-from ..readers.table import fold
+from ..readers.tabular.names import fold
 
 Cell = str | int | float | None
 Cells = dict[str, Cell]

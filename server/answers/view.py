@@ -7,6 +7,7 @@ from typing import cast
 import numpy as np
 
 from ..corpora.corpus import Corpus
+from ..corpora.item import ItemKind
 from ..corpora.place import PARTS_OF_A_FILE, Place
 from ..wording import excerpt
 from .detail import WHOLE, Detail
@@ -29,7 +30,7 @@ class View:
     """Each item's value of `by`."""
 
     def is_row(self, index: int) -> bool:
-        return "row" in self.corpus.place(index)
+        return self.corpus.kind(index) is ItemKind.ROW
 
     def place(self, index: int, detail: Detail = WHOLE) -> Place:
         """Where an item is, with the columns that the caller chose."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from ...errors import InputError
 from .. import limits
 from ..readers.content import ReadOptions
-from ..readers.table import fold
+from ..readers.tabular.names import fold
 from ..wording import counted, excerpt, listed
 from .call import ToolCall
 from .opening import open_second, read_paths

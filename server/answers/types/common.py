@@ -23,6 +23,7 @@ class Envelope(TypedDict):
 
     total: int
     complete: bool
+    model: NotRequired[str]
     note: NotRequired[str]
     next_offset: NotRequired[int]
     full_result: NotRequired[str]
