@@ -57,7 +57,7 @@ def text_fields(table: Table, options: ReadOptions, besides: list[str]) -> list[
 
 def row_text(row: Row, fields: list[str] | None) -> str:
     """The text in some fields of a row. In that of a whole row, each cell has its field's name."""
-    cells = row.cells
+    cells = {**row.cells, **row.wording} if row.wording else row.cells
     if fields is None and len(cells) > 1:
         lines = [f"{name}: {cell}" for name, cell in cells.items() if cell]
     else:

@@ -1,7 +1,7 @@
 """A table: what a reader gives for a file of rows."""
 
 import itertools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -27,6 +27,12 @@ class Row(NamedTuple):
     section: str | None = None
     raw: str = ""
     """The text of a broken row that is one line."""
+    wording: Mapping[str, str] = {}
+    """What stands for some cells in the text of an item, such as the new words of a mail for its body."""
+    stored: Mapping[str, str] = {}
+    """The value behind each cell of a sheet that shows something else, such as 0.15 behind 15%."""
+    hidden: str | None = None
+    """Why a spreadsheet does not show it: "row" or "sheet"."""
 
 
 @dataclass(frozen=True)
