@@ -12,13 +12,19 @@ from typing import NamedTuple
 from .. import limits
 
 Stamp = tuple[int, int, int, int]
+"""What changes with a file: its size, the times of its last write and last change in nanoseconds, and its inode."""
 
 _PART_BYTES = 2 << 20
-_OPEN_FLAGS = os.O_RDONLY | sum(getattr(os, flag, 0) for flag in ("O_NONBLOCK", "O_NOFOLLOW", "O_BINARY"))
+_UNKNOWN_SIZE_BYTES = 1 << 20
+# Each system has only some of these.
+_OPEN_FLAGS = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_BINARY", 0)
 
 
 class File(NamedTuple):
+    """One file of a walk."""
+
     real: str
+    """Its full path, without links."""
     shown: str
     """Relative to `root`, with forward slashes."""
     root: str
@@ -40,21 +46,34 @@ class File(NamedTuple):
     def size(self) -> int:
         return self.stamp[0]
 
+    @property
+    def modified_ns(self) -> int:
+        return self.stamp[1]
 
-def stamp_of(found: os.stat_result) -> Stamp:
-    return found.st_size, found.st_mtime_ns, found.st_ctime_ns, found.st_ino
+    @property
+    def changed_ns(self) -> int:
+        return self.stamp[2]
+
+
+def stamp_of(status: os.stat_result) -> Stamp:
+    return status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino
 
 
 def wait_until_settled(files: list[File]) -> None:
     """Let the file system's clock pass every stamp, so that any edit after the read gives a new one."""
-    newest = max((file.stamp[2] for file in files), default=0)
+    newest = max((file.changed_ns for file in files), default=0)
+    # A file system that counts whole seconds may count them in twos.
     tick = 2.0 if newest % 10**9 == 0 else 0.02
-    time.sleep(min(tick, max(0.0, newest / 1e9 + tick - time.time())))
+    seconds_left = newest / 1e9 + tick - time.time()
+    if seconds_left > 0:
+        time.sleep(min(tick, seconds_left))
 
 
 def read_bytes(path: str, limit: int) -> bytes:
     with _opened(path) as file:
-        return file.read(min(limit, os.fstat(file.fileno()).st_size or 1 << 20)) or b""
+        # Files such as those in /proc have content, and no size.
+        size = os.fstat(file.fileno()).st_size or _UNKNOWN_SIZE_BYTES
+        return file.read(min(limit, size)) or b""
 
 
 def read_parts(path: str) -> Iterator[bytes]:
@@ -62,13 +81,15 @@ def read_parts(path: str) -> Iterator[bytes]:
     with _opened(path) as file:
         while part := file.read(_PART_BYTES):
             part += file.readline(limits.FILE_BYTES)
-            # The other half of a newline in UTF-16.
-            yield part + file.read(len(part) % 2 if file.peek(1).startswith(b"\0") else 0)
+            if len(part) % 2 and file.peek(1).startswith(b"\0"):
+                # The other half of a newline in UTF-16.
+                part += file.read(1)
+            yield part
 
 
 @contextmanager
 def _opened(path: str) -> Iterator[BufferedReader]:
-    """The flags and the check cover a file that became a link or a pipe after it was listed."""
+    """The open file. The flags and the check cover one that became a link or a pipe after it was listed."""
     with open(path, "rb", opener=lambda name, _: os.open(name, _OPEN_FLAGS)) as file:
         if not stat.S_ISREG(os.fstat(file.fileno()).st_mode):
             raise OSError(0, "not a regular file")
@@ -76,7 +97,7 @@ def _opened(path: str) -> Iterator[BufferedReader]:
 
 
 def read_stream(named: str) -> bytes | None:
-    """For the command line: what `-` or a named pipe holds, up to just past the limit. None for any other path."""
+    """What `-` or a named pipe holds, up to just past the limit. None for any other path."""
     if named == "-":
         return sys.stdin.buffer.read(limits.FILE_BYTES + 1)
     with suppress(OSError):

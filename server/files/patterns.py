@@ -2,45 +2,70 @@
 
 import re
 from collections.abc import Iterable
-from contextlib import suppress
+from typing import NamedTuple
 
 import pathspec
 
 from ...workers.memo import WordMemo
 
-_POSIX_CLASSES = {"alnum": "a-zA-Z0-9", "alpha": "a-zA-Z", "digit": "0-9", "lower": "a-z", "upper": "A-Z"}
+_POSIX_CLASSES = {
+    "[:alnum:]": "a-zA-Z0-9",
+    "[:alpha:]": "a-zA-Z",
+    "[:digit:]": "0-9",
+    "[:lower:]": "a-z",
+    "[:upper:]": "A-Z",
+}
+
+
+class _Rule(NamedTuple):
+    regex: re.Pattern[str]
+    leaves_out: bool
+    is_for_folders: bool
 
 
 class Patterns:
-    """Verdicts are remembered, since matching costs far more than listing a folder."""
+    """A list of patterns. Verdicts are remembered, since matching costs far more than listing a folder."""
 
     def __init__(self, lines: Iterable[str]) -> None:
-        self._rules: list[tuple[re.Pattern[str], bool, bool]] = []
-        for line in lines:
-            line = re.sub(r"\[:(\w+):\]", lambda name: _POSIX_CLASSES.get(name[1], name[0]), line)
-            folders_only = line.rstrip(" ").endswith("/")
-            # Git passes over a line that it cannot parse.
-            with suppress(ValueError, re.error):
-                for pattern in pathspec.GitIgnoreSpec.from_lines(
-                    [line.rstrip(" ")[:-1] if folders_only else line]
-                ).patterns:
-                    if pattern.include is not None and pattern.regex:
-                        self._rules.insert(0, (pattern.regex, pattern.include, folders_only))  # pyright: ignore
+        self._rules = [rule for rule in map(_rule_of, lines) if rule]
         self._verdicts = WordMemo(self._judge)
 
     def verdict(self, relative: str, is_folder: bool) -> bool | None:
         """Whether the last line that names this very entry leaves it out. None if no line names it."""
-        return self._verdicts[relative + "/" * is_folder]
+        return self._verdicts[relative + "/" if is_folder else relative]
 
-    def covers(self, relative: str, is_folder: bool) -> bool:
-        """Whether the entry, or any folder above it, is left out."""
-        above = (relative[: slash.start()] for slash in re.finditer("/", relative))
-        return any(self.verdict(folder, True) for folder in above if folder) or bool(self.verdict(relative, is_folder))
+    def covers(self, relative: str) -> bool:
+        """Whether a file, or any folder above it, is left out."""
+        for slash in re.finditer("/", relative):
+            folder = relative[: slash.start()]
+            if folder and self.verdict(folder, is_folder=True):
+                return True
+        return bool(self.verdict(relative, is_folder=False))
 
     def _judge(self, entry: str) -> bool | None:
-        for regex, leaves_out, folders_only in self._rules:
-            found = (entry.endswith("/") or not folders_only) and regex.search(entry.removesuffix("/"))
+        is_folder = entry.endswith("/")
+        for rule in reversed(self._rules):
+            if rule.is_for_folders and not is_folder:
+                continue
+            match = rule.regex.search(entry.removesuffix("/"))
             # pathspec also matches what lies inside a match, and marks that with a group. Git does not.
-            if found and found.lastgroup is None:
-                return leaves_out
+            if match and match.lastgroup is None:
+                return rule.leaves_out
         return None
+
+
+def _rule_of(line: str) -> _Rule | None:
+    """The rule of one line. None for a comment, and for a line that cannot be parsed, which git passes over too."""
+    for name, letters in _POSIX_CLASSES.items():
+        line = line.replace(name, letters)
+    is_for_folders = line.rstrip(" ").endswith("/")
+    if is_for_folders:
+        line = line.rstrip(" ").removesuffix("/")
+    try:
+        patterns = pathspec.GitIgnoreSpec.from_lines([line]).patterns
+    except (ValueError, re.error):
+        return None
+    for pattern in patterns:
+        if pattern.include is not None and pattern.regex:
+            return _Rule(pattern.regex, pattern.include, is_for_folders)  # pyright: ignore
+    return None

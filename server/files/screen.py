@@ -1,78 +1,161 @@
-"""What a walk leaves out. Each such entry is counted under its reason."""
+"""Decide whether an entry of a folder belongs in a walk, and give the reason if not."""
 
 import os
 import stat
-from collections import Counter
+from typing import NamedTuple
 
+from ...workers.memo import WordMemo
 from . import machine_made, secrets
 from .globs import Glob
-from .ignore import IgnoreRules
-from .roots import Roots, is_inside
+from .ignore import IgnoreRules, Judge
+from .omissions import PLACEHOLDER
+from .placeholders import is_listed_as_placeholder, is_placeholder
+from .real_paths import is_inside
+from .scope import Scope
 
+HIDDEN = "hidden"
+IGNORED = "ignored by .gitignore"
+OUR_CACHE = "our own cache"
+BINARY = "binary"
+
+_IS_WINDOWS = os.name == "nt"
+# The bit of a reparse tag that marks links and junctions. Cloud drives have tags without it.
+_NAME_SURROGATE = 0x20000000
 _BINARY_ENDINGS = tuple(
     ".pyc .so .o .a .dll .dylib .exe .class .jar .png .jpg .jpeg .gif .webp .ico .zip .gz .xz .whl .woff2".split()
 )
 
 
+class LeftOutError(Exception):
+    """An entry does not belong in a walk. The message is the reason."""
+
+
+class FolderRules(NamedTuple):
+    """What holds for all the entries of one folder."""
+
+    judge: Judge
+    honours_ignore: bool
+    is_in_cache: bool
+
+
 class Screen:
-    def __init__(
-        self, base: str, root: str, roots: Roots, glob: Glob, skipped: Counter[str], problems: list[str]
-    ) -> None:
-        self._base, self._root, self._roots, self._glob = base, root, roots, glob
-        self._skipped, self._problems = skipped, problems
-        self._rules: dict[str, IgnoreRules] = {}
+    """The rules of one descent, which starts at the folder `base`."""
 
-    def admit(
-        self, entry: os.DirEntry[str], states: frozenset[int], honours_ignore: bool
-    ) -> tuple[str, os.stat_result] | None:
-        """The real path of a file or folder that belongs in the walk. A link is judged by its target too."""
+    def __init__(self, scope: Scope, root: str, base: str, glob: Glob) -> None:
+        self._base = base
+        self._root = root
+        self._roots = scope.roots
+        self._is_binary = scope.is_binary
+        self._glob = glob
+        self._problems = scope.omissions.problems
+        self._ignore_rules: dict[str, IgnoreRules] = {}
+
+    def rules_in(self, folder: str, *, honours_ignore: bool = True) -> FolderRules:
+        judge = self._rules_below(self._top_of(folder)).judge(folder)
+        return FolderRules(judge, honours_ignore, self._is_in_cache(folder))
+
+    def admit(self, entry: os.DirEntry[str], is_folder: bool, rules: FolderRules) -> tuple[str, os.stat_result]:
+        """The real path and the status of an entry. Raises LeftOutError."""
+        name = entry.name
+        real = entry.path
+        if name[0] == "." and not self._glob.names_hidden(name):
+            raise LeftOutError(HIDDEN)
+        if rules.is_in_cache or (is_folder and self._is_in_cache(real)):
+            raise LeftOutError(OUR_CACHE)
+        if rules.judge.ignores(real, is_folder):
+            self._meet_ignored(rules)
+        self._check_name(name, is_folder)
         try:
-            is_folder = entry.is_dir()
-            if not is_folder and not self._glob.accepts(states):
-                return None
-            is_link = entry.is_symlink() or _is_junction(entry)
-            # strict, since a loop would leave the rest of the path unresolved.
-            real = os.path.realpath(entry.path, strict=True) if is_link else entry.path
-            reason = self._objection(entry.path, is_folder, honours_ignore, whole_way=False)
-            if is_link and not reason:
-                is_allowed = self._roots.root_of(real)
-                reason = self._objection(real, is_folder, honours_ignore) if is_allowed else "linked outside the roots"
-            if not reason and (stat.S_ISREG((found := entry.stat()).st_mode) or is_folder):
-                return real, found
+            if _IS_WINDOWS and is_listed_as_placeholder(entry.stat(follow_symlinks=False)):
+                raise LeftOutError(PLACEHOLDER)
+            if entry.is_symlink() or (_IS_WINDOWS and _is_junction(entry)):
+                # Strict, since a loop would leave the rest of the path unresolved.
+                real = os.path.realpath(real, strict=True)
+                self._check_target(real, is_folder, rules)
+            # Not entry.stat(): on Windows, that lags while a writer holds the file open.
+            status = os.stat(real)
         except OSError:
-            reason = "broken or looping link" if entry.is_symlink() else "unreadable"
-        self._skipped[reason or "pipe or device"] += 1
-        return None
+            raise LeftOutError("broken or looping link" if entry.is_symlink() else "unreadable") from None
+        if not (is_folder or stat.S_ISREG(status.st_mode)):
+            raise LeftOutError("pipe or device")
+        if is_placeholder(status):
+            raise LeftOutError(PLACEHOLDER)
+        return real, status
 
-    def _objection(self, path: str, is_folder: bool, honours_ignore: bool, whole_way: bool = True) -> str | None:
-        folder, name = os.path.split(path)
-        top = self._base if is_inside(path, self._base) else _shared_folder(path, self._base)
-        names = path[len(top) :].split(os.sep) if whole_way else [name]
-        if any(part.startswith(".") and not self._glob.names_hidden(part) for part in names):
-            return "hidden"
-        if self._roots.cache_dir and is_inside(path, self._roots.cache_dir):
-            return "our own cache"
-        if top not in self._rules:
-            self._rules[top] = IgnoreRules(top, self._root, self._problems)
-        rules = self._rules[top]
-        if (rules.covers if whole_way else rules.judge(folder))(path, is_folder):
-            if honours_ignore:
-                return "ignored by .gitignore"
-            self._problems.append("A glob matched what .gitignore covers, so that was not skipped. With ** it is.")
-        if not is_folder and secrets.is_secret_name(name):
-            return secrets.REASON
-        if machine_made.is_machine_name(name, is_folder) and not self._glob.spells_out(name):
-            return machine_made.REASON
-        return "binary" if not is_folder and name.lower().endswith(_BINARY_ENDINGS) else None
+    def _check_target(self, real: str, is_folder: bool, rules: FolderRules) -> None:
+        """Check where a link leads, with every folder on the way there."""
+        if not self._roots.root_of(real):
+            raise LeftOutError("linked outside the roots")
+        top = self._top_of(real)
+        for name in real[len(top) :].split(os.sep):
+            if name.startswith(".") and not self._glob.names_hidden(name):
+                raise LeftOutError(HIDDEN)
+        if self._is_in_cache(real):
+            raise LeftOutError(OUR_CACHE)
+        if self._rules_below(top).covers(real, is_folder):
+            self._meet_ignored(rules)
+        self._check_name(os.path.basename(real), is_folder)
+
+    def _meet_ignored(self, rules: FolderRules) -> None:
+        if rules.honours_ignore:
+            raise LeftOutError(IGNORED)
+        self._problems.append("A glob matched what .gitignore covers, so that was not skipped. With ** it is.")
+
+    def _check_name(self, name: str, is_folder: bool) -> None:
+        reason = _folder_name_reason(name) if is_folder else _FILE_NAME_REASONS[name]
+        is_asked_for = reason == machine_made.REASON and self._glob.spells_out(name)
+        if reason and not is_asked_for:
+            raise LeftOutError(reason)
+        if not is_folder and self._is_binary(name):
+            raise LeftOutError(BINARY)
+
+    def _is_in_cache(self, path: str) -> bool:
+        return bool(self._roots.cache_dir) and is_inside(path, self._roots.cache_dir)
+
+    def _top_of(self, path: str) -> str:
+        """The lowest folder that holds both the path and the base. A link may lead away from the base."""
+        if is_inside(path, self._base):
+            return self._base
+        try:
+            return os.path.commonpath([path, self._base])
+        except ValueError:
+            # They are on two drives.
+            return os.path.splitdrive(path)[0] + os.sep
+
+    def _rules_below(self, top: str) -> IgnoreRules:
+        if top not in self._ignore_rules:
+            self._ignore_rules[top] = IgnoreRules(top, self._root, self._problems)
+        return self._ignore_rules[top]
 
 
-def _shared_folder(path: str, other: str) -> str:
-    try:
-        return os.path.commonpath([path, other])
-    except ValueError:
-        # They are on two drives.
-        return os.path.splitdrive(path)[0] + os.sep
+def _folder_name_reason(name: str) -> str | None:
+    return machine_made.REASON if machine_made.is_machine_name(name, is_folder=True) else None
+
+
+def _file_name_reason(name: str) -> str | None:
+    if secrets.is_secret_name(name):
+        return secrets.REASON
+    if machine_made.is_machine_name(name, is_folder=False):
+        return machine_made.REASON
+    return None
+
+
+# Every call meets the same names again, and matching them costs more than listing them.
+_FILE_NAME_REASONS = WordMemo(_file_name_reason)
 
 
 def _is_junction(entry: os.DirEntry[str]) -> bool:
-    return os.name == "nt" and bool(getattr(entry.stat(follow_symlinks=False), "st_reparse_tag", 0))
+    tag = getattr(entry.stat(follow_symlinks=False), "st_reparse_tag", 0)
+    return bool(tag & _NAME_SURROGATE)
+
+
+def has_binary_ending(name: str) -> bool:
+    return name.lower().endswith(_BINARY_ENDINGS)
+
+
+def leads_to_folder(entry: os.DirEntry[str]) -> bool:
+    """Whether an entry is a folder, or a link to one. A loop of links is not."""
+    try:
+        return entry.is_dir()
+    except OSError:
+        return False

@@ -11,7 +11,9 @@ import pytest
 from mcp import Client, types
 
 from mcp_local_semantics import AsyncSemantics
-from mcp_local_semantics.server.files.roots import Roots, path_of_uri
+from mcp_local_semantics.server.files.admission import why_left_out
+from mcp_local_semantics.server.files.roots import Roots
+from mcp_local_semantics.server.files.uris import path_of_uri
 from mcp_local_semantics.server.files.walk import Walk
 from mcp_local_semantics.server.mcp import roots as client_roots
 from mcp_local_semantics.server.mcp.app import build_server
@@ -223,3 +225,24 @@ async def test_odd_files_that_are_text_are_read(caller):
     for name, content in files.items():
         path = caller.write(f"odd/{name}", content)
         assert (await found(caller, path.replace("a.min", "*.min"), match="keywords"))[0] == [path]
+
+
+@posix
+def test_one_file_is_admitted_exactly_if_a_walk_of_its_root_has_it(tmp_path):
+    reasons = {
+        "docs/a.md": None,
+        ".ssh/config": "hidden",
+        "build/deep/a.txt": "ignored by .gitignore",
+        "docs/id_rsa": "key or credential",
+        "node_modules/a/index.js": "machine-made",
+        "cache/a.txt": "our own cache",
+    }
+    write(tmp_path, dict.fromkeys(reasons, "word") | {".gitignore": "build/"})
+    (tmp_path / "docs/link.txt").symlink_to("../.ssh/config")
+    reasons["docs/link.txt"] = "hidden"
+    roots = Roots((str(tmp_path),), cache_dir=str(tmp_path / "cache"))
+    assert {name: why_left_out(Walk([name], roots).files[0], roots) for name in reasons} == reasons
+    assert [file.shown for file in Walk(["."], roots).files] == ["docs/a.md"]
+    anywhere = Roots((str(tmp_path / "build"),), confined=False)
+    for name in ("docs/a.md", "docs/id_rsa"):
+        assert why_left_out(Walk([f"../{name}"], anywhere).files[0], anywhere) == reasons[name]

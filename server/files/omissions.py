@@ -1,0 +1,41 @@
+"""What a walk left out, and the notes that say so."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+from ..wording import counted, listed
+
+EXCLUDED = "left out by !"
+PLACEHOLDER = "only in the cloud"
+
+_MAX_PROBLEMS = 5
+
+
+@dataclass
+class Omissions:
+    skipped: Counter[str] = field(default_factory=Counter[str])
+    """How many files or folders were skipped, by reason."""
+    placeholders: list[str] = field(default_factory=list[str])
+    """The shown paths of what a cloud drive has not fetched."""
+    problems: list[str] = field(default_factory=list[str])
+    """Whole sentences, mostly about an entry of `paths` that gave nothing."""
+
+    def skip(self, shown: str, reason: str) -> None:
+        if reason == PLACEHOLDER:
+            self.placeholders.append(shown)
+        else:
+            self.skipped[reason] += 1
+
+    def notes(self, also_skipped: Counter[str]) -> list[str]:
+        problems = list(dict.fromkeys(self.problems))
+        notes = problems[:_MAX_PROBLEMS]
+        if len(problems) > _MAX_PROBLEMS:
+            notes.append(f"{counted(len(problems) - _MAX_PROBLEMS, 'more path')} gave nothing.")
+        if self.placeholders:
+            names = listed(sorted(set(self.placeholders)))
+            notes.append(f"Skipped, since a cloud drive has not downloaded them: {names}. Name a file to fetch it.")
+        skipped = self.skipped + also_skipped
+        if skipped:
+            reasons = [f"{count:,} {reason}" for reason, count in sorted(skipped.items())]
+            notes.append(f"Skipped files or folders: {', '.join(reasons)}.")
+        return notes
