@@ -47,20 +47,29 @@ class Texts:
         texts: list[str] = []
         while len(texts) < count:
             start = self._random.randrange(len(_WORDS) - most_words)
-            text = " ".join(_WORDS[start : start + self._random.randint(least_words, most_words)])
-            # Rules and tables of punctuation are not prose, and have many more tokens than words.
-            is_prose = sum(not (letter.isalnum() or letter == " ") for letter in text) < 4 + len(text) // 12
-            if text not in self._seen and len(text) <= most_chars and is_prose:
+            length = self._random.randint(least_words, most_words)
+            text = " ".join(_WORDS[start : start + length])
+            if text not in self._seen and len(text) <= most_chars and _is_prose(text):
                 self._seen.add(text)
                 texts.append(text)
         return texts
 
 
+def _is_prose(text: str) -> bool:
+    """Whether a text is no rule or table of punctuation, which has many more tokens than words."""
+    marks = [letter for letter in text if letter != " " and not letter.isalnum()]
+    return len(marks) < 4 + len(text) // 12
+
+
 def environment(cache: Path, **settings: object) -> dict[str, str]:
-    own = {f"MCP_SEMANTICS_{name.upper()}": str(value) for name, value in settings.items()}
+    """The variables of a server or a command that has these settings."""
+    variables = os.environ | NO_TELEMETRY
     # An installed package has its bytecode. A checkout must be allowed to write it, or every start compiles.
-    outer = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
-    return outer | {"MCP_SEMANTICS_CACHE_DIR": str(cache), **NO_TELEMETRY} | own
+    variables.pop("PYTHONDONTWRITEBYTECODE", None)
+    variables["MCP_SEMANTICS_CACHE_DIR"] = str(cache)
+    for name, value in settings.items():
+        variables[f"MCP_SEMANTICS_{name.upper()}"] = str(value)
+    return variables
 
 
 def command(cache: Path, *arguments: str, **settings: object) -> None:
@@ -84,7 +93,7 @@ def cache_folder(kept: Path | None = None, **settings: object) -> Iterator[Path]
 async def server(
     cache: Path, program: Sequence[str] = OURS, python: str = sys.executable, **settings: object
 ) -> AsyncIterator[Client]:
-    """`python` may be that of another release."""
+    """A client of a new server over stdio. `python` may be that of another release."""
     parameters = StdioServerParameters(command=python, args=list(program), env=environment(cache, **settings))
     async with Client(parameters) as client:
         await client.list_tools()
@@ -93,11 +102,13 @@ async def server(
 
 @contextmanager
 def http_server(cache: Path, **settings: object) -> Iterator[str]:
-    """Gives its base URL."""
+    """The base URL of a new server on a free port."""
     line = [sys.executable, *_MAIN, "serve", "--http", "--port", "0"]
-    with subprocess.Popen(line, env=environment(cache, **settings), stderr=subprocess.PIPE, text=True) as process:
+    variables = environment(cache, **settings)
+    with subprocess.Popen(line, env=variables, stderr=subprocess.PIPE, text=True) as process:
         try:
-            yield process.stderr.readline().split()[-1].removesuffix("/mcp")
+            greeting = process.stderr.readline()
+            yield greeting.split()[-1].removesuffix("/mcp")
         finally:
             process.terminate()
             print(process.stderr.read(), end="")
@@ -113,17 +124,23 @@ async def call(client: Client, tool: str, **arguments: Any) -> dict[str, Any]:
 async def complete(client: Client, tool: str, **arguments: Any) -> dict[str, Any]:
     """Call until the answer is complete, as an agent is told to."""
     with anyio.fail_after(3600):
-        while not (answer := await call(client, tool, **arguments))["complete"]:
+        while True:
+            answer = await call(client, tool, **arguments)
+            if answer["complete"]:
+                return answer
             await anyio.sleep(5)
-    return answer
 
 
 def every_entry(answer: dict[str, Any], main: str = "result") -> list[Any]:
-    return read_jsonl(Path(answer["full_result"])) if "full_result" in answer else answer[main]
+    """The whole main list of an answer, also where it was cut to fit."""
+    if "full_result" in answer:
+        return read_jsonl(Path(answer["full_result"]))
+    return answer[main]
 
 
 async def status(client: Client) -> dict[str, Any]:
-    return json.loads((await client.read_resource("semantics://status", cache_mode="bypass")).contents[0].text)
+    resource = await client.read_resource("semantics://status", cache_mode="bypass")
+    return json.loads(resource.contents[0].text)
 
 
 async def timed(work: Awaitable[object]) -> float:
@@ -162,19 +179,27 @@ async def together(works: Iterable[Callable[[], Awaitable[object]]]) -> None:
 
 def own_servers() -> list[int]:
     """The servers that this process started."""
-    return [child.pid for child in psutil.Process().children() if {OURS[-1], "--http"} & set(child.cmdline())]
+    signs = {OURS[-1], "--http"}
+    children = psutil.Process().children()
+    return [child.pid for child in children if signs.intersection(child.cmdline())]
 
 
 def engine_pids(engine: dict[str, Any]) -> list[int]:
-    return [pid for pid in (engine["pid"], *(worker["pid"] for worker in engine["workers"])) if pid]
+    """The live processes that a status names."""
+    processes = [engine, *engine["workers"]]
+    return [process["pid"] for process in processes if process["pid"]]
 
 
 def megabytes(pids: Iterable[int], kind: str = "rss") -> float:
-    """`rss` counts a shared page in every process; `pss` (Linux) divides it between them; `uss` leaves it out."""
+    """The memory of some processes.
+
+    `rss` counts a shared page in every process, `pss` (Linux) divides it between them, and `uss` leaves it out.
+    """
     total = 0
     for pid in set(pids):
         with suppress(psutil.Error):
-            memory = psutil.Process(pid).memory_info() if kind == "rss" else psutil.Process(pid).memory_full_info()
+            process = psutil.Process(pid)
+            memory = process.memory_info() if kind == "rss" else process.memory_full_info()
             total += getattr(memory, kind, memory.rss)
     return total / 2**20
 
@@ -185,29 +210,44 @@ def read_jsonl(path: Path) -> list[Any]:
 
 
 def write_jsonl(path: Path, rows: Iterable[Any]) -> str:
-    path.write_text("".join(json.dumps(row) + "\n" for row in rows), encoding="utf-8")
+    with path.open("w", encoding="utf-8") as file:
+        for row in rows:
+            print(json.dumps(row), file=file)
     return str(path)
 
 
 def cpu_name() -> str:
     name = platform.processor() or platform.machine()
     with suppress(OSError, KeyError):
-        lines = Path("/proc/cpuinfo").read_text().splitlines()
-        facts = {key.strip(): value.strip() for key, _, value in (line.partition(":") for line in lines)}
+        facts: dict[str, str] = {}
+        for line in Path("/proc/cpuinfo").read_text().splitlines():
+            key, _, value = line.partition(":")
+            facts[key.strip()] = value.strip()
         vnni = "with" if "vnni" in facts["flags"] else "without"
         name = f"{facts['model name']} (family {facts['cpu family']}, model {facts['model']}), {vnni} VNNI"
     return f"{name}, {len(allowed_cpus())} cores"
 
 
 def report(name: str, rows: list[dict[str, Any]]) -> None:
-    """A Markdown table on standard output, and the same as JSON in bench/out."""
-
-    def cell(value: Any) -> str:
-        return (f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.4g}") if isinstance(value, float) else str(value)
-
+    """Print a Markdown table, and write the same as JSON in bench/out."""
     columns = list(dict.fromkeys(column for row in rows for column in row))
-    print(f"\n{name}: {cpu_name()}\n\n| {' | '.join(columns)} |\n|{'---|' * len(columns)}")
+    print(f"\n{name}: {cpu_name()}\n")
+    _print_row(columns)
+    print("|" + "---|" * len(columns))
     for row in rows:
-        print(f"| {' | '.join(cell(row.get(column, '')) for column in columns)} |", flush=True)
+        _print_row([_cell(row.get(column, "")) for column in columns])
     OUT.mkdir(exist_ok=True)
-    (OUT / f"{name}.json").write_text(json.dumps({"cpu": cpu_name(), "rows": rows}, indent=1))
+    record = {"cpu": cpu_name(), "rows": rows}
+    (OUT / f"{name}.json").write_text(json.dumps(record, indent=1))
+
+
+def _print_row(cells: list[str]) -> None:
+    print("|", " | ".join(cells), "|", flush=True)
+
+
+def _cell(value: object) -> str:
+    if not isinstance(value, float):
+        return str(value)
+    if abs(value) >= 1000:
+        return f"{value:,.0f}"
+    return f"{value:.4g}"

@@ -5,7 +5,8 @@ from functools import cached_property
 import numpy as np
 
 from ..semantics.differences import Differ
-from ..semantics.pairs import Comparison, Pair, Repeats
+from ..semantics.pairs import Comparison
+from ..semantics.repeats import Pair, Repeats
 from ..semantics.vectors import shown
 from .detail import Detail, lower
 from .report import Report
@@ -111,7 +112,7 @@ class Compared(Report):
             body["matrix"] = self._matrix
         body["most_similar"] = self._by_index(self._comparison.closest[0])
         body["least_similar"] = self._by_index(self._comparison.furthest)
-        body["odd_one_out"] = self._indices[self._comparison.odd]
+        body["odd_one_out"] = self._indices[self._comparison.odd_one_out]
         return body
 
     def _pairs(self, page: range, detail: Detail) -> OneListBody:
@@ -139,7 +140,7 @@ class Compared(Report):
     def _with_items(self, body: OneListBody, members: list[int], pairs: list[Pair], detail: Detail) -> OneListBody:
         """The body, with a description of every item that it points at."""
         comparison = self._comparison
-        pointed = [self._indices[comparison.odd], *members]
+        pointed = [self._indices[comparison.odd_one_out], *members]
         for pair in (*pairs, comparison.closest[0], comparison.furthest):
             pointed += self._items_of(pair)
         return {**body, **items_field(self.view.describe(pointed, detail))}

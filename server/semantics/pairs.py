@@ -1,131 +1,148 @@
-"""Compare every pair of texts, one block of rows at a time."""
+"""Compare every pair of texts in one list, a block of rows at a time."""
 
 import time
 from typing import NamedTuple
 
 import numpy as np
 
-from .vectors import Checkpoint, in_ten_thousandths, rounded, top
+from .repeats import Pair, Repeats
+from .vectors import Checkpoint, rounded, top
 
-PREVIEWED = (1.0, 0.98, 0.95, 0.9)
+PREVIEWED_CUT_OFFS = (1.0, 0.98, 0.95, 0.9)
 
 _BLOCK_SCORES = 1 << 23
 _MIN_BLOCK_ROWS = 128
-
-
-class Pair(NamedTuple):
-    a: int
-    b: int
-    score: float
-    """In ten-thousandths."""
-
-
-class Repeats:
-    """At one cut-off. A text that is kept takes every later one that reaches the cut-off with it, so nothing chains."""
-
-    def __init__(self, cut_off: float, count: int) -> None:
-        self.cut_off = cut_off
-        self._kept = np.full(count, -1)
-        self._scores = np.zeros(count, np.float32)
-
-    @property
-    def count(self) -> int:
-        return int((self._kept >= 0).sum())
-
-    def add(self, block: np.ndarray, highest: np.ndarray, start: int) -> None:
-        least, kept = in_ten_thousandths(self.cut_off), self._kept[start:]
-        for row in np.flatnonzero(highest >= least).tolist():
-            if kept[row] < 0:
-                taken = np.flatnonzero((block[row] >= least) & (kept < 0))
-                kept[taken], self._scores[start + taken] = start + row, block[row, taken]
-
-    def pairs(self, most: int | None = None) -> list[Pair]:
-        """Each repeat as `b`, with the text that is kept. The least alike come first."""
-        repeats = np.flatnonzero(self._kept >= 0)
-        weakest = repeats[top(-self._scores[repeats], most or len(repeats))].tolist()
-        return [Pair(int(self._kept[b]), b, float(self._scores[b])) for b in weakest]
-
-    def groups(self) -> list[list[int]]:
-        """Largest first, each beginning with the text to keep."""
-        groups: dict[int, list[int]] = {}
-        for repeat in np.flatnonzero(self._kept >= 0).tolist():
-            groups.setdefault(kept := int(self._kept[repeat]), [kept]).append(repeat)
-        return sorted(groups.values(), key=lambda group: (-len(group), group[0]))
+_PROBES = 5
 
 
 class Comparison(NamedTuple):
+    """What comparing every pair has shown."""
+
     closest: list[Pair]
     furthest: Pair
-    odd: int
+    odd_one_out: int
     asked: Repeats | None
-    """At the caller's cut-off."""
+    """The repeats at the caller's cut-off."""
     previews: list[Repeats]
-    """At a few others, if the caller gave none."""
+    """The repeats at a few others, if the caller gave none."""
 
 
-def compare(vectors: np.ndarray, k: int, cut_off: float | None, checkpoint: Checkpoint) -> Comparison:
+class _ClosestPairs:
+    """The `k` closest pairs so far. Blocks come in order, so an earlier pair wins a tie."""
+
+    def __init__(self, k: int) -> None:
+        self._k = k
+        self._members = np.empty((0, 2), np.int64)
+        self._scores = np.empty(0, np.float32)
+
+    def add(self, block: np.ndarray, start: int) -> None:
+        scores = block.ravel()
+        if len(self._scores) == self._k:
+            cells = np.flatnonzero(scores > self._scores[-1])
+        else:
+            cells = top(scores, self._k)
+            cells = cells[scores[cells] > -np.inf]
+        members = start + np.column_stack(np.unravel_index(cells, block.shape))
+        members = np.concatenate([self._members, members])
+        scores = np.concatenate([self._scores, scores[cells]])
+        best = top(scores, self._k)
+        self._members = members[best]
+        self._scores = scores[best]
+
+    def pairs(self) -> list[Pair]:
+        scored = zip(self._members.tolist(), self._scores.tolist(), strict=True)
+        return [Pair(a, b, score) for (a, b), score in scored]
+
+
+def compare(
+    vectors: np.ndarray, k: int, cut_off: float | None, checkpoint: Checkpoint, files: np.ndarray | None = None
+) -> Comparison:
+    """Compare unit vectors. With `files`, the ascending number of each one's file, no pair lies within a file."""
     count = len(vectors)
-    # A pair is numbered a * count + b. Blocks come in that order, so an earlier pair wins a tie.
-    numbers, scores = np.empty(0, np.int64), np.empty(0, np.float32)
+    if files is None:
+        files = np.arange(count)
+    first_partners = np.searchsorted(files, files, side="right")
+    cut_offs = PREVIEWED_CUT_OFFS if cut_off is None else [cut_off]
+    every_repeats = [Repeats(value, count) for value in cut_offs]
+    closest = _ClosestPairs(k)
     furthest = Pair(0, 0, np.inf)
-    repeats_at = [Repeats(own, count) for own in (PREVIEWED if cut_off is None else [cut_off])]
+
     step = max(_MIN_BLOCK_ROWS, _BLOCK_SCORES // count)
     for start in range(0, count - 1, step):
         checkpoint()
-        block = rounded(vectors[start : start + step] @ vectors[start:].T)
-        square, repeats = block[:, : len(block)], np.tri(len(block), dtype=bool)
+        rows = slice(start, start + step)
+        block = rounded(vectors[rows] @ vectors[start:].T)
+        first_columns = first_partners[rows] - start
 
-        square[repeats] = np.inf
-        row, column = divmod(int(block.argmin()), block.shape[1])
-        if block[row, column] < furthest.score:
-            furthest = Pair(start + row, start + column, float(block[row, column]))
+        _fill_before(block, first_columns, np.inf)
+        lowest = _lowest_pair(block, start)
+        if lowest.score < furthest.score:
+            furthest = lowest
 
-        square[repeats] = -np.inf
-        floor = scores[-1] if len(scores) == k else -np.inf
-        flat = block.ravel()
-        places = top(flat, k) if floor == -np.inf else np.flatnonzero(flat > floor)
-        places = places[flat[places] > floor]
-        places = places[top(flat[places], k)]
-        rows, columns = np.divmod(places, block.shape[1])
-        numbers = np.concatenate([numbers, (start + rows) * count + start + columns])
-        scores = np.concatenate([scores, flat[places]])
-        kept = top(scores, k)
-        numbers, scores = numbers[kept], scores[kept]
+        _fill_before(block, first_columns, -np.inf)
+        closest.add(block, start)
+        _add_repeats(every_repeats, block, start)
 
-        highest = block.max(axis=1)
-        for own in repeats_at:
-            own.add(block, highest, start)
-    closest = [Pair(*divmod(int(number), count), float(score)) for number, score in zip(numbers, scores, strict=True)]
-    asked = None if cut_off is None else repeats_at.pop()
-    return Comparison(closest, furthest, _odd_one_out(vectors), asked, repeats_at)
+    odd_one_out = _odd_one_out(vectors)
+    if cut_off is None:
+        return Comparison(closest.pairs(), furthest, odd_one_out, None, every_repeats)
+    return Comparison(closest.pairs(), furthest, odd_one_out, every_repeats[0], [])
 
 
 def closest(vectors: np.ndarray, others: np.ndarray, checkpoint: Checkpoint) -> tuple[np.ndarray, np.ndarray]:
-    """For each vector, the place of its closest among `others`, and their score in ten-thousandths."""
-    places, scores = np.empty(len(vectors), np.intp), np.empty(len(vectors), np.float32)
+    """For each vector, the position of its closest among `others`, and their score in ten-thousandths."""
+    positions = np.empty(len(vectors), np.intp)
+    scores = np.empty(len(vectors), np.float32)
     step = max(1, _BLOCK_SCORES // 2 // len(others))
     for start in range(0, len(vectors), step):
         checkpoint()
-        block = rounded(vectors[start : start + step] @ others.T)
-        places[start : start + step], scores[start : start + step] = block.argmax(axis=1), block.max(axis=1)
-    return places, scores
+        rows = slice(start, start + step)
+        block = rounded(vectors[rows] @ others.T)
+        positions[rows] = block.argmax(axis=1)
+        scores[rows] = block.max(axis=1)
+    return positions, scores
 
 
 def matrix(vectors: np.ndarray) -> np.ndarray:
+    """Every cosine, in ten-thousandths."""
     return rounded(vectors @ vectors.T)
-
-
-def _odd_one_out(vectors: np.ndarray) -> int:
-    """The text with the lowest mean similarity to the others."""
-    return int(rounded((vectors @ vectors.sum(axis=0) - 1) / (len(vectors) - 1)).argmin())
 
 
 def seconds_to_compare(pairs: int, dimensions: int = 384) -> float:
     """A forecast from this machine's speed on a small product."""
-    probe = np.ones((512, dimensions), np.float32)
+    rows = np.ones((256, dimensions), np.float32)
+    columns = np.ones((512, dimensions), np.float32)
     times: list[float] = []
-    for _ in range(5):
+    for _ in range(_PROBES):
         started = time.perf_counter()
-        rounded(probe[:256] @ probe.T).argmin()
+        rounded(rows @ columns.T).argmin()
         times.append(time.perf_counter() - started)
-    return min(times) * pairs / (256 * 512)
+    probed_pairs = len(rows) * len(columns)
+    return min(times) * pairs / probed_pairs
+
+
+def _fill_before(block: np.ndarray, first_columns: np.ndarray, value: float) -> None:
+    """Overwrite the scores that belong to no pair: in each row, those before its first column."""
+    for row, first_column in enumerate(first_columns.tolist()):
+        block[row, :first_column] = value
+
+
+def _lowest_pair(block: np.ndarray, start: int) -> Pair:
+    row, column = divmod(int(block.argmin()), block.shape[1])
+    return Pair(start + row, start + column, float(block[row, column]))
+
+
+def _add_repeats(every_repeats: list[Repeats], block: np.ndarray, start: int) -> None:
+    highest = block.max(axis=1)
+    for repeats in every_repeats:
+        for row in np.flatnonzero(highest >= repeats.least_score).tolist():
+            if repeats.is_kept(start + row):
+                columns = np.flatnonzero(block[row] >= repeats.least_score)
+                repeats.take(start + row, start + columns, block[row, columns])
+
+
+def _odd_one_out(vectors: np.ndarray) -> int:
+    """The text with the lowest mean cosine to the others."""
+    sums = vectors @ vectors.sum(axis=0)
+    means = (sums - 1) / (len(vectors) - 1)
+    return int(rounded(means).argmin())

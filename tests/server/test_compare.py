@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from mcp_local_semantics.server.semantics import pairs
-from mcp_local_semantics.server.semantics.differences import differences, facts_of
+from mcp_local_semantics.server.semantics.differences import Differ
 from mcp_local_semantics.server.semantics.vectors import rounded, unit
 
 TOPICS = {"fruit": "apple pear plum fig", "tools": "saw drill file vice", "birds": "wren crow owl tern"}
@@ -55,15 +55,15 @@ def test_blocks_give_what_the_whole_matrix_would(monkeypatch, k):
     vectors = unit(np.random.default_rng(0).choice([-1, 1], (60, 16)).astype(np.float32))
     scores = rounded(vectors @ vectors.T)
     every = [(a, b, scores[a, b]) for a, b in itertools.combinations(range(60), 2)]
-    found = pairs.compare(vectors, k, 0.6, lambda: None)
-    assert found.closest == sorted(every, key=lambda pair: -pair[2])[:k]
-    assert found.furthest == min(every, key=lambda pair: pair[2])
+    comparison = pairs.compare(vectors, k, 0.6, lambda: None)
+    assert comparison.closest == sorted(every, key=lambda pair: -pair[2])[:k]
+    assert comparison.furthest == min(every, key=lambda pair: pair[2])
     left, expected = list(range(60)), set()
     while left:
         group = tuple(other for other in left if scores[left[0], other] >= 6000)
         left = [other for other in left if other not in group]
         expected |= {group} if len(group) > 1 else set()
-    assert {tuple(group) for group in found.asked.groups()} == expected != set()
+    assert {tuple(group) for group in comparison.asked.groups()} == expected != set()
 
 
 @pytest.mark.parametrize(
@@ -111,4 +111,4 @@ def test_blocks_give_what_the_whole_matrix_would(monkeypatch, k):
     ],
 )
 def test_differs(a, b, expected):
-    assert differences(facts_of(a), facts_of(b)) == expected
+    assert Differ()(a, b) == expected
