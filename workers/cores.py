@@ -1,107 +1,147 @@
-"""Which cores this process may use, and what they are good at."""
+"""Which cores this process may use, and putting a worker on one of them."""
 
-import importlib
 import math
 import os
 import sys
 from contextlib import suppress
 from pathlib import Path
 
+from .instructions import cpu_features, int8_is_faster  # noqa: F401
+
+Core = list[int]
+"""The numbers of the CPUs that share one physical core."""
+
 MAX_DEFAULT_WORKERS = 8
-ONE_MATH_THREAD: dict[str, str] = dict.fromkeys(
-    ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS", "RAYON_NUM_THREADS"), "1"
-)
-_QOS_CLASS_UTILITY = 0x11
-_CURRENT_THREAD = _THREAD_PRIORITY_LOWEST = -2
+ONE_MATH_THREAD = {
+    "OMP_NUM_THREADS": "1",
+    "OPENBLAS_NUM_THREADS": "1",
+    "MKL_NUM_THREADS": "1",
+    "VECLIB_MAXIMUM_THREADS": "1",
+    "RAYON_NUM_THREADS": "1",
+}
+
+_LINUX_NICENESS = 10
+_MACOS_QOS_CLASS_UTILITY = 0x11
+_LOAD_SAMPLE_SECONDS = 0.05
 
 
 def default_workers() -> int:
-    physical = len(physical_cores(allowed_cpus()))
-    if sys.platform != "linux":
+    workers = min(len(allowed_cores()), MAX_DEFAULT_WORKERS)
+    if sys.platform == "darwin":
         import psutil
 
-        physical = min(physical, psutil.cpu_count(logical=False) or physical)
-    return min(physical, cgroup_quota() or physical, MAX_DEFAULT_WORKERS)
+        # macOS does not say which CPUs share a core.
+        limit = psutil.cpu_count(logical=False)
+    else:
+        limit = cgroup_quota()
+    return min(workers, limit or workers)
 
 
 def allowed_cpus() -> list[int]:
     if sys.platform == "linux":
         return sorted(os.sched_getaffinity(0))
+    if sys.platform == "win32":
+        from . import windows_cores
+
+        return windows_cores.allowed_cpus()
     return list(range(os.cpu_count() or 1))
 
 
-def physical_cores(cpus: list[int], topology: Path = Path("/sys/devices/system/cpu")) -> list[list[int]]:
-    """`cpus` grouped into SMT siblings."""
-    cores: dict[str, list[int]] = {}
+def allowed_cores() -> list[Core]:
+    if sys.platform == "win32":
+        from . import windows_cores
+
+        return windows_cores.physical_cores(allowed_cpus())
+    return physical_cores(allowed_cpus())
+
+
+def physical_cores(cpus: list[int], topology: Path = Path("/sys/devices/system/cpu")) -> list[Core]:
+    """`cpus` grouped by their core. Where Linux's files are missing, each is a core."""
+    cores: dict[str, Core] = {}
     for cpu in cpus:
         siblings = _words(topology / f"cpu{cpu}/topology/thread_siblings_list")
-        cores.setdefault(siblings[0] if siblings else str(cpu), []).append(cpu)
+        name = siblings[0] if siblings else str(cpu)
+        cores.setdefault(name, []).append(cpu)
     return list(cores.values())
 
 
 def cgroup_quota(root: Path = Path("/sys/fs/cgroup"), membership: Path = Path("/proc/self/cgroup")) -> int | None:
     """The tightest CPU quota on this process's cgroup or one above it, in whole cores."""
-    own = {Path(line.split(":", 2)[-1].lstrip("/")) for line in _words(membership)}
-    quotas: list[int] = []
-    for group in {Path(), *own, *(parent for path in own for parent in path.parents)}:
-        v1 = root / "cpu" / group
-        limit = _words(root / group / "cpu.max") or _words(v1 / "cpu.cfs_quota_us") + _words(v1 / "cpu.cfs_period_us")
-        if len(limit) == 2 and limit[0].isdigit():
-            quotas.append(max(1, math.ceil(int(limit[0]) / int(limit[1]))))
-    return min(quotas, default=None)
+    groups = {Path()}
+    for line in _words(membership):
+        name = line.split(":", 2)[-1]
+        group = Path(name.lstrip("/"))
+        groups.add(group)
+        groups.update(group.parents)
+    quotas = [_quota_of(root, group) for group in groups]
+    return min(filter(None, quotas), default=None)
 
 
-def assign(cores: list[list[int]], load: dict[int, float], workers: int) -> list[int]:
-    """A CPU for each worker: the idlest physical cores first, their siblings only after that."""
-    ranked = sorted(cores, key=lambda core: sum(load.get(cpu, 0.0) for cpu in core))
-    order = [core[depth] for depth in range(max(map(len, cores))) for core in ranked if depth < len(core)]
+def _quota_of(root: Path, group: Path) -> int | None:
+    limit = _words(root / group / "cpu.max")
+    if not limit:
+        version_1 = root / "cpu" / group
+        limit = _words(version_1 / "cpu.cfs_quota_us") + _words(version_1 / "cpu.cfs_period_us")
+    if len(limit) != 2:
+        return None
+    quota, period = limit
+    if not quota.isdigit():
+        return None
+    return math.ceil(int(quota) / int(period))
+
+
+def assign(cores: list[Core], load: dict[int, float], workers: int) -> list[int]:
+    """A CPU for each worker: the idlest physical cores first, and their siblings only after that."""
+
+    def load_of(core: Core) -> float:
+        return sum(load.get(cpu, 0.0) for cpu in core)
+
+    idlest_first = sorted(cores, key=load_of)
+    most_siblings = max(map(len, cores))
+    order: list[int] = []
+    for sibling in range(most_siblings):
+        order += [core[sibling] for core in idlest_first if sibling < len(core)]
     return [order[worker % len(order)] for worker in range(workers)]
 
 
 def choose_cpus(workers: int) -> list[int]:
-    """Blocks for a moment when there are spare cores, to see which are idle."""
-    cores = physical_cores(allowed_cpus())
+    """A CPU for each worker. With spare cores it blocks for a moment, to see which are idle."""
+    cores = allowed_cores()
     if workers >= len(cores):
         return assign(cores, {}, workers)
     import psutil
 
-    return assign(cores, dict(enumerate(psutil.cpu_percent(0.05, percpu=True))), workers)
+    percents = psutil.cpu_percent(_LOAD_SAMPLE_SECONDS, percpu=True)
+    return assign(cores, dict(enumerate(percents)), workers)
 
 
 def pin(cpu: int) -> list[int]:
-    """Pin this process. Returns its cores, or nothing where the platform cannot pin."""
+    """Pin this process. Returns its CPUs, or nothing where the platform cannot pin."""
     with suppress(OSError):
         if sys.platform == "linux":
             os.sched_setaffinity(0, {cpu})
-            return [cpu]
+            return allowed_cpus()
+        if sys.platform == "win32":
+            from . import windows_cores
+
+            windows_cores.pin(cpu)
+            return allowed_cpus()
     return []
 
 
 def lower_thread_priority() -> None:
-    """For the calling thread alone, so that the user's own programs go first."""
-    import ctypes
-
+    """Lower the priority of the calling thread alone, so that the user's own programs go first."""
     with suppress(OSError):
         if sys.platform == "linux":
-            os.nice(10)
+            os.nice(_LINUX_NICENESS)
         elif sys.platform == "darwin":
-            ctypes.CDLL(None).pthread_set_qos_class_self_np(_QOS_CLASS_UTILITY, 0)
+            import ctypes
+
+            ctypes.CDLL(None).pthread_set_qos_class_self_np(_MACOS_QOS_CLASS_UTILITY, 0)
         elif sys.platform == "win32":
-            ctypes.windll.kernel32.SetThreadPriority(ctypes.c_void_p(_CURRENT_THREAD), _THREAD_PRIORITY_LOWEST)
+            from . import windows_cores
 
-
-def int8_is_faster() -> bool:
-    """True with int8 dot products, and on AVX2, whose int8 multiply does twice the work of its float one.
-
-    AVX-512 without VNNI (Skylake) gains too little to pay for the precision.
-    """
-    has = cpu_features()
-    return "AVX512VNNI" in has or "ASIMDDP" in has or ("AVX2" in has and "AVX512F" not in has)
-
-
-def cpu_features() -> set[str]:
-    features = getattr(importlib.import_module("numpy._core._multiarray_umath"), "__cpu_features__", {})
-    return {name for name, is_present in features.items() if is_present}
+            windows_cores.lower_thread_priority()
 
 
 def _words(path: Path) -> list[str]:

@@ -4,7 +4,7 @@ import sys
 import numpy as np
 import pytest
 
-from mcp_local_semantics.workers import cores
+from mcp_local_semantics.workers import cores, instructions
 from mcp_local_semantics.workers.backends.hashed import Encoder as HashEncoder
 from mcp_local_semantics.workers.models.quantising import quantise_weights
 
@@ -36,6 +36,38 @@ def test_siblings_are_one_core_and_are_used_last(tmp_path):
 def test_cgroup_quota(tmp_path, files, expected):
     write(tmp_path, files | {"membership": "0::/a/b\n"})
     assert cores.cgroup_quota(tmp_path, tmp_path / "membership") == expected
+
+
+@pytest.mark.skipif(sys.platform == "darwin", reason="macOS cannot pin")
+def test_a_pinned_process_has_one_cpu():
+    last = cores.allowed_cpus()[-1]
+    script = (
+        "import psutil\n"
+        "from mcp_local_semantics.workers import cores\n"
+        f"print(cores.pin({last}), psutil.Process().cpu_affinity())"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == f"[{last}] [{last}]"
+
+
+def test_every_allowed_cpu_is_in_one_core():
+    grouped = [cpu for core in cores.allowed_cores() for cpu in core]
+    assert sorted(grouped) == cores.allowed_cpus()
+    assert 1 <= cores.default_workers() <= len(cores.allowed_cores())
+
+
+@pytest.mark.parametrize(
+    ("features", "expected"),
+    [
+        ({"AVX2"}, True),
+        ({"AVX2", "AVX512F"}, False),
+        ({"AVX512F", "AVX512VNNI"}, True),
+        ({"ASIMDDP"}, True),
+        (set(), False),
+    ],
+)
+def test_where_int8_is_faster(monkeypatch, features, expected):
+    monkeypatch.setattr(instructions, "cpu_features", lambda: features)
+    assert instructions.int8_is_faster() == expected
 
 
 def test_int8_weights_cannot_saturate_16_bit_sums():
