@@ -1,183 +1,226 @@
-"""One flight per text. The batcher owns the work; a caller only waits for it, and may leave at any time."""
+"""One flight for each miss. The batcher owns the work; a caller only waits for it, and may leave at any time."""
 
 from collections import Counter
-from collections.abc import Awaitable, Callable
-from dataclasses import dataclass, field
-
-import anyio
+from dataclasses import dataclass, field, replace
 
 from ..errors import BadTextError, ModelError, SemanticsError
-from ..workers.process import WorkerFault
-from .policy import Lane, Policy, Rank, rank_of
+from ..workers.models.spec import Model
+from ..workers.taker import Batch, WorkerFault
+from ..workers.wakeup import Wakeup
+from .cache.lru import VectorCache
+from .policy import Lane, Policy, keys_of, rank_of
+from .request import Deliver, Key, Request
 
-Deliver = Callable[[list[int], bytes], Awaitable[None]]
-"""Takes some positions in the caller's list, and their float32 vectors end to end."""
-
-# A text is blamed once its faults, running alone, add up to this. Kills from outside count for little.
-_BLAME = 8
-_OWN_FAULT = 4
-
-
-class Signal:
-    """An event that can be set again and again."""
-
-    def __init__(self) -> None:
-        self._event: anyio.Event | None = None
-
-    def notify(self) -> None:
-        if self._event is not None:
-            self._event.set()
-            self._event = None
-
-    async def wait(self) -> None:
-        if self._event is None:
-            self._event = anyio.Event()
-        await self._event.wait()
+# A text is blamed once the faults that it had while running alone add up to this.
+_SUSPICION_TO_BLAME = 8
+_SUSPICION_OF_A_FAULT = 4
+_SUSPICION_OF_AN_OUTSIDE_KILL = 1
 
 
 @dataclass(eq=False)
 class _Call:
+    """One request, while it has misses."""
+
     lane: Lane
+    is_bulk: bool
     positions: dict[str, list[int]]
-    waiting: set[str] = field(default_factory=set)
-    arrived: list[tuple[str, bytes]] = field(default_factory=list)
+    """Where each miss stands in the request's texts."""
+    waiting: set[Key] = field(default_factory=set)
+    arrived: dict[str, bytes] = field(default_factory=dict)
     error: SemanticsError | None = None
-    changed: Signal = field(default_factory=Signal)
+    changed: Wakeup = field(default_factory=Wakeup)
 
 
-@dataclass
+@dataclass(slots=True)
 class _Flight:
-    calls: list[_Call] = field(default_factory=list)
+    """One miss, from its admission until it has a vector."""
+
+    calls: list[_Call]
+    goes_to_cache: bool = False
     suspicion: int = 0
 
 
 class Batcher:
-    def __init__(
-        self,
-        recall: Callable[[str], bytes | None],
-        remember: Callable[[list[str], list[bytes]], None],
-        policy: Policy | None = None,
-    ) -> None:
-        self.encoded = 0
+    def __init__(self, cache: VectorCache, policy: Policy) -> None:
+        self.encoded: Counter[str] = Counter()
+        """How many texts each model has encoded, by fingerprint."""
         self.batch_sizes: Counter[int] = Counter()
-        self._recall = recall
-        self._remember = remember
-        self._policy = Policy() if policy is None else policy
-        self._flights: dict[str, _Flight] = {}
+        self._cache = cache
+        self._policy = policy
+        self._flights: dict[Key, _Flight] = {}
         self._blocked: dict[_Call, None] = {}
-        self._work = Signal()
+        """The calls that wait for room in the queue, in order."""
+        self._work_added = Wakeup()
 
     @property
     def queued(self) -> int:
         return len(self._policy)
 
-    @property
-    def took_background(self) -> bool:
-        """Whether nobody waits for the batch that was taken last."""
-        return self._policy.last_rank is Rank.BACKGROUND
-
-    async def encode(self, misses: dict[str, list[int]], deliver: Deliver, *, background: bool = False) -> None:
-        """Deliver a vector for each text, to each of its positions, as it arrives."""
+    async def encode(self, request: Request, misses: dict[str, list[int]], deliver: Deliver) -> None:
+        """Deliver a vector for each miss, to each of its positions, as it arrives."""
         texts = list(misses)
-        call = _Call(Lane(rank_of(texts, background=background)), misses)
-        admitted = 0
+        lane = Lane(rank_of(request, texts), request.model, request.is_background)
+        call = _Call(lane, request.is_bulk, misses)
         try:
-            while not call.error and (admitted < len(texts) or call.waiting or call.arrived):
-                if call.arrived:
-                    # A caller that is slow to take its vectors admits no more, so nothing piles up.
-                    arrived, call.arrived = call.arrived, []
-                    pairs = [(position, vector) for text, vector in arrived for position in misses[text]]
-                    await deliver([position for position, _ in pairs], b"".join(vector for _, vector in pairs))
-                elif admitted < len(texts) and (room := self._policy.room_for(call.lane)):
-                    self._admit(call, texts[admitted : admitted + room])
-                    admitted += room
-                else:
-                    if admitted < len(texts):
-                        self._blocked[call] = None
-                    await call.changed.wait()
+            await self._serve(call, texts, deliver)
         finally:
             self._leave(call)
-        if call.error:
-            raise call.error
+
+    async def _serve(self, call: _Call, texts: list[str], deliver: Deliver) -> None:
+        admitted = 0
+        while call.error is None:
+            if call.arrived:
+                # A caller that is slow to take its vectors admits no more, so nothing piles up.
+                await _deliver_arrived(call, deliver)
+            elif admitted < len(texts):
+                admitted += await self._admit_some(call, texts, admitted)
+            elif call.waiting:
+                await call.changed.wait()
+            else:
+                return
+        raise call.error
+
+    async def _admit_some(self, call: _Call, texts: list[str], start: int) -> int:
+        """Admit as many texts from `start` on as there is room for, or else wait. Returns how many."""
+        room = self._policy.room_for(call.lane)
+        if room:
+            self._admit(call, texts[start : start + room])
+        else:
+            self._blocked[call] = None
+            await call.changed.wait()
+        return room
 
     def _admit(self, call: _Call, texts: list[str]) -> None:
-        queue: list[str] = []
+        fingerprint = call.lane.fingerprint
+        to_queue: list[Key] = []
         for text in texts:
+            key = (fingerprint, text)
             # Another call may have had it encoded while this one waited for room.
-            if (vector := self._recall(text)) is not None:
-                call.arrived.append((text, vector))
+            vector = self._cache.peek(key)
+            if vector is not None:
+                call.arrived[text] = vector
                 continue
-            if text not in self._flights or self._policy.is_queued(text):
-                queue.append(text)
-            self._flights.setdefault(text, _Flight()).calls.append(call)
-            call.waiting.add(text)
-        self._policy.add(call.lane, queue)
-        self._work.notify()
+            flight = self._flights.get(key)
+            if flight is None or self._policy.is_queued(key):
+                to_queue.append(key)
+            if flight is None:
+                flight = _Flight([])
+                self._flights[key] = flight
+            flight.calls.append(call)
+            flight.goes_to_cache |= not call.is_bulk
+            call.waiting.add(key)
+        self._policy.add(call.lane, to_queue)
+        self._work_added.notify()
 
     def _leave(self, call: _Call) -> None:
         self._blocked.pop(call, None)
-        for text in call.waiting:
-            self._flights[text].calls.remove(call)
-        unwanted = {text for text in call.waiting if not self._flights[text].calls}
+        unwanted: set[Key] = set()
+        for key in call.waiting:
+            flight = self._flights[key]
+            flight.calls.remove(call)
+            if not flight.calls:
+                unwanted.add(key)
         call.waiting.clear()
-        for text in self._policy.leave(call.lane, unwanted):
-            del self._flights[text]
+        for key in self._policy.leave(call.lane, unwanted):
+            del self._flights[key]
         self._unblock()
 
     def _unblock(self) -> None:
-        blocked, self._blocked = self._blocked, {}
-        for call in blocked:
+        for call in self._blocked:
             call.changed.notify()
+        self._blocked.clear()
 
     def has_work(self) -> bool:
-        return len(self._policy) > 0
+        return bool(self._policy)
 
     async def wait_for_work(self) -> None:
         while not self.has_work():
-            await self._work.wait()
+            await self._work_added.wait()
 
-    def take(self, idle_workers: int, busy_workers: int = 0) -> list[str]:
+    def take(self, idle_workers: int, busy_workers: int = 0) -> Batch:
         batch = self._policy.take(idle_workers, busy_workers)
         self._unblock()
         return batch
 
-    def finish(self, batch: list[str], vectors: list[bytes]) -> None:
-        self.encoded += len(batch)
-        self.batch_sizes[len(batch)] += 1
-        self._remember(batch, vectors)
-        for text, vector in zip(batch, vectors, strict=True):
-            for call in self._flights.pop(text).calls:
-                call.waiting.remove(text)
-                call.arrived.append((text, vector))
+    def finish(self, batch: Batch, vectors: list[bytes]) -> None:
+        self.encoded[batch.model.fingerprint] += len(vectors)
+        self.batch_sizes[len(vectors)] += 1
+        for key, vector in zip(keys_of(batch), vectors, strict=True):
+            flight = self._flights.pop(key)
+            if flight.goes_to_cache:
+                self._cache.put(key, vector)
+            for call in flight.calls:
+                call.waiting.remove(key)
+                call.arrived[key[1]] = vector
                 call.changed.notify()
 
-    def retry(self, batch: list[str], fault: WorkerFault) -> None:
-        if len(batch) == 1:
-            text, flight = batch[0], self._flights[batch[0]]
-            flight.suspicion += 1 if fault.outside else _OWN_FAULT
-            if flight.suspicion >= _BLAME:
-                for call in list(flight.calls):
-                    self._fail(call, BadTextError(call.positions[text][0], str(fault)))
-        wanted = [text for text in batch if self._flights[text].calls]
-        for text in set(batch).difference(wanted):
-            del self._flights[text]
-        self._policy.retry(wanted)
-        self._work.notify()
+    def retry(self, batch: Batch, fault: WorkerFault) -> None:
+        keys = keys_of(batch)
+        if len(keys) == 1:
+            self._suspect(keys[0], fault)
+        self._policy.run_next_in_halves(self._without_unwanted(batch))
+        self._work_added.notify()
 
-    def is_wanted(self, batch: list[str]) -> bool:
-        return any(self._flights[text].calls for text in batch)
+    def put_back(self, batch: Batch) -> None:
+        self._policy.run_next(self._without_unwanted(batch))
+        self._work_added.notify()
 
-    def give_up(self, batch: list[str], error: ModelError) -> None:
-        for call in {call for text in batch for call in self._flights[text].calls}:
+    def is_wanted(self, batch: Batch) -> bool:
+        return any(self._flights[key].calls for key in keys_of(batch))
+
+    def give_up(self, batch: Batch, error: ModelError) -> None:
+        keys = keys_of(batch)
+        for call in self._calls_waiting_for(keys):
             self._fail(call, ModelError(str(error)))
-        for text in batch:
-            del self._flights[text]
+        for key in keys:
+            del self._flights[key]
 
-    def abort(self, error: ModelError) -> None:
-        for call in {*self._blocked, *(call for flight in self._flights.values() for call in flight.calls)}:
-            self._fail(call, ModelError(str(error)))
+    def abort(self, error: ModelError, model: Model | None = None) -> None:
+        calls = self._calls_waiting_for(list(self._flights))
+        calls.update(self._blocked)
+        for call in calls:
+            if model is None or call.lane.fingerprint == model.fingerprint:
+                self._fail(call, ModelError(str(error)))
+
+    def _calls_waiting_for(self, keys: list[Key]) -> set[_Call]:
+        calls: set[_Call] = set()
+        for key in keys:
+            calls.update(self._flights[key].calls)
+        return calls
+
+    def _suspect(self, key: Key, fault: WorkerFault) -> None:
+        """Count a fault against a text that ran alone. When they add up, its calls fail."""
+        flight = self._flights[key]
+        flight.suspicion += _SUSPICION_OF_AN_OUTSIDE_KILL if fault.outside else _SUSPICION_OF_A_FAULT
+        if flight.suspicion < _SUSPICION_TO_BLAME:
+            return
+        _, text = key
+        for call in list(flight.calls):
+            first_position = call.positions[text][0]
+            self._fail(call, BadTextError(first_position, str(fault)))
+
+    def _without_unwanted(self, batch: Batch) -> Batch:
+        """The part of a batch that some call still waits for. The other flights end."""
+        texts: list[str] = []
+        for key in keys_of(batch):
+            if self._flights[key].calls:
+                texts.append(key[1])
+            else:
+                del self._flights[key]
+        return replace(batch, texts=texts)
 
     def _fail(self, call: _Call, error: SemanticsError) -> None:
         call.error = error
         self._leave(call)
         call.changed.notify()
+
+
+async def _deliver_arrived(call: _Call, deliver: Deliver) -> None:
+    positions: list[int] = []
+    vectors: list[bytes] = []
+    for text, vector in call.arrived.items():
+        for position in call.positions[text]:
+            positions.append(position)
+            vectors.append(vector)
+    call.arrived.clear()
+    await deliver(positions, b"".join(vectors))

@@ -1,6 +1,5 @@
 """The engine's interface, and the engine that runs in this process: LRU, then disk, then the batcher and its pool."""
 
-import json
 import os
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,10 +14,14 @@ from ..workers.frames import split_vectors
 from ..workers.models.spec import Model
 from ..workers.pool import Pool
 from ..workers.taker import Taker
-from .batcher import Batcher, Deliver
+from .batcher import Batcher
 from .cache.disk import DiskCache
 from .cache.lru import VectorCache
 from .policy import Policy
+from .request import Deliver, Key, Request
+
+Status = dict[str, Any]
+"""A JSON object, whose fields are in docs/settings.md."""
 
 # Long lists are looked up in slices, so that other callers get a turn in between.
 _SLICE = 2048
@@ -34,12 +37,13 @@ class Engine(Protocol):
         """
         ...
 
-    async def status(self) -> dict[str, Any]: ...
+    async def status(self) -> Status: ...
 
 
 @dataclass(frozen=True)
 class EngineConfig:
     model: Model
+    """The settings' model. It names the engine, and says where all of its models run."""
     workers: int
     cache_bytes: int
     disk_bytes: int
@@ -47,30 +51,18 @@ class EngineConfig:
     cache_dir: str
 
 
-class TakesModel:
-    """Lets `embed` be called with a model or, until the server has moved, without one."""
-
-    _config: EngineConfig
-    _embed: Any
-
-    async def embed(self, *given: Any, bulk: bool = False, **options: Any) -> None:
-        *models, texts, deliver = given
-        if models and models[0].fingerprint != self._config.model.fingerprint:
-            raise ModelError(f"This engine runs {self._config.model.name} alone.")
-        await self._embed(texts, deliver, **options)
-
-
-class LocalEngine(TakesModel):
+class LocalEngine:
     def __init__(self, config: EngineConfig) -> None:
         self._config = config
-        self._backend = BACKENDS.get(config.model.encoder) or Backend("")
-        self._cache = VectorCache(config.cache_bytes)
         folder = Path(config.cache_dir)
-        self._disk = DiskCache(folder, config.model.fingerprint, config.disk_bytes) if config.disk_bytes else None
-        policy = Policy(self._backend.batch_tokens, batch_texts=self._backend.batch_texts)
-        self._batcher = Batcher(self._cache.get, self._remember, policy)
-        make = self._backend.load().Taker if self._backend.is_elsewhere else Pool
-        self._taker: Taker = make(config.model, config.workers, folder, config.idle_seconds)
+        backend = _backend_of(config.model)
+        policy = Policy(backend.batch_tokens, batch_texts=backend.batch_texts)
+        taker_class = backend.load().Taker if backend.is_elsewhere else Pool
+        self._cache = VectorCache(config.cache_bytes)
+        self._disk = DiskCache(folder, config.disk_bytes) if config.disk_bytes else None
+        self._batcher = Batcher(self._cache, policy)
+        self._taker: Taker = taker_class(config.model, config.workers, folder, config.idle_seconds)
+        self._models_in_use: dict[str, Model] = {}
         self._hits = 0
         self._misses = 0
 
@@ -80,32 +72,26 @@ class LocalEngine(TakesModel):
             if self._disk:
                 group.start_soon(self._disk.run)
 
-    async def _embed(self, texts: list[str], deliver: Deliver, *, background: bool = False, store: bool = True) -> None:
-        """`store` is off for a client that wants nothing on disk, whatever the engine was started with."""
-        disk = self._disk if store else None
+    async def embed(
+        self, model: Model, texts: list[str], deliver: Deliver, *, background: bool = False, bulk: bool = False
+    ) -> None:
+        await self.serve(Request(model, texts, background, bulk), deliver)
 
-        async def keep_and_deliver(positions: list[int], vectors: bytes) -> None:
-            if disk:
-                disk.put([texts[position] for position in positions], split_vectors(vectors, len(positions)))
+    async def serve(self, request: Request, deliver: Deliver) -> None:
+        self._accept(request.model)
+        misses = await self._deliver_cached(request, deliver)
+        if not misses:
+            return
+        fingerprint = request.model.fingerprint
+        disk = self._disk_for(request)
+
+        async def store_and_deliver(positions: list[int], vectors: bytes) -> None:
+            if disk and not request.is_bulk:
+                keys = [(fingerprint, request.texts[position]) for position in positions]
+                disk.put(keys, split_vectors(vectors, len(keys)))
             await deliver(positions, vectors)
 
-        misses: dict[str, list[int]] = {}
-        for start in range(0, len(texts), _SLICE):
-            if start:
-                await anyio.lowlevel.checkpoint()
-            part = texts[start : start + _SLICE]
-            positions: list[int] = []
-            vectors: list[bytes] = []
-            for position, (text, vector) in enumerate(zip(part, await self._look_up(part, disk), strict=True), start):
-                if vector is None:
-                    misses.setdefault(text, []).append(position)
-                else:
-                    positions.append(position)
-                    vectors.append(vector)
-            if positions:
-                await deliver(positions, b"".join(vectors))
-        if misses:
-            await self._batcher.encode(misses, keep_and_deliver, background=background)
+        await self._batcher.encode(request, misses, store_and_deliver)
 
     def warm_up(self) -> None:
         """Start the workers now, since a call is likely soon."""
@@ -115,60 +101,119 @@ class LocalEngine(TakesModel):
     def has_workers(self) -> bool:
         return bool(self._taker.describe())
 
-    def count_hits(self, texts: list[str], hits: int) -> None:
-        """For texts that a client had no need to ask for again."""
+    def count_hits(self, keys: list[Key], hits: int) -> None:
+        """Count the use of vectors that a client had no need to ask for again."""
         self._hits += hits
-        for text in texts:
-            self._cache.get(text)
+        for key in keys:
+            self._cache.get(key)
         if self._disk:
-            self._disk.mark_used(texts)
+            self._disk.mark_used(keys)
 
-    async def status(self) -> dict[str, Any]:
-        config, batcher, workers = self._config, self._batcher, self._taker.describe()
-        is_identified = config.model.encoder == "remote" and config.model.digest
+    async def status(self) -> Status:
+        workers = self._taker.describe()
+        batch_sizes = self._batcher.batch_sizes
         return {
-            "encoder": config.model.encoder,
-            "model": config.model.name,
-            "precision": config.model.precision,
-            "window": config.model.window,
-            **({"kernel": self._backend.kernel()} if self._backend.kernel and config.model.folder else {}),
-            **({"not_faster_because": config.model.passed_over} if config.model.passed_over else {}),
-            **({"sends_text_to": config.model.destination} if config.model.address else {}),
-            **({"model_there": json.loads(config.model.digest)[0]} if is_identified else {}),
+            **_model_status(self._config.model),
+            "models": [self._use_status(model) for model in self._models_in_use.values()],
             "pid": os.getpid(),
             "workers": workers,
-            "max_workers": config.workers,
+            "max_workers": self._config.workers,
             "pinned": all(worker["cores"] for worker in workers),
-            "idle_seconds": config.idle_seconds,
+            "idle_seconds": self._config.idle_seconds,
             "cache": {
                 "entries": len(self._cache),
                 "bytes": self._cache.bytes,
-                "max_bytes": config.cache_bytes,
+                "max_bytes": self._config.cache_bytes,
                 "hits": self._hits,
                 "misses": self._misses,
             },
             "disk": self._disk.describe() if self._disk else None,
-            "queued": batcher.queued,
-            "encoded": batcher.encoded,
-            "batches": batcher.batch_sizes.total(),
-            "batch_sizes": {str(size): count for size, count in sorted(batcher.batch_sizes.items())},
+            "queued": self._batcher.queued,
+            "encoded": self._batcher.encoded.total(),
+            "batches": batch_sizes.total(),
+            "batch_sizes": {str(size): batch_sizes[size] for size in sorted(batch_sizes)},
         }
 
-    async def _look_up(self, texts: list[str], disk: DiskCache | None) -> list[bytes | None]:
-        vectors = list(map(self._cache.get, texts))
-        absent = [text for text, vector in zip(texts, vectors, strict=True) if vector is None]
-        self._hits += len(texts) - len(absent)
+    def _use_status(self, model: Model) -> Status:
+        encoded = self._batcher.encoded[model.fingerprint]
+        return {"model": model.name, "encoder": model.encoder, "precision": model.precision, "encoded": encoded}
+
+    def _accept(self, model: Model) -> None:
+        """Note that a model is in use. Raises ModelError if its texts would be encoded in the wrong place."""
+        named = self._config.model
+        is_same_place = model.address == named.address
+        # A service has one model.
+        is_known_there = named.encoder != "remote" or model.fingerprint == named.fingerprint
+        if not (is_same_place and is_known_there):
+            raise ModelError(
+                f"The model {model.name} cannot run beside {named.name} on the {named.encoder} encoder. "
+                "Set MCP_SEMANTICS_ENCODER to auto."
+            )
+        self._models_in_use[model.fingerprint] = model
+
+    def _disk_for(self, request: Request) -> DiskCache | None:
+        return self._disk if request.uses_disk else None
+
+    async def _deliver_cached(self, request: Request, deliver: Deliver) -> dict[str, list[int]]:
+        """Deliver the vectors that either cache has. Returns the other texts, each with its positions."""
+        misses: dict[str, list[int]] = {}
+        for start in range(0, len(request.texts), _SLICE):
+            if start:
+                await anyio.lowlevel.checkpoint()
+            cached = await self._look_up(request, request.texts[start : start + _SLICE])
+            positions: list[int] = []
+            vectors: list[bytes] = []
+            for position, vector in enumerate(cached, start):
+                if vector is None:
+                    text = request.texts[position]
+                    misses.setdefault(text, []).append(position)
+                else:
+                    positions.append(position)
+                    vectors.append(vector)
+            if positions:
+                await deliver(positions, b"".join(vectors))
+        return misses
+
+    async def _look_up(self, request: Request, texts: list[str]) -> list[bytes | None]:
+        fingerprint = request.model.fingerprint
+        keys = [(fingerprint, text) for text in texts]
+        from_memory = self._cache.peek if request.is_bulk else self._cache.get
+        vectors = list(map(from_memory, keys))
+        absent = [key for key, vector in zip(keys, vectors, strict=True) if vector is None]
+        self._hits += len(keys) - len(absent)
         self._misses += len(absent)
+        disk = self._disk_for(request)
         if disk is None:
             return vectors
-        disk.mark_used(texts)
-        if not absent:
+        stored = await disk.get(absent) if absent else {}
+        if not request.is_bulk:
+            disk.mark_used(keys)
+            for key, vector in stored.items():
+                self._cache.put(key, vector)
+        if not stored:
             return vectors
-        stored = await disk.get(absent)
-        for text, vector in stored.items():
-            self._cache.put(text, vector)
-        return [vector or stored.get(text) for text, vector in zip(texts, vectors, strict=True)]
+        return [vector or stored.get(key) for key, vector in zip(keys, vectors, strict=True)]
 
-    def _remember(self, texts: list[str], vectors: list[bytes]) -> None:
-        for text, vector in zip(texts, vectors, strict=True):
-            self._cache.put(text, vector)
+
+def _backend_of(model: Model) -> Backend:
+    """The model's back end. For a model that is not on disk yet, `auto` is still open, and the defaults do."""
+    return BACKENDS.get(model.encoder) or Backend("")
+
+
+def _model_status(model: Model) -> Status:
+    status: Status = {
+        "encoder": model.encoder,
+        "model": model.name,
+        "precision": model.precision,
+        "window": model.window,
+    }
+    kernel = _backend_of(model).kernel
+    if kernel and model.folder:
+        status["kernel"] = kernel()
+    if model.passed_over:
+        status["not_faster_because"] = model.passed_over
+    if model.address:
+        status["sends_text_to"] = model.destination
+    if model.name_there:
+        status["model_there"] = model.name_there
+    return status

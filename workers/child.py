@@ -10,11 +10,18 @@ _PR_SET_PDEATHSIG = 1
 
 
 def take_pipes() -> tuple[BinaryIO, BinaryIO]:
-    """Move the pipes off the standard descriptors, where a library's print would corrupt them."""
-    requests, replies = open(os.dup(0), "rb"), open(os.dup(1), "wb")  # noqa: SIM115
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    """The pipes of requests and replies, moved off the standard descriptors, where any library may print."""
+    requests = os.fdopen(os.dup(0), "rb")
+    replies = os.fdopen(os.dup(1), "wb")
+    close_standard_input()
     os.dup2(2, 1)
     return requests, replies
+
+
+def close_standard_input() -> None:
+    nothing = os.open(os.devnull, os.O_RDONLY)
+    os.dup2(nothing, 0)
+    os.close(nothing)
 
 
 def end_with_parent() -> None:

@@ -2,23 +2,33 @@
 
 import json
 import struct
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator
 from typing import Any, BinaryIO
 
-Frame = tuple[dict[str, Any], bytes]
+Head = dict[str, Any]
+Frame = tuple[Head, bytes]
 
 _LENGTHS = struct.Struct("<II")
 _MAX_PART = 256 << 20
+_to_json = json.JSONEncoder(separators=(",", ":")).encode
 
 
-def pack(head: dict[str, Any], body: bytes = b"") -> bytes:
-    encoded = json.dumps(head, separators=(",", ":")).encode()
-    return b"".join((_LENGTHS.pack(len(encoded), len(body)), encoded, body))
+def pack(head: Head, body: bytes = b"") -> bytes:
+    encoded = _to_json(head).encode()
+    lengths = _LENGTHS.pack(len(encoded), len(body))
+    return b"".join((lengths, encoded, body))
 
 
 def unpack(frame: bytes) -> Frame:
-    end = _LENGTHS.size + _LENGTHS.unpack_from(frame)[0]
-    return _parse(frame[_LENGTHS.size : end]), frame[end:]
+    head_size, _ = _LENGTHS.unpack_from(frame)
+    body_start = _LENGTHS.size + head_size
+    head = _parse(frame[_LENGTHS.size : body_start])
+    return head, frame[body_start:]
+
+
+def write(pipe: BinaryIO, head: Head, body: bytes = b"") -> None:
+    pipe.write(pack(head, body))
+    pipe.flush()
 
 
 def read(pipe: BinaryIO) -> Frame | None:
@@ -27,24 +37,36 @@ def read(pipe: BinaryIO) -> Frame | None:
     if len(lengths) < _LENGTHS.size:
         return None
     head_size, body_size = _LENGTHS.unpack(lengths)
-    head, body = pipe.read(head_size), pipe.read(body_size)
-    return (_parse(head), body) if len(head) + len(body) == head_size + body_size else None
+    head = pipe.read(head_size)
+    body = pipe.read(body_size)
+    if len(head) < head_size or len(body) < body_size:
+        return None
+    return _parse(head), body
+
+
+def read_all(pipe: BinaryIO) -> Iterator[Frame]:
+    return iter(lambda: read(pipe), None)
 
 
 async def receive(read_exactly: Callable[[int], Awaitable[bytes]], max_part: int = _MAX_PART) -> Frame:
     """The next frame. Raises ValueError on bytes that are not one."""
-    head_size, body_size = _LENGTHS.unpack(await read_exactly(_LENGTHS.size))
+    lengths = await read_exactly(_LENGTHS.size)
+    head_size, body_size = _LENGTHS.unpack(lengths)
     if max(head_size, body_size) > max_part:
         raise ValueError("frame too large")
-    return _parse(await read_exactly(head_size)), await read_exactly(body_size) if body_size else b""
+    head = _parse(await read_exactly(head_size))
+    if not body_size:
+        return head, b""
+    return head, await read_exactly(body_size)
 
 
 def split_vectors(body: bytes, count: int) -> list[bytes]:
     size = len(body) // count
-    return [body[start : start + size] for start in range(0, len(body), size)]
+    starts = range(0, len(body), size)
+    return [body[start : start + size] for start in starts]
 
 
-def _parse(encoded: bytes) -> dict[str, Any]:
+def _parse(encoded: bytes) -> Head:
     try:
         head = json.loads(encoded)
     except RecursionError as error:

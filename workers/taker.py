@@ -1,47 +1,86 @@
-"""Between the batcher and whatever takes its batches: the local pool, a service or a cluster."""
+"""The interface between the batcher and whatever takes its batches: the local pool, a service or a cluster."""
 
-from typing import Any, Protocol
+from dataclasses import dataclass
+from typing import NotRequired, Protocol, TypedDict
 
 from ..errors import ModelError
-from .process import WorkerFault
+from .models.spec import Model
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Texts of one model that are encoded together."""
+
+    model: Model
+    texts: list[str]
+    is_background: bool = False
+    """Whether nobody waits for it, so that it may run at a low priority."""
+
+
+class WorkerFault(Exception):
+    """A batch, a load or a start went wrong.
+
+    `outside` means that it looks like somebody else's kill or freeze. `survived` means that the worker can go on.
+    """
+
+    def __init__(self, cause: str, *, outside: bool = False, survived: bool = False) -> None:
+        super().__init__(cause)
+        self.outside = outside
+        self.survived = survived
+
+
+class WorkerStatus(TypedDict):
+    """One live worker, as the status shows it."""
+
+    pid: int
+    cores: list[int]
+    node: NotRequired[str]
 
 
 class Work(Protocol):
-    """What a taker asks of the batcher. All but the wait are synchronous, so no decision straddles an await."""
+    """What a taker asks of the batcher. All but the wait are synchronous, so no decision straddles an await.
 
-    @property
-    def took_background(self) -> bool: ...
+    A batch that was taken comes back through exactly one of `finish`, `retry`, `put_back` and `give_up`.
+    """
 
     def has_work(self) -> bool: ...
 
     async def wait_for_work(self) -> None: ...
 
-    def take(self, idle_workers: int, busy_workers: int = 0) -> list[str]: ...
-
-    def finish(self, batch: list[str], vectors: list[bytes]) -> None: ...
-
-    def retry(self, batch: list[str], fault: WorkerFault) -> None:
-        """The batch failed, perhaps for one of its texts."""
+    def take(self, idle_workers: int, busy_workers: int = 0) -> Batch:
+        """The next batch. There must be work."""
         ...
 
-    def is_wanted(self, batch: list[str]) -> bool: ...
+    def finish(self, batch: Batch, vectors: list[bytes]) -> None: ...
 
-    def give_up(self, batch: list[str], error: ModelError) -> None:
-        """The calls that wait for this batch fail, and no text is blamed."""
+    def retry(self, batch: Batch, fault: WorkerFault) -> None:
+        """Run a failed batch again in halves, since one of its texts may be the cause."""
         ...
 
-    def abort(self, error: ModelError) -> None: ...
+    def put_back(self, batch: Batch) -> None:
+        """Queue a batch again as it is, and blame no text."""
+        ...
+
+    def give_up(self, batch: Batch, error: ModelError) -> None:
+        """Fail the calls that wait for this batch, and blame no text."""
+        ...
+
+    def is_wanted(self, batch: Batch) -> bool: ...
+
+    def abort(self, error: ModelError, model: Model | None = None) -> None:
+        """Fail every call, or every call of one model."""
+        ...
 
 
 class Taker(Protocol):
-    """Made as `Taker(model, size, cache_dir, idle_seconds)`."""
+    """What encodes batches. It is made as `Taker(model, size, cache_dir, idle_seconds)`, with the settings' model."""
 
     async def run(self, work: Work) -> None: ...
 
     def warm_up(self) -> None:
-        """A call is likely soon."""
+        """Get ready, since a call is likely soon."""
         ...
 
-    def describe(self) -> list[dict[str, Any]]:
+    def describe(self) -> list[WorkerStatus]:
         """Its live workers."""
         ...

@@ -1,6 +1,5 @@
 """A SQLite file of checksummed values, least recently used out first. Every method may raise one of FAULTS."""
 
-import os
 import sqlite3
 import time
 import zlib
@@ -14,6 +13,8 @@ FAULTS = (sqlite3.Error, OSError, UnicodeDecodeError)
 
 _PAGE_BYTES = 16384
 _KEYS_PER_QUERY = 500
+_MAX_LOG_BYTES = 8 << 20
+_ENTRIES_EVICTED_AT_ONCE = 32
 # Use times sit apart from the vectors, so that marking a use rewrites few pages.
 _SCHEMA = f"""
 PRAGMA page_size = {_PAGE_BYTES};
@@ -39,43 +40,50 @@ class Database:
         self._inode = 0
 
     def read(self, keys: list[bytes]) -> dict[bytes, bytes]:
-        found: dict[bytes, bytes] = {}
+        """The sound values that are stored under any of the keys."""
+        values: dict[bytes, bytes] = {}
         if not self._path.exists():
-            return found
+            return values
         with self._open(create=False) as db:
-            for start in range(0, len(keys) if _version(db) == FORMAT_VERSION else 0, _KEYS_PER_QUERY):
-                part = keys[start : start + _KEYS_PER_QUERY]
-                marks = ",".join("?" * len(part))
-                rows = db.execute(
-                    f"SELECT key, checksum, vector FROM entries JOIN vectors USING (id) WHERE key IN ({marks})", part
-                )
-                for key, checksum, vector in rows:
-                    if isinstance(key, bytes) and isinstance(vector, bytes) and checksum == _checksum(key, vector):
-                        found[key] = vector
-        return found
+            if _version(db) != FORMAT_VERSION:
+                return values
+            for start in range(0, len(keys), _KEYS_PER_QUERY):
+                values |= _select(db, keys[start : start + _KEYS_PER_QUERY])
+        return values
 
-    def write(self, vectors: dict[bytes, bytes], used: Iterable[bytes], max_bytes: int) -> None:
+    def write(self, values: dict[bytes, bytes], used: Iterable[bytes], max_bytes: int) -> None:
+        """Store the values and note the uses, in one transaction that leaves the file within `max_bytes`."""
+        # A tenth of the bound is left for the write-ahead log.
+        log_bytes = min(max_bytes // 10, _MAX_LOG_BYTES)
+        log_pages = max(1, log_bytes // _PAGE_BYTES)
+        now = time.time_ns()
+        uses = [(now, key) for key in used]
+        entries = [(key, now) for key in values]
+        rows = [(_checksum(key, value), value, key) for key, value in values.items()]
         with self._open(create=True) as db:
-            # A tenth of the bound is left for the write-ahead log.
-            log_bytes = min(max_bytes // 10, 8 << 20)
-            db.execute(f"PRAGMA wal_autocheckpoint = {max(1, log_bytes // _PAGE_BYTES)}")
+            db.execute(f"PRAGMA wal_autocheckpoint = {log_pages}")
             db.execute(f"PRAGMA journal_size_limit = {log_bytes}")
             db.execute("BEGIN IMMEDIATE")
-            now = time.time_ns()
-            db.executemany("UPDATE entries SET used = ? WHERE key = ?", ((now, key) for key in used))
+            db.executemany("UPDATE entries SET used = ? WHERE key = ?", uses)
             db.executemany(
-                "INSERT INTO entries VALUES (NULL, ?, ?) ON CONFLICT (key) DO UPDATE SET used = excluded.used",
-                [(key, now) for key in vectors],
+                "INSERT INTO entries VALUES (NULL, ?, ?) ON CONFLICT (key) DO UPDATE SET used = excluded.used", entries
             )
-            db.executemany(
-                "INSERT OR REPLACE INTO vectors SELECT id, ?, ? FROM entries WHERE key = ?",
-                [(_checksum(key, vector), vector, key) for key, vector in vectors.items()],
-            )
+            db.executemany("INSERT OR REPLACE INTO vectors SELECT id, ?, ? FROM entries WHERE key = ?", rows)
             _evict(db, max_bytes - log_bytes)
             db.execute("COMMIT")
 
+    def copy_from(self, source: "Database") -> None:
+        """Add the entries of another file that this one lacks. The next write restores the bound."""
+        with self._open(create=True) as db:
+            db.execute("BEGIN IMMEDIATE")
+            for key, used, checksum, value in source._readable_rows():
+                added = db.execute("INSERT OR IGNORE INTO entries VALUES (NULL, ?, ?)", (key, used))
+                if added.rowcount:
+                    db.execute("INSERT OR REPLACE INTO vectors VALUES (?, ?, ?)", (added.lastrowid, checksum, value))
+            db.execute("COMMIT")
+
     def clear(self) -> None:
-        """Through SQL, so that processes which have the file open see it empty too."""
+        """Empty the file through SQL, so that processes which have the file open see it empty too."""
         if self._path.exists():
             with self._open(create=True) as db:
                 db.executescript("BEGIN IMMEDIATE; DELETE FROM entries; DELETE FROM vectors; COMMIT;")
@@ -83,22 +91,26 @@ class Database:
 
     def close(self) -> None:
         if self._connection is not None:
-            connection, self._connection = self._connection, None
             with suppress(sqlite3.Error):
-                connection.close()
+                self._connection.close()
+            self._connection = None
+
+    def _readable_rows(self) -> Iterator[tuple[bytes, int, int, bytes]]:
+        """Every row up to the first fault, which must not pass for a fault of the file that they are copied to."""
+        with suppress(*FAULTS), self._open(create=False) as db:
+            yield from db.execute("SELECT key, used, checksum, vector FROM entries JOIN vectors USING (id)")
 
     @contextmanager
     def _open(self, *, create: bool) -> Iterator[sqlite3.Connection]:
+        """The connection. After a fault it is closed, and a damaged file is removed."""
         try:
             db = self._connect(create=create)
-            if create and _version(db) == 0:
-                db.executescript(_SCHEMA)
-            if create and _version(db) != FORMAT_VERSION:
-                raise sqlite3.DatabaseError("the file has another format version")
+            if create:
+                _prepare(db)
             yield db
-        except (sqlite3.Error, OSError, UnicodeDecodeError) as error:
+        except FAULTS as error:
             self.close()
-            if not isinstance(error, OSError) and getattr(error, "sqlite_errorcode", _DAMAGE[0]) & 0xFF in _DAMAGE:
+            if _means_damage(error):
                 self._discard()
             raise
 
@@ -129,42 +141,78 @@ class Database:
 
 def stored_bytes(path: Path) -> int:
     try:
-        return sum(part.stat().st_size for part in path.parent.glob(path.name + "*"))
+        return sum(part.stat().st_size for part in _parts(path))
     except OSError:
         return 0
 
 
 def clear(path: Path) -> None:
-    """Raises OSError if the file can be neither emptied nor removed."""
+    """Empty a file, or else remove it. Raises OSError if neither works."""
     database = Database(path, busy_seconds=10.0)
     try:
         database.clear()
     except FAULTS:
-        for part in path.parent.glob(path.name + "*"):
+        for part in _parts(path):
             part.unlink(missing_ok=True)
     finally:
         database.close()
 
 
+def _parts(path: Path) -> Iterator[Path]:
+    """The file, and those of its log."""
+    return path.parent.glob(path.name + "*")
+
+
 def _create_private(path: Path) -> None:
-    os.close(os.open(path, os.O_CREAT | os.O_EXCL | os.O_WRONLY, 0o600))
+    path.touch(mode=0o600, exist_ok=False)
+
+
+def _prepare(db: sqlite3.Connection) -> None:
+    if _version(db) == 0:
+        db.executescript(_SCHEMA)
+    if _version(db) != FORMAT_VERSION:
+        raise sqlite3.DatabaseError("the file has another format version")
+
+
+def _means_damage(error: Exception) -> bool:
+    if isinstance(error, OSError):
+        return False
+    code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT)
+    primary_code = code & 0xFF
+    return primary_code in _DAMAGE
+
+
+def _select(db: sqlite3.Connection, keys: list[bytes]) -> dict[bytes, bytes]:
+    marks = ",".join("?" for _ in keys)
+    query = f"SELECT key, checksum, vector FROM entries JOIN vectors USING (id) WHERE key IN ({marks})"
+    values: dict[bytes, bytes] = {}
+    for key, checksum, value in db.execute(query, keys):
+        # A damaged file may hold any type in any column.
+        has_right_types = isinstance(key, bytes) and isinstance(value, bytes)
+        if has_right_types and checksum == _checksum(key, value):
+            values[key] = value
+    return values
 
 
 def _version(db: sqlite3.Connection) -> int:
-    return db.execute("PRAGMA user_version").fetchone()[0]
+    return _pragma(db, "user_version")
 
 
-def _checksum(key: bytes, vector: bytes) -> int:
-    """Covers the key too, so a damaged index cannot hand out another text's vector."""
-    return zlib.crc32(vector, zlib.crc32(key))
+def _pragma(db: sqlite3.Connection, name: str) -> int:
+    return db.execute(f"PRAGMA {name}").fetchone()[0]
+
+
+def _checksum(key: bytes, value: bytes) -> int:
+    """A CRC of key and value together, so that a damaged index cannot hand out another key's value."""
+    return zlib.crc32(value, zlib.crc32(key))
 
 
 def _evict(db: sqlite3.Connection, max_bytes: int) -> None:
     while True:
-        pages = db.execute("PRAGMA page_count").fetchone()[0] - db.execute("PRAGMA freelist_count").fetchone()[0]
-        if pages * _PAGE_BYTES <= max_bytes:
+        pages_in_use = _pragma(db, "page_count") - _pragma(db, "freelist_count")
+        if pages_in_use * _PAGE_BYTES <= max_bytes:
             return
-        oldest = db.execute("SELECT id FROM entries ORDER BY used, id LIMIT 32").fetchall()
+        oldest = db.execute("SELECT id FROM entries ORDER BY used, id LIMIT ?", [_ENTRIES_EVICTED_AT_ONCE]).fetchall()
         if not oldest:
             return
         db.executemany("DELETE FROM entries WHERE id = ?", oldest)

@@ -1,16 +1,25 @@
-"""The shared engine's process."""
+"""The shared engine's process. Its setup comes on standard input."""
 
 import json
 import os
 import sys
 
+from ...workers.child import close_standard_input
+
 if __name__ == "__main__":
     setup = json.load(sys.stdin)
-    # Forking is safe here: no thread exists yet.
-    if sys.platform != "win32" and os.fork():
-        os._exit(0)
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    close_standard_input()
+    # The address is taken before the slow imports, so that clients wait for this engine and start no other.
+    if sys.platform == "win32":
+        from .windows import take_address
+    else:
+        from .unix import take_address
+
+        # After the fork the engine belongs to no server's process tree. It is safe here: no thread exists yet.
+        if os.fork():
+            os._exit(0)
+    listener = take_address(setup["address"])
 
     from .daemon import main
 
-    main(setup)
+    main(setup["config"], listener)

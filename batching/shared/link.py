@@ -1,14 +1,14 @@
 """One end of a connection to the engine.
 
-Client to engine: `embed` (a long list comes in parts, all but the last with `more`), `cancel`, `warm`, `status`,
-`stop`, and `used` for texts that the client answered from its own recent vectors.
+Client to engine: `model` gives a model its number. `embed` asks for vectors; a long list comes in parts, all but the
+last with `more`. `used` names texts that the client answered from its recent vectors. The others are `cancel`, `warm`,
+`status` and `stop`.
 Engine to client: an empty beat, or for a request's `id` its `status`, an `error`, or `positions` with raw vectors,
 the last of them with `done`.
 """
 
 import socket
 from contextlib import suppress
-from typing import Any
 
 import anyio
 import anyio.lowlevel
@@ -23,7 +23,7 @@ _FRAMES_IN_A_TURN = 64
 
 
 class Link:
-    """Works on the socket itself: a stream would yield to the loop several times for each message."""
+    """Frames over a socket. It works on the socket itself: a stream would yield to the loop several times for each."""
 
     def __init__(self, connection: socket.socket) -> None:
         connection.setblocking(False)
@@ -34,26 +34,36 @@ class Link:
         self._unsent = memoryview(b"")
         self._waiting: list[bytes] = []
         self._received = bytearray()
-        self._frames = 0
+        self._frames_received = 0
 
-    async def send(self, head: dict[str, Any], body: bytes = b"") -> None:
-        """Safe to cancel: the next sender finishes a frame that was cut short."""
+    def post(self, head: frames.Head, body: bytes = b"") -> None:
+        """Queue a frame, which goes out with the next flush."""
         self._waiting.append(frames.pack(head, body))
+
+    async def send(self, head: frames.Head, body: bytes = b"") -> None:
+        self.post(head, body)
         # What other tasks send in this turn of the loop goes in the same write, and so into the same batch.
         await anyio.lowlevel.checkpoint()
+        await self.flush()
+
+    async def flush(self) -> None:
+        """Write all that is queued. It is safe to cancel: the next flush finishes a frame that was cut short."""
         async with self._sending:
             await self._drain()
-            self._unsent, self._waiting = memoryview(b"".join(self._waiting)), []
+            self._unsent = memoryview(b"".join(self._waiting))
+            self._waiting.clear()
             await self._drain()
 
     async def receive(self) -> frames.Frame:
-        self._frames += 1
-        if not self._received or self._frames % _FRAMES_IN_A_TURN == 0:
-            await (anyio.lowlevel.checkpoint() if self._received else anyio.wait_readable(self._socket))
+        self._frames_received += 1
+        if not self._received:
+            await anyio.wait_readable(self._socket)
+        elif self._frames_received % _FRAMES_IN_A_TURN == 0:
+            await anyio.lowlevel.checkpoint()
         return await frames.receive(self._read)
 
     def close_only_at_exit(self) -> None:
-        """The other end then sees the hang-up when this process has saved everything and gone."""
+        """Leave a copy of the socket open, so that the other end sees the hang-up when this process has gone."""
         self._socket.dup().detach()
 
     def close(self) -> None:
@@ -64,14 +74,18 @@ class Link:
     async def _drain(self) -> None:
         while self._unsent:
             try:
-                self._unsent = self._unsent[self._socket.send(self._unsent) :]
+                sent = self._socket.send(self._unsent)
             except BlockingIOError:
                 await anyio.wait_writable(self._socket)
+            else:
+                self._unsent = self._unsent[sent:]
 
     async def _read(self, size: int) -> bytes:
         while len(self._received) < size:
+            missing = size - len(self._received)
+            read_bytes = min(max(missing, _READ_BYTES), _BUFFER_BYTES)
             try:
-                part = self._socket.recv(min(max(size - len(self._received), _READ_BYTES), _BUFFER_BYTES))
+                part = self._socket.recv(read_bytes)
             except BlockingIOError:
                 await anyio.wait_readable(self._socket)
                 continue

@@ -14,19 +14,22 @@ def log_path(cache_dir: str) -> Path:
 
 
 def open_log(cache_dir: str) -> None:
-    """For the engine's own process only."""
+    """Send the package's log to the file. Only the engine's process may do this."""
     from logging.handlers import RotatingFileHandler
 
     os.umask(0o077)
     with suppress(OSError):
         handler = RotatingFileHandler(log_path(cache_dir), maxBytes=_MAX_BYTES, backupCount=1, encoding="utf-8")
         handler.setFormatter(logging.Formatter("%(asctime)s %(process)d %(message)s"))
-        own = logging.getLogger(__name__.partition(".")[0])
-        own.addHandler(handler)
-        own.setLevel(logging.INFO)
+        package, _, _ = __name__.partition(".")
+        logger = logging.getLogger(package)
+        logger.addHandler(handler)
+        logger.setLevel(logging.INFO)
 
 
 def without_message(error: BaseException) -> str:
+    """An exception's type, and the last steps of its traceback."""
     if isinstance(error, BaseExceptionGroup):
         return "\n".join(map(without_message, error.exceptions))
-    return f"{type(error).__name__}\n{''.join(traceback.format_tb(error.__traceback__, -5))}"
+    steps = traceback.format_tb(error.__traceback__, limit=-5)
+    return type(error).__name__ + "\n" + "".join(steps)

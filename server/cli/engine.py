@@ -4,13 +4,13 @@ import argparse
 import shutil
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import anyio
 import anyio.to_thread
 
 from ...batching.cache import database, disk
-from ...batching.cache.folder import every_folder, own_folder
+from ...batching.cache.folder import computer_folder, every_folder
+from ...batching.engine import Status
 from ...batching.shared import address
 from ...batching.shared.connection import find_engine
 from ...errors import SemanticsError
@@ -21,88 +21,90 @@ from ..api import AsyncSemantics
 from ..corpora import store
 from ..settings import Settings
 from ..wording import counted
+from .download import download
+from .status import readable_status
 from .terminal import escaped_json, printable
 
 _DATABASES = (disk.FILE_NAME, store.FILE_NAME)
+_DOES_NOT_ANSWER = "The engine does not answer. End its process (mcp_local_semantics.batching.shared) by hand."
 
 
 def run(options: argparse.Namespace) -> int:
     settings = Settings.load()
     match options.command:
         case "status":
-            status = anyio.run(_status)
-            print(escaped_json(text_form(status)) if options.format == "json" else _readable(status, settings))
+            output = anyio.run(_status, settings, options.format)
         case "download":
-            print(anyio.run(download))
+            multilingual = getattr(options, "multilingual", False)
+            output = anyio.run(partial(download, settings, multilingual=multilingual))
+        case "stop" if options.all:
+            output = anyio.run(_stop_all, settings)
         case "stop":
-            print(anyio.run(partial(_stop, settings, every=options.all)))
+            output = anyio.run(_stop, settings)
         case _:
-            for folder in every_folder(settings.cache_dir):
-                for name in _DATABASES:
-                    database.clear(folder / name)
-            shutil.rmtree(settings.cache_dir / files.FOLDER, ignore_errors=True)
-            print(f"Emptied the disk cache in {printable(str(settings.cache_dir))}.")
+            output = _clear(settings)
+    print(output)
     return 0
 
 
-async def _status() -> dict[str, Any]:
+async def _status(settings: Settings, form: str) -> str:
     async with AsyncSemantics(share=True) as semantics:
-        return await semantics.status()
+        status: Status = await semantics.status()
+    if form == "json":
+        return escaped_json(text_form(status))
+    folder = computer_folder(settings.cache_dir)
+    stored_bytes = sum(database.stored_bytes(folder / name) for name in _DATABASES)
+    return readable_status(status, folder, stored_bytes)
 
 
-def _readable(status: dict[str, Any], settings: Settings) -> str:
-    folder = own_folder(settings.cache_dir)
-    stored = sum(database.stored_bytes(folder / name) for name in _DATABASES)
-    cache, others = status["cache"], len(address.socket_paths(str(folder))) - status["running"]
-    workers = [
-        f"pid {own['pid']} on {own.get('node') or 'core ' + str(own['cores'] or 'any')}" for own in status["workers"]
-    ]
-    how = ", ".join(status[name] for name in ("encoder", "precision", "kernel") if name in status)
-    lines = {
-        "engine": f"running, pid {status['pid']}, {counted(status['clients'], 'client')}"
-        if status["running"]
-        else "not running",
-        "model": f"{status['model']} ({how})",
-        "sent to": status.get("sends_text_to", ""),
-        "slower": status.get("not_faster_because", ""),
-        "workers": f"{len(workers)} of {status['max_workers']}" + (": " + ", ".join(workers) if workers else ""),
-        "memory": f"{counted(cache['entries'], 'vector')}, {cache['bytes'] / 2**20:.1f} MB; "
-        f"{cache['hits']:,} hits, {cache['misses']:,} misses",
-        "disk": f"{stored / 2**20:.1f} MB in {folder}",
-        "log": status.get("log", ""),
-        "encoded": f"{counted(status['encoded'], 'text')} in {status['batches']:,} batches",
-        "others": f"{counted(others, 'socket')} of other models or releases, or stale" if others > 0 else "",
-        "note": status.get("note") or (status["disk"] or {}).get("problem", ""),
-    }
-    return "\n".join(f"{name:8} {printable(value)}" for name, value in lines.items() if value)
+def _clear(settings: Settings) -> str:
+    for folder in every_folder(settings.cache_dir):
+        for name in _DATABASES:
+            database.clear(folder / name)
+    shutil.rmtree(settings.cache_dir / files.FOLDER, ignore_errors=True)
+    return f"Emptied the disk cache in {printable(str(settings.cache_dir))}."
 
 
-async def download() -> str:
-    async with AsyncSemantics(share=False, disk_mb=0, workers=1) as semantics:
-        await semantics.embed(["ready"])
-        async with semantics.call() as call:
-            model = (await call.models.default(call)).model
-    return printable(f"{model.name} is ready ({model.encoder}, {model.precision}). {model.folder}")
+async def _stop_all(settings: Settings) -> str:
+    folder = str(computer_folder(settings.cache_dir))
+    return await _stop_each(address.socket_paths(folder))
 
 
-async def _stop(settings: Settings, *, every: bool) -> str:
-    folder = str(own_folder(settings.cache_dir))
-    paths = address.socket_paths(folder)
-    model = None if every else await anyio.to_thread.run_sync(partial(describe, settings.wanted(), fetch=False))
-    own = address.socket_path(folder, model.engine_name) if model else None
-    stopped = sum([await _stop_one(path) for path in paths if every or path == own])
-    others = not every and any(path != own for path in paths)
-    message = f"Stopped {counted(stopped, 'engine')}." if stopped else "No engine is running with these settings."
-    return message + " `local-semantics stop --all` ends those of other models and releases." * others
+async def _stop(settings: Settings) -> str:
+    """Stop the engine that a server with these settings would use."""
+    folder = str(computer_folder(settings.cache_dir))
+    model = await anyio.to_thread.run_sync(partial(describe, settings.wanted(), fetch=False))
+    paths = [address.socket_path(folder, model.engine_name)] if model else []
+    message = await _stop_each(paths)
+    others = set(address.socket_paths(folder)).difference(paths)
+    if others:
+        message += " `local-semantics stop --all` ends those of other models and releases."
+    return message
+
+
+async def _stop_each(paths: list[Path]) -> str:
+    stopped = 0
+    for path in paths:
+        if await _stop_one(path):
+            stopped += 1
+    if not stopped:
+        return "No engine is running with these settings."
+    return f"Stopped {counted(stopped, 'engine')}."
 
 
 async def _stop_one(path: Path) -> bool:
-    connection = None
+    """Stop the engine at an address. False if none is there."""
+    froze = False
     async with anyio.create_task_group() as group:
-        if connection := await find_engine(path, group):
+        try:
+            connection = await find_engine(path, group)
+        except OSError:
+            froze = True
+        else:
+            if connection is None:
+                return False
             await connection.stop_engine()
-    if connection and connection.froze:
-        raise SemanticsError(
-            "The engine does not answer. End its process (mcp_local_semantics.batching.shared) by hand."
-        )
-    return connection is not None
+            froze = connection.froze
+    if froze:
+        raise SemanticsError(_DOES_NOT_ANSWER)
+    return True

@@ -19,8 +19,8 @@ def vector(text):
 
 
 @asynccontextmanager
-async def opened(folder, fingerprint="model", max_bytes=1 << 30):
-    cache = disk.DiskCache(folder, fingerprint, max_bytes)
+async def opened(folder, max_bytes=1 << 30):
+    cache = disk.DiskCache(folder, max_bytes)
     async with anyio.create_task_group() as group:
         group.start_soon(cache.run)
         await anyio.lowlevel.checkpoint()
@@ -28,16 +28,21 @@ async def opened(folder, fingerprint="model", max_bytes=1 << 30):
         group.cancel_scope.cancel()
 
 
+def keys(texts, fingerprint="model"):
+    return [(fingerprint, text) for text in texts]
+
+
 async def store(folder, texts, **options):
     async with opened(folder, **options) as cache:
-        cache.put(texts, list(map(vector, texts)))
+        cache.put(keys(texts), list(map(vector, texts)))
 
 
-async def stored(folder, texts, **options):
-    async with opened(folder, **options) as cache:
-        found = await cache.get(texts)
-    assert found == {text: vector(text) for text in found}
-    return set(found)
+async def stored(folder, texts, fingerprint="model"):
+    """Those of the texts whose vectors are stored. It fails on a wrong vector."""
+    async with opened(folder) as cache:
+        vectors = await cache.get(keys(texts, fingerprint))
+    assert vectors == {key: vector(key[1]) for key in vectors}
+    return {text for _, text in vectors}
 
 
 async def test_vectors_come_back_for_their_own_fingerprint_and_no_text_is_kept(tmp_path):
@@ -49,7 +54,8 @@ async def test_vectors_come_back_for_their_own_fingerprint_and_no_text_is_kept(t
 
 
 async def test_format_1_opens(tmp_path):
-    key, data = blake2b(b"text", digest_size=16, key=b"model").digest(), vector("text")
+    key = blake2b(b"text", digest_size=16, key=b"model").digest()
+    data = vector("text")
     with closing(sqlite3.connect(tmp_path / "vectors-v1.sqlite")) as db, db:
         db.execute("CREATE TABLE entries (id INTEGER PRIMARY KEY, key BLOB NOT NULL UNIQUE, used INTEGER NOT NULL)")
         db.execute("CREATE TABLE vectors (id INTEGER PRIMARY KEY, checksum INTEGER NOT NULL, vector BLOB NOT NULL)")
@@ -60,11 +66,13 @@ async def test_format_1_opens(tmp_path):
 
 
 async def test_the_least_recently_used_go_first_and_the_bound_holds(tmp_path):
-    used, unused, new = numbered(100, "used"), numbered(300, "unused"), numbered(300, "new")
+    used = numbered(100, "used")
+    unused = numbered(300, "unused")
+    new = numbered(300, "new")
     await store(tmp_path, used + unused, max_bytes=1 << 20)
     async with opened(tmp_path, max_bytes=1 << 20) as cache:
-        cache.mark_used(used)
-        cache.put(new, list(map(vector, new)))
+        cache.mark_used(keys(used))
+        cache.put(keys(new), list(map(vector, new)))
     kept = await stored(tmp_path, used + unused + new)
     assert kept >= {*used, *new}
     assert len(kept) < 650
@@ -82,7 +90,8 @@ DAMAGE = {
 
 @pytest.mark.parametrize("damage", DAMAGE.values(), ids=DAMAGE)
 async def test_damage_gives_misses_never_wrong_vectors_and_heals(tmp_path, damage):
-    texts, path = numbered(100), tmp_path / FILE_NAME
+    texts = numbered(100)
+    path = tmp_path / FILE_NAME
     await store(tmp_path, texts)
     path.write_bytes(damage(path.read_bytes()))
     assert await stored(tmp_path, texts) != set(texts)
@@ -99,14 +108,30 @@ async def test_a_locked_file_holds_up_no_reader_and_clear_empties_it(tmp_path):
     assert await stored(tmp_path, ["a"]) == set()
 
 
+async def test_vectors_of_two_models_wait_side_by_side_to_be_written(tmp_path):
+    both = {("first", "text"): b"1234", ("second", "text"): b"5678"}
+    async with opened(tmp_path) as cache:
+        cache.put(list(both), list(both.values()))
+        assert await cache.get(list(both)) == both
+    async with opened(tmp_path) as cache:
+        assert await cache.get(list(both)) == both
+
+
+async def test_a_file_of_a_later_format_is_not_read(tmp_path):
+    await store(tmp_path, ["a"])
+    with closing(sqlite3.connect(tmp_path / FILE_NAME)) as db:
+        db.execute("PRAGMA user_version = 2")
+    assert await stored(tmp_path, ["a"]) == set()
+
+
 WRITER = """
 import itertools, pathlib, random, sys
 from mcp_local_semantics.batching.cache.disk import DiskCache
-cache = DiskCache(pathlib.Path(sys.argv[1]), "model", 1 << 30)
+cache = DiskCache(pathlib.Path(sys.argv[1]), 1 << 30)
 for start in itertools.count(0, 50):
-    texts = [f"{sys.argv[2]}{n}" for n in range(start, start + 50)]
-    while not cache._read(texts):
-        cache._write({text: random.Random(text).randbytes(1536) for text in texts}, set())
+    keys = [("model", f"{sys.argv[2]}{n}") for n in range(start, start + 50)]
+    while not cache._read(keys):
+        cache._write({key: random.Random(key[1]).randbytes(1536) for key in keys}, set())
 """
 
 

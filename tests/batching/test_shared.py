@@ -1,31 +1,53 @@
+"""One engine process for several servers. Servers run in this process, unless their own is the subject."""
+
 import json
 import socket
 import sqlite3
 import sys
 from contextlib import closing, suppress
+from dataclasses import asdict
 from pathlib import Path
 
 import anyio
 import psutil
 import pytest
+from engines import ROLLED, check_vectors, embed, engine_in, inherited
 
+from mcp_local_semantics import AsyncSemantics
 from mcp_local_semantics.batching.shared import address
+from mcp_local_semantics.errors import BadTextError, ModelError
+from mcp_local_semantics.server.cli import engine as engine_commands
+from mcp_local_semantics.server.cli.parser import build_parser
+from mcp_local_semantics.server.settings import Settings
 from mcp_local_semantics.workers import frames
 from mcp_local_semantics.workers.models.spec import HASH_MODEL
-from rig import (
-    COMMAND,
-    RawServer,
-    command,
-    environment,
-    eventually,
-    in_memory,
-    numbered,
-    over_stdio,
-    processes_of,
-    sabotaged,
-)
+from rig import RawServer, command, environment, eventually, in_memory, keywords, numbered, processes_of
 
-pytestmark = [pytest.mark.slow, pytest.mark.skipif(sys.platform == "win32", reason="needs Unix sockets")]
+pytestmark = pytest.mark.slow
+unix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs Unix sockets")
+windows_only = pytest.mark.skipif(sys.platform != "win32", reason="needs named pipes")
+
+
+@pytest.fixture(autouse=True)
+def engines_belong_to_the_folder(folder):
+    with inherited(folder, share=1, workers=1):
+        yield
+
+
+@pytest.fixture
+def run(capsys):
+    """Runs a command of the engine in this process, and gives its output."""
+
+    async def run(*words):
+        options = build_parser(list(words)).parse_args(words)
+        assert await anyio.to_thread.run_sync(engine_commands.run, options) == 0
+        return capsys.readouterr().out
+
+    return run
+
+
+def server(folder, **settings):
+    return in_memory(folder, **{"share": 1, "workers": 1} | settings)
 
 
 def engines(folder):
@@ -36,87 +58,143 @@ def path_in(cache):
     return address.socket_path(str(cache), HASH_MODEL.fingerprint)
 
 
-async def test_twenty_at_once_give_one_engine_that_encodes_each_text_once(folder):
-    env = environment(folder, share=1)
-    (folder / "root" / "lines.txt").write_text("\n".join(numbered(300)))
+async def test_twenty_at_once_give_one_engine_that_encodes_each_text_once(folder, run):
+    lines = folder / "root" / "lines.txt"
+    lines.write_text("\n".join(numbered(300)))
     answers = set()
 
-    async def run():
-        line = [COMMAND, "search", "word3", "lines.txt", "--split", "lines", "--format", "json"]
-        answers.add((await anyio.run_process(line, env=env, cwd=folder / "root")).stdout)
+    async def search():
+        async with AsyncSemantics(**keywords(folder, share=1)) as semantics:
+            answer = await semantics.search("word3", paths=[str(lines)], split="lines")
+        answers.add(json.dumps(answer))
 
     async with anyio.create_task_group() as group:
         for _ in range(20):
-            group.start_soon(run)
-    status = json.loads(command(folder, "status", "--format", "json").stdout)
-    assert (len(answers), engines(folder), status["encoded"]) == (1, [status["pid"]], 301)
+            group.start_soon(search)
+    status = json.loads(await run("status", "--format", "json"))
+    assert len(answers) == 1
+    assert status["encoded"] == 301
+    await eventually(lambda: engines(folder) == [status["pid"]])
 
 
-async def test_the_engine_outlives_its_starter_keeps_its_settings_and_is_private(folder):
+async def test_the_engine_outlives_its_starter_and_keeps_its_settings(folder):
     with RawServer(folder, share=1, workers=1) as first:
         first.call("compare_texts", texts=["a", "b"])
         pid = first.status()["pid"]
-        assert pid not in [child.pid for child in psutil.Process(first.process.pid).children(recursive=True)]
+        descendants = psutil.Process(first.process.pid).children(recursive=True)
+        assert sys.platform == "win32" or pid not in [child.pid for child in descendants]
         first.process.kill()
         assert first.process.stdout.read() == b""
-    async with over_stdio(folder, share=1, workers=2) as second:
+    async with server(folder, workers=2) as second:
         await second.call("compare_texts", texts=["a", "b"])
         status = await second.status()
     assert (status["pid"], status["max_workers"], status["encoded"], status["shared"]) == (pid, 1, 2, True)
-    path = path_in(folder / "cache")
-    assert (path.stat().st_mode & 0o777, path.parent.stat().st_mode & 0o777) == (0o600, 0o700)
+
+
+async def test_warming_up_starts_the_engine_and_its_workers(folder):
+    await anyio.to_thread.run_sync(address.warm_up, Settings.load().engine_config(HASH_MODEL))
+    async with server(folder) as caller:
+        await caller.until(lambda status: status["workers"])
+        assert (await caller.status())["clients"] == 0
 
 
 def test_release_fingerprint_and_cache_folder_each_have_their_own_address(monkeypatch):
     paths = {address.socket_path(cache, model) for cache in ("/a", "/b", "/a" * 80, "/b" * 80) for model in "xy"}
     monkeypatch.setattr(address, "VERSION", "99")
     assert len(paths | {address.socket_path("/a", "x")}) == 9
-    assert max(len(str(path)) for path in paths) <= 100
+    assert sys.platform == "win32" or max(len(str(path)) for path in paths) <= 100
 
 
-async def test_a_stale_socket_and_a_held_lock_do_not_block_a_start(folder):
+@unix_only
+async def test_a_stale_socket_and_a_held_lock_do_not_block_a_start_and_the_socket_is_private(folder, monkeypatch):
+    monkeypatch.setattr(address.channel, "LOCK_SECONDS", 0.1)
     path = path_in(folder / "cache")
-    path.parent.mkdir(parents=True, exist_ok=True)
+    path.parent.mkdir(mode=0o755, parents=True, exist_ok=True)
     with socket.socket(socket.AF_UNIX) as stale:
         stale.bind(str(path))
-    with address._locked(path.parent):
-        async with over_stdio(folder, share=1) as caller:
+    with address.channel._locked(path.parent):
+        async with server(folder) as caller:
             await caller.search("a", ["a"])
             assert (await caller.status())["shared"]
+    assert path.stat().st_mode & 0o777 == 0o600
+    assert path.parent.stat().st_mode & 0o777 == 0o700
 
 
+@unix_only
+def test_a_folder_of_another_user_is_not_used(folder, monkeypatch):
+    monkeypatch.setattr(address.os, "getuid", lambda: folder.stat().st_uid + 1)
+    with pytest.raises(PermissionError, match="not this user's own"):
+        address.channel.start(folder / "engine.sock", {})
+
+
+@windows_only
+async def test_the_pipe_allows_its_user_alone_and_one_of_another_owner_is_not_used(folder, monkeypatch):
+    import win32security
+
+    from mcp_local_semantics.batching.shared import windows_pipe
+
+    path = path_in(folder / "cache")
+    with closing(windows_pipe.create(path, is_first=True)) as pipe:
+        security = win32security.GetKernelObjectSecurity(pipe._handle, win32security.DACL_SECURITY_INFORMATION)
+        rules = security.GetSecurityDescriptorDacl()
+        allowed = [rules.GetAce(number)[-1] for number in range(rules.GetAceCount())]
+        assert list(map(win32security.ConvertSidToStringSid, allowed)) == [windows_pipe.this_user()]
+        with pytest.raises(OSError):
+            windows_pipe.create(path, is_first=True)
+        monkeypatch.setattr(windows_pipe.Pipe, "owner", lambda pipe: "S-1-5-21-1-2-3-1001")
+        async with server(folder) as caller:
+            await caller.search("a", ["a"])
+            assert "not this user's own pipe" in (await caller.status())["not_shared_because"]
+
+
+@unix_only
 async def test_a_cache_folder_too_deep_for_a_socket_still_has_a_shared_engine(folder):
-    async with in_memory(folder, share=1, cache_dir=folder / ("deep" * 25)) as caller:
+    deep = folder / ("deep" * 25)
+    async with server(folder, cache_dir=deep) as caller:
         await caller.search("a", ["a"])
-        assert ((await caller.status())["shared"], list(folder.rglob("*.sock"))) == (True, [])
-    assert "Stopped 1 engine" in command(folder, "stop", cache_dir=folder / ("deep" * 25)).stdout
+        assert (await caller.status())["shared"]
+        assert list(folder.rglob("*.sock")) == []
+    assert "Stopped 1 engine" in command(folder, "stop", cache_dir=deep).stdout
 
 
 async def test_nonsense_on_the_socket_costs_only_that_connection(folder):
-    async with over_stdio(folder, share=1) as caller:
+    model = {"op": "model", "id": 0, "fields": asdict(HASH_MODEL)}
+    request = {"op": "embed", "id": 1, "model": 0, "more": False, "background": False, "bulk": False, "store": True}
+    heads = [
+        {},
+        request | {"texts": [1]},
+        request | {"texts": ["\ud800"]},
+        request | {"id": [], "texts": []},
+        request | {"model": 1, "texts": ["a"]},
+        model | {"fields": model["fields"] | {"name": 1}},
+        {"op": "used", "id": 1, "hits": 1, "used": {HASH_MODEL.fingerprint: ["\ud800"]}},
+    ]
+    async with server(folder) as caller:
         await caller.search("a", ["a"])
         pid = (await caller.status())["pid"]
-        embed = {"op": "embed", "id": 1, "more": False, "background": False}
-        heads = [{}, embed | {"texts": [1]}, embed | {"texts": ["\ud800"]}, embed | {"id": [], "texts": []}]
         for nonsense in (b"\xff" * 64, *map(frames.pack, heads)):
             with address.connect(path_in(folder / "cache")) as connection, suppress(ConnectionResetError):
-                connection.sendall(nonsense)
-                while connection.recv(4096):
-                    pass
+                connection.sendall(frames.pack(model) + nonsense)
+                # The engine's beats would never end.
+                for _ in range(10):
+                    if not connection.recv(4096):
+                        break
+                else:
+                    pytest.fail(f"the engine accepted {nonsense}")
         await caller.search("b", ["b"])
         assert (await caller.status())["pid"] == pid
 
 
 async def test_where_no_engine_can_run_the_server_uses_its_own_pool_and_says_why(folder):
     (folder / "no-engine").touch()
-    async with over_stdio(folder, share=1, **sabotaged(folder)) as caller:
+    async with server(folder) as caller:
         assert (await caller.search("a", ["a"]))["result"][0]["score"] == 1
-        assert "exited each time" in (await caller.status())["not_shared_because"]
+        reason = (await caller.status())["not_shared_because"]
+    assert ("exited with code 1" if sys.platform == "win32" else "exited each time") in reason
 
 
 async def test_a_query_from_one_server_overtakes_the_bulk_of_another(folder):
-    settings = {"share": 1, "workers": 1, **sabotaged(folder)}
-    async with over_stdio(folder, **settings) as bulk, over_stdio(folder, **settings) as asker:
+    async with server(folder) as bulk, server(folder) as asker:
         async with anyio.create_task_group() as group:
             # The worker is held in the first batch until the query is queued, and in any later one for good.
             group.start_soon(bulk.search, "q", ["!hold", *numbered(70), *numbered(400, "!stay a little longer")])
@@ -132,67 +210,97 @@ async def test_a_query_from_one_server_overtakes_the_bulk_of_another(folder):
         assert (await asker.status())["encoded"] < 100
 
 
+async def test_after_a_restart_a_call_asks_only_for_what_it_lacks_and_background_work_ends(folder):
+    texts = [*numbered(20), "!hold", "!raise " + "long " * 400]
+
+    async def is_blamed():
+        with pytest.raises(BadTextError) as raised:
+            await embed(engine, HASH_MODEL, texts)
+        assert raised.value.position == 21
+
+    async def is_stopped():
+        with pytest.raises(ModelError, match="has stopped"):
+            await embed(engine, ROLLED, ["later"], background=True)
+
+    async def both_wait():
+        return (await engine.status())["queued"] == 2
+
+    async with engine_in(folder, share=1, workers=1) as engine:
+        await check_vectors(engine, HASH_MODEL, texts[:20])
+        async with anyio.create_task_group() as group:
+            group.start_soon(is_blamed)
+            await eventually((folder / "holding").exists)
+            group.start_soon(is_stopped)
+            await eventually(both_wait)
+            psutil.Process((await engine.status())["pid"]).kill()
+            (folder / "release").touch()
+        assert (await engine.status())["cache"]["misses"] == 2
+
+
 async def test_idle_workers_exit_then_an_engine_without_clients(folder):
-    async with over_stdio(folder, share=1, idle_seconds=0.5) as caller:
+    async with server(folder, idle_seconds=0.5) as caller:
         await caller.search("a", ["a"])
-
-        async def no_workers():
-            return not await caller.workers()
-
-        await eventually(no_workers)
+        await caller.until(lambda status: not status["workers"])
         assert len(engines(folder)) == 1
         assert (await caller.search("b", ["b"]))["result"][0]["score"] == 1
     await eventually(lambda: not processes_of(folder))
     assert not path_in(folder / "cache").exists()
 
 
-async def test_status_starts_nothing_stop_ends_it_and_a_restart_encodes_nothing(folder):
-    assert "not running" in command(folder, "status").stdout
+async def test_an_engine_whose_address_is_removed_leaves(folder):
+    async with server(folder) as caller:
+        await caller.search("a", ["a"])
+        path_in(folder / "cache").unlink()
+        await eventually(lambda: not processes_of(folder))
+
+
+async def test_status_starts_nothing_stop_ends_it_and_a_restart_encodes_nothing(folder, run):
+    assert "not running" in await run("status")
     assert not processes_of(folder)
-    async with over_stdio(folder, share=1) as caller:
+    async with server(folder) as caller:
         first = await caller.search("word3", numbered(500))
-        assert "Stopped 1 engine" in command(folder, "stop").stdout
+        assert "in use   hash (501 encoded)" in await run("status")
+        assert "Stopped 1 engine" in await run("stop")
         await eventually(lambda: not engines(folder))
         assert await caller.search("word3", numbered(500)) == first
         status = await caller.status()
         assert (status["encoded"], status["workers"], status["disk"]["hits"]) == (0, [], 501)
-        assert command(folder, "clear").returncode == command(folder, "stop", "--all").returncode == 0
+        await run("clear")
+        await run("stop", "--all")
         assert await caller.search("word3", numbered(500)) == first
         assert (await caller.status())["encoded"] == 501
 
 
 async def test_what_a_server_remembers_itself_still_counts_as_the_engines_hits(folder):
-    async with over_stdio(folder, share=1) as caller, over_stdio(folder, share=1) as observer:
+    async with server(folder) as caller, server(folder) as observer:
         first = await caller.search("word3", numbered(50), k=50)
         assert await caller.search("word3", numbered(50), k=50) == first
-
-        async def counted():
-            return (await observer.status())["cache"]["hits"] == 51
-
-        await eventually(counted)
+        await observer.until(lambda status: status["cache"]["hits"] == 51)
         mixed = [*numbered(5, "new"), *numbered(50)[::-2]]
         assert await caller.search("word5", mixed, k=50) == await observer.search("word5", mixed, k=50)
 
 
-async def test_disk_mb_0_stores_nothing_even_through_an_engine_that_stores(folder):
-    async with in_memory(folder, share=1) as first, in_memory(folder, share=1, disk_mb=0) as private:
+async def test_disk_mb_0_stores_nothing_even_through_an_engine_that_stores(folder, run):
+    async with server(folder) as first, server(folder, disk_mb=0) as private:
         await first.search("a", ["a"])
         await private.search("q", paths=[private.write("private.txt", "\n\n".join(numbered(300)))])
-        assert ((await private.status())["disk"], (await first.status())["clients"]) == (None, 2)
-    command(folder, "stop")
+        assert (await private.status())["disk"] is None
+        assert (await first.status())["clients"] == 2
+    await run("stop")
     [stored] = folder.rglob("*.sqlite")
     with closing(sqlite3.connect(stored)) as database:
         assert database.execute("SELECT count(*) FROM entries").fetchone() == (1,)
 
 
+@unix_only
 async def test_an_engine_whose_environment_is_removed_gives_way_and_logs_no_text(folder):
     (folder / "gone").symlink_to(sys.prefix)
     python = folder / "gone" / Path(sys.executable).relative_to(sys.prefix)
     script = (
         "from mcp_local_semantics import Semantics; s = Semantics(); print(s.embed(['private words']).size); input()"
     )
-    line, env = [python, "-uc", script], environment(folder, share=1, idle_seconds=1)
-    async with await anyio.open_process(line, env=env) as starter, in_memory(folder, share=1) as caller:
+    variables = environment(folder, share=1, workers=1, idle_seconds=1)
+    async with await anyio.open_process([python, "-uc", script], env=variables) as starter, server(folder) as caller:
         # The starter stays until a second client is in, or the engine would leave.
         await starter.stdout.receive()
         await caller.search("private words", ["private words"])
@@ -202,6 +310,9 @@ async def test_an_engine_whose_environment_is_removed_gives_way_and_logs_no_text
         (folder / "gone").unlink()
         await caller.until(lambda status: not status["workers"])
         await caller.search("new", ["new"])
-        assert (await caller.status())["shared"] and (await caller.status())["pid"] != first["pid"]
+        status = await caller.status()
+    assert status["shared"]
+    assert status["pid"] != first["pid"]
     log = Path(first["log"]).read_text()
-    assert ("giving way" in log, "private" in log) == (True, False)
+    assert "giving way" in log
+    assert "private" not in log

@@ -1,13 +1,17 @@
-"""Makes the hash encoder misbehave on certain texts, in real processes. Switches are files in $SABOTAGE."""
+"""Makes the hash encoder misbehave on certain texts and models, in real processes. Switches are files in $SABOTAGE."""
 
 import os
-import resource
 import signal
 import sys
 import time
 from pathlib import Path
 
 SWITCHES = Path(os.environ["SABOTAGE"])
+MODULE = sys.orig_argv[-1]
+
+
+def is_on(switch):
+    return (SWITCHES / switch).exists()
 
 
 def first_times(name, count=1):
@@ -20,76 +24,131 @@ def first_times(name, count=1):
     return False
 
 
+def kill_this_process():
+    os.kill(os.getpid(), signal.SIGKILL)
+
+
 def misbehave(text, vectors):
-    if text == "!exit":
+    """Do what the first word of a text says."""
+    word, _, _ = text.partition(" ")
+    if word == "!exit":
         os._exit(3)
-    if text == "!segfault":
+    if word == "!segfault":
         os.kill(os.getpid(), signal.SIGSEGV)
-    if text == "!raise":
+    if word == "!raise":
         raise RuntimeError("bad text")
-    if text == "!nan" or (text == "!nan-once" and first_times("nan")):
+    if word == "!nan" or (word == "!nan-once" and first_times("nan")):
         vectors[:] = float("nan")
-    if text == "!print":
+    if word == "!print":
         print("noise", flush=True)
         os.write(1, b"more noise\n")
-    if text == "!killed" and first_times("killed", 5):
-        os.kill(os.getpid(), signal.SIGKILL)
-    if text == "!freeze" and first_times("freeze"):
+    if word == "!killed" and first_times("killed", 5):
+        kill_this_process()
+    if word == "!freeze" and first_times("freeze"):
         os.kill(os.getpid(), signal.SIGSTOP)
-    if text == "!half-reply" and first_times("half"):
+    if word == "!half-reply" and first_times("half"):
         # Descriptor 4 is the worker's reply pipe.
         os.write(4, frames.pack({}, vectors.tobytes())[:700])
-        os.kill(os.getpid(), signal.SIGKILL)
-    if text.startswith("!slow") and not (SWITCHES / "release").exists():
+        kill_this_process()
+    if word == "!niceness":
+        vectors[:] = os.nice(0)
+    if text.startswith("!slow") and not is_on("release"):
         time.sleep(0.01)
     while text.startswith("!stay"):
         time.sleep(0.005)
-    while text.startswith("!hold") and not (SWITCHES / "release").exists():
+    while text.startswith("!hold") and not is_on("release"):
         (SWITCHES / "holding").touch()
         time.sleep(0.005)
 
 
-resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-if (SWITCHES / "disk-full").exists():
-    resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0))
-if (SWITCHES / "memory-cap").exists():
-    resource.setrlimit(resource.RLIMIT_DATA, (2 << 30, 2 << 30))
-if (SWITCHES / "no-patience").exists() and sys.orig_argv[-1].endswith(".server"):
-    from mcp_local_semantics.server.tools import search
+def misbehave_on_load(name):
+    """Do what a model's name says."""
+    if not is_on("disk-full"):
+        with (SWITCHES / "loads").open("a") as loads:
+            print(name, file=loads)
+    if name == "!raises" and not is_on("mended"):
+        raise RuntimeError("bad model")
+    if name == "!exits":
+        os._exit(4)
+    if name == "!always-killed" or (name == "!killed" and first_times("killed-on-load", 3)):
+        kill_this_process()
 
-    search.PATIENCE_SECONDS = 0.001
-if (SWITCHES / "impatient").exists() and sys.orig_argv[-1].endswith((".server", ".shared")):
-    from mcp_local_semantics.workers import process
 
-    process._STALL_SECONDS = 2
-if sys.orig_argv[-1].endswith(".shared") and (SWITCHES / "no-engine").exists():
-    os._exit(1)
-if sys.orig_argv[-1].endswith(".workers"):
-    with (SWITCHES / "starts").open("a") as starts:
-        starts.write("" if (SWITCHES / "disk-full").exists() else ".")
-    if (SWITCHES / "no-start").exists():
-        os._exit(1)
+def sabotage_hash_encoder():
+    import numpy as np
 
-    from mcp_local_semantics.workers import frames
-    from mcp_local_semantics.workers.backends.hashed import Encoder as HashEncoder
+    from mcp_local_semantics.workers.backends.hashed import Encoder
 
-    encode = HashEncoder.encode
+    load = Encoder.__init__
+    encode = Encoder.encode
 
-    def sabotaged(self, texts):
+    def sabotaged_load(self, model, cache_dir):
+        misbehave_on_load(model.name)
+        load(self, model, cache_dir)
+        self.name = model.name
+
+    def sabotaged_encode(self, texts):
         vectors = encode(self, texts)
         for text in texts:
             misbehave(text, vectors)
+        if self.name == "rolled":
+            return np.roll(vectors, 1, axis=1)
+        if self.name == "lengths":
+            return np.array([[len(text)] for text in texts], np.float32)
+        if "!short" in texts:
+            return vectors[:, 1:]
         return vectors
 
-    HashEncoder.encode = sabotaged
+    Encoder.__init__ = sabotaged_load
+    Encoder.encode = sabotaged_encode
 
-if (SWITCHES / "strict-parsers").exists() and sys.orig_argv[-1].endswith(".server"):
+
+def lose_patience_when_switched():
+    from mcp_local_semantics.workers import pulse
+
+    is_frozen = pulse.Pulse.is_frozen.fget
+
+    def is_frozen_by_the_switch(self):
+        pulse.STALL_SECONDS = 2 if is_on("impatient") else 10
+        return is_frozen(self)
+
+    pulse.Pulse.is_frozen = property(is_frozen_by_the_switch)
+
+
+if sys.platform != "win32":
+    import resource
+
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    if is_on("disk-full"):
+        resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0))
+    if is_on("memory-cap"):
+        resource.setrlimit(resource.RLIMIT_DATA, (2 << 30, 2 << 30))
+if is_on("no-patience") and MODULE.endswith(".server"):
+    from mcp_local_semantics.server.tools import search
+
+    search.PATIENCE_SECONDS = 0.001
+if MODULE.endswith(".shared"):
+    if is_on("no-engine"):
+        os._exit(1)
+    lose_patience_when_switched()
+if MODULE.endswith(".workers"):
+    if not is_on("disk-full"):
+        with (SWITCHES / "starts").open("a") as starts:
+            starts.write(".")
+    if is_on("no-start"):
+        os._exit(1)
+
+    from mcp_local_semantics.workers import frames
+
+    sabotage_hash_encoder()
+
+if is_on("strict-parsers") and MODULE.endswith(".server"):
     from mcp_local_semantics.server import limits
 
     limits.PARSER_BYTES = 150 << 20
-    if (SWITCHES / "no-time-to-parse").exists():
+    if is_on("no-time-to-parse"):
         limits.PARSER_SECONDS = 1.0
-if (SWITCHES / "strict-parsers").exists() and sys.orig_argv[-1].endswith(".reader_process"):
+if is_on("strict-parsers") and MODULE.endswith(".reader_process"):
     from mcp_local_semantics.server.readers import webpage
 
     def fail(source):

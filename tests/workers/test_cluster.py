@@ -1,6 +1,7 @@
 """`ENCODER=ray`, on a real cluster of two nodes on loopback."""
 
 import importlib.util
+import os
 import subprocess
 import sys
 from contextlib import suppress
@@ -9,12 +10,16 @@ from dataclasses import asdict, replace
 import anyio
 import psutil
 import pytest
+from engines import embed, engine_in
 
 from mcp_local_semantics import AsyncSemantics, SemanticsError
+from mcp_local_semantics.errors import ModelError
 from mcp_local_semantics.workers import VERSION
-from mcp_local_semantics.workers.backends import describe
+from mcp_local_semantics.workers.backends import as_bytes, describe, load_encoder
 from mcp_local_semantics.workers.cluster import actor
-from mcp_local_semantics.workers.models.spec import DEFAULT_MODEL, Wanted
+from mcp_local_semantics.workers.models.catalogue import ENGLISH, RERANKER, RETRIEVAL
+from mcp_local_semantics.workers.models.pairs import pair_text
+from mcp_local_semantics.workers.models.spec import Wanted
 from rig import environment, eventually, keywords, numbered
 
 pytestmark = [pytest.mark.model, pytest.mark.skipif(sys.platform != "linux", reason="Ray's clusters need Linux")]
@@ -42,7 +47,8 @@ QUIET = {
 
 @pytest.fixture
 def cluster(folder, monkeypatch):
-    line, pipe = [sys.executable, "-c", CLUSTER], subprocess.PIPE
+    line = [sys.executable, "-c", CLUSTER]
+    pipe = subprocess.PIPE
     with subprocess.Popen(line, stdin=pipe, stdout=pipe, env=environment(folder, **QUIET), text=True) as process:
         address = next(line for line in process.stdout if line.startswith("address")).split()[1]
         for name, value in (QUIET | {"RAY_ADDRESS": address}).items():
@@ -54,50 +60,74 @@ def cluster(folder, monkeypatch):
         process.kill()
 
 
-async def test_a_node_that_dies_in_the_middle_of_a_job_changes_nothing(folder, cluster):
-    texts = numbered(1200)
-    async with AsyncSemantics(**keywords(folder, encoder="auto", disk_mb=0)) as local:
-        calm = await local.embed(texts)
-    async with AsyncSemantics(**keywords(folder, encoder="ray", disk_mb=0)) as semantics:
+def remove_second_node(cluster):
+    cluster.stdin.write("\n")
+    cluster.stdin.flush()
+    next(line for line in cluster.stdout if line.startswith("removed"))
 
-        async def has(condition):
-            return condition(await semantics.status())
 
-        async def kill_a_node():
-            await eventually(lambda: has(lambda status: status["queued"]))
-            cluster.stdin.write("\n")
-            cluster.stdin.flush()
-            await anyio.to_thread.run_sync(next, (line for line in cluster.stdout if line.startswith("removed")))
-            for own, node in nodes.items():
-                with suppress(psutil.NoSuchProcess):
-                    own.resume() if node.is_running() else own.kill()
+async def test_models_share_the_actors_and_a_node_that_dies_in_the_middle_of_a_job_changes_nothing(folder, cluster):
+    texts = {
+        ENGLISH.name: numbered(1200),
+        RERANKER.name: [pair_text("a question", text) for text in numbered(100)],
+        RETRIEVAL.name: numbered(100),
+        "hash": numbered(100),
+    }
+    models = {name: describe(Wanted(name, "ray", address=os.environ["RAY_ADDRESS"], centred=True)) for name in texts}
+    calm = {}
+    for name, model in models.items():
+        encoder = load_encoder(replace(model, encoder=model.runs_on), folder / "cache")
+        calm[name] = as_bytes(encoder.encode(texts[name]))
 
-        await semantics.embed(["start"])
-        await eventually(lambda: has(lambda status: len(status["workers"]) == 2))
-        actors = [psutil.Process(worker["pid"]) for worker in (await semantics.status())["workers"]]
-        nodes = {own: own.parent() for own in actors}
+    async def is_as_calm(name):
+        vectors = await embed(engine, models[name], texts[name])
+        assert vectors.tobytes() == calm[name]
+
+    async def has_two_actors():
+        status = await engine.status()
+        return len(status["workers"]) == 2 and status["workers"]
+
+    async def has_queue():
+        return (await engine.status())["queued"]
+
+    async with engine_in(folder, models[ENGLISH.name], disk_mb=0) as engine:
+        with pytest.raises(ModelError, match=r"cannot run .* on the node .* Its files of"):
+            await embed(engine, replace(models[RERANKER.name], digest="other"), ["start"])
+        actors = [psutil.Process(worker["pid"]) for worker in await eventually(has_two_actors)]
+        nodes = {process: process.parent() for process in actors}
         # Both hold their batches until the node is gone, however fast the CPU is.
-        for own in actors:
-            own.suspend()
+        for process in actors:
+            process.suspend()
         async with anyio.create_task_group() as group:
-            group.start_soon(kill_a_node)
-            assert (await semantics.embed(texts) == calm).all()
-        assert len((await semantics.status())["workers"]) == 1
+            for name in models:
+                group.start_soon(is_as_calm, name)
+            await eventually(has_queue)
+            await anyio.to_thread.run_sync(remove_second_node, cluster)
+            for process, node in nodes.items():
+                with suppress(psutil.NoSuchProcess):
+                    if node.is_running():
+                        process.resume()
+                    else:
+                        process.kill()
+        assert len((await engine.status())["workers"]) == 1
 
 
 def test_a_node_whose_vectors_would_differ_refuses(folder, monkeypatch):
     monkeypatch.setenv("MCP_SEMANTICS_CACHE_DIR", str(folder))
-    native, onnx = (describe(Wanted(DEFAULT_MODEL, "ray", precision, "auto")) for precision in ("auto", "float32"))
-    assert native.fingerprint == describe(Wanted(DEFAULT_MODEL)).fingerprint
+    native = describe(Wanted(ENGLISH.name, "ray", address="auto"))
+    onnx = describe(Wanted(ENGLISH.name, "ray", "float32", "auto"))
+    assert native.fingerprint == describe(Wanted(ENGLISH.name)).fingerprint
 
     def failure(model, release=VERSION):
-        return actor.Actor(asdict(model), release).ready()[0].get("error", "")
+        reply, _ = actor.Actor(release).encode(asdict(model), ["text"])
+        return reply.get("unfit", "")
 
     monkeypatch.setattr(actor, "cpu_features", lambda: {"another CPU"})
     assert failure(native) == ""
     assert "Its CPU or its onnx differs" in failure(onnx)
     assert "Its files of" in failure(replace(native, digest="other"))
     assert "Install the same one" in failure(native, "0.0.1")
+    assert "unfit" in actor.Actor("0.0.1").ready()[0]
 
 
 async def test_a_missing_extra_names_itself(folder, monkeypatch):

@@ -2,54 +2,109 @@
 
 import base64
 import json
+import select
 import threading
 import time
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from typing import NamedTuple
 
 import anyio
 import numpy as np
 import pytest
+from engines import inherited
 
 from mcp_local_semantics import AsyncSemantics, SemanticsError
 from mcp_local_semantics.workers.backends.hashed import Encoder
 from mcp_local_semantics.workers.remote import service, taker
-from rig import command, eventually, http_server, in_memory, keywords, numbered, over_stdio
+from mcp_local_semantics.workers.remote.identity import PROBE
+from rig import command, eventually, http_server, in_memory, keywords, numbered
 
 TEXTS = numbered(100)
 EXPECTED = Encoder().encode(TEXTS)
 
 
+class Failure(NamedTuple):
+    """An error reply. Without a body of its own, it quotes the key, as some services do."""
+
+    status: int
+    retry_after: float | str = 0
+    body: object = None
+
+
+def no_fault(texts, entries):
+    return entries
+
+
 class Mock(ThreadingHTTPServer):
-    """`fault` takes the texts and the sound entries of a batch, and gives entries or a status."""
+    """A service. `fault` takes the texts and the sound entries of a batch, and gives entries or a Failure."""
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Handler)
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
-        self.batches, self.keys, self.fault, self.roll = [], set(), lambda texts, data: data, 0
+        self.batches = []
+        self.keys = set()
+        self.fault = no_fault
         self.spares_nothing = False
+        """Whether the fault meets the probe too."""
+        self.roll = 0
+        self.model_name = "m"
+        self.load_seconds = 0
+        """As in Ollama, a model loads while a request waits, and not if its client leaves first."""
 
 
 class Handler(BaseHTTPRequestHandler):
     def do_POST(self):
-        mock, texts = self.server, json.loads(self.rfile.read(int(self.headers["Content-Length"])))["input"]
-        rows = np.roll(Encoder().encode(texts), mock.roll, axis=1)
-        outcome = [{"index": n, "embedding": row.tolist()} for n, row in enumerate(rows)]
+        mock = self.server
+        request = self.rfile.read(int(self.headers["Content-Length"]))
+        texts = json.loads(request)["input"]
+        has_left, _, _ = select.select([self.connection], [], [], mock.load_seconds)
+        if has_left:
+            return
+        mock.load_seconds = 0
         mock.keys.add(self.headers["Authorization"])
-        if texts != [service.PROBE] or mock.spares_nothing:
+        rows = np.roll(Encoder().encode(texts), mock.roll, axis=1)
+        outcome = [{"object": "embedding", "index": n, "embedding": row.tolist()} for n, row in enumerate(rows)]
+        if texts != [PROBE] or mock.spares_nothing:
             mock.batches.append(texts)
             outcome = mock.fault(texts, outcome)
-        status, wait = outcome if isinstance(outcome, tuple) else (200, 0)
-        body = json.dumps({"data": outcome, "model": "m"} if status == 200 else {"error": f"no, {mock.keys}"}).encode()
+        if isinstance(outcome, Failure):
+            self.reply(outcome.status, outcome.body or {"error": f"no, {mock.keys}"}, outcome.retry_after)
+        else:
+            self.reply(200, {"object": "list", "data": outcome, "model": mock.model_name})
+
+    def reply(self, status, body, retry_after=0):
+        encoded = json.dumps(body).encode()
         with suppress(OSError):
             self.send_response(status)
-            self.send_header("Retry-After", str(wait))
-            self.send_header("Content-Length", str(len(body)))
+            self.send_header("Retry-After", str(retry_after))
+            self.send_header("Content-Length", str(len(encoded)))
             self.end_headers()
-            self.wfile.write(body)
+            self.wfile.write(encoded)
 
     def log_message(self, *_):
         pass
+
+
+def as_gemini(texts, entries):
+    """Its replies are protocol buffers in JSON, which leave out a field that is 0."""
+    del entries[0]["index"]
+    return entries
+
+
+def tei_failure(message):
+    """Text Embeddings Inference's reply to any error of its back end."""
+    return Failure(424, body={"message": message, "code": 424, "type": "Backend"})
+
+
+def openai_failure(kind, code):
+    return Failure(429, body={"error": {"message": "Check your plan.", "type": kind, "param": None, "code": code}})
+
+
+OUT_OF_MEMORY = tei_failure('DriverError(CUDA_ERROR_OUT_OF_MEMORY, "out of memory")')
+WRONG_GEMINI_KEY = Failure(
+    400, body=[{"error": {"code": 400, "message": "Please pass a valid API key", "status": "INVALID_ARGUMENT"}}]
+)
 
 
 @pytest.fixture
@@ -71,12 +126,17 @@ async def embed(folder, mock, texts=TEXTS, **more):
 
 
 def changed(change):
-    return lambda texts, data: [own | {"embedding": change(own["embedding"])} for own in data]
+    return lambda texts, data: [entry | {"embedding": change(entry["embedding"])} for entry in data]
 
 
 async def test_full_batches_fly_together_and_each_text_is_sent_once(folder, mock):
     gate = threading.Barrier(4)
-    mock.fault = lambda texts, data: (gate.wait(30), data)[1]
+
+    def wait_for_all_four(texts, data):
+        gate.wait(30)
+        return data
+
+    mock.fault = wait_for_all_four
     async with in_memory(folder, **remote(mock)) as caller, anyio.create_task_group() as group:
         for _ in range(3):
             group.start_soon(caller.search, TEXTS[0], TEXTS)
@@ -90,7 +150,10 @@ HARMLESS = {
     "another order": lambda texts, data: data[::-1],
     "no unit length": changed(lambda row: [7 * value for value in row]),
     "base64": changed(lambda row: base64.b64encode(np.array(row, "<f4").tobytes()).decode()),
-    "smaller batches only": lambda texts, data: (413, 0) if len(texts) > 10 else data,
+    "no index 0, as Gemini": as_gemini,
+    "no index 0, in another order": lambda texts, data: as_gemini(texts, data)[::-1],
+    "no index at all": lambda texts, data: [{"embedding": entry["embedding"]} for entry in data],
+    "smaller batches only": lambda texts, data: Failure(413) if len(texts) > 10 else data,
 }
 
 
@@ -100,37 +163,123 @@ async def test_what_a_service_may_do(folder, mock, fault):
     assert await embed(folder, mock) == pytest.approx(EXPECTED, abs=1e-6)
 
 
-@pytest.mark.parametrize("status", [429, 500, 503, "timeout"])
-async def test_a_busy_service_is_waited_for_and_no_text_is_blamed(folder, mock, monkeypatch, status):
+BUSY = [Failure(429), Failure(500), Failure(503), OUT_OF_MEMORY, openai_failure("requests", "rate_limit_exceeded")]
+
+
+@pytest.mark.parametrize("failure", BUSY)
+async def test_a_busy_service_is_waited_for_and_no_text_is_blamed(folder, mock, monkeypatch, failure):
     monkeypatch.setattr(service, "PATIENCE_SECONDS", 60)
-    if status == "timeout":
-        monkeypatch.setattr(service, "TIMEOUT_SECONDS", 0.2)
-    times, answered = [], threading.Event()
+    monkeypatch.setattr(service, "_LONGEST_PAUSE_SECONDS", 0.01)
+    times = []
 
     def fault(texts, data):
         times.append(time.monotonic())
-        if len(times) > (1 if status == "timeout" else 3):
-            answered.set()
-            return data
-        return answered.wait(30) and data if status == "timeout" else (status, 0.3 if len(times) == 1 else 0)
+        if len(times) == 1:
+            return failure._replace(retry_after=0.1)
+        return failure if len(times) <= 3 else data
 
     mock.fault = fault
     assert (await embed(folder, mock, TEXTS[:1]) == EXPECTED[:1]).all()
-    assert status == "timeout" or times[1] - times[0] >= 0.3
+    assert times[1] - times[0] >= 0.1
+
+
+async def test_a_batch_that_gets_no_answer_is_sent_again(folder, mock, monkeypatch):
+    monkeypatch.setattr(service, "PATIENCE_SECONDS", 60)
+    monkeypatch.setattr(service, "TIMEOUT_SECONDS", 0.2)
+    sent_again = threading.Event()
+
+    def fault(texts, data):
+        if len(mock.batches) > 1:
+            sent_again.set()
+        sent_again.wait(30)
+        return data
+
+    mock.fault = fault
+    assert (await embed(folder, mock, TEXTS[:1]) == EXPECTED[:1]).all()
+    assert sent_again.is_set()
+
+
+async def test_a_slow_load_is_waited_for_at_the_start_and_after_a_pause_but_not_for_ever(folder, mock, monkeypatch):
+    monkeypatch.setattr(service, "TIMEOUT_SECONDS", 0.2)
+    monkeypatch.setattr(service, "_MAX_TIMEOUT_FACTOR", 1)
+    monkeypatch.setattr(taker, "_TRUSTED_SECONDS", 0)
+    monkeypatch.setattr(taker, "_IS_UP_SECONDS", 0.1)
+    async with AsyncSemantics(**keywords(folder, **remote(mock))) as semantics:
+        mock.load_seconds = 30
+        assert "may be loading its model" in (await semantics.status())["note"]
+        for number in range(2):
+            mock.load_seconds = 0.6
+            assert (await semantics.embed([TEXTS[number]]) == EXPECTED[number]).all()
+        monkeypatch.setattr(service, "LOAD_SECONDS", 0.1)
+        mock.load_seconds = 30
+        with pytest.raises(SemanticsError, match="gave no answer"):
+            await semantics.embed(TEXTS)
+
+
+async def test_a_batch_too_large_for_the_gpu_goes_in_halves(folder, mock, monkeypatch):
+    monkeypatch.setattr(service, "PATIENCE_SECONDS", 60)
+    monkeypatch.setattr(service, "_LONGEST_PAUSE_SECONDS", 0.01)
+    mock.fault = lambda texts, data: OUT_OF_MEMORY if len(texts) > 10 else data
+    assert (await embed(folder, mock, TEXTS[:32]) == EXPECTED[:32]).all()
+
+
+async def test_a_lasting_fault_of_the_back_end_is_not_blamed_on_the_models_name(folder, mock):
+    mock.fault = lambda texts, data: OUT_OF_MEMORY
+    with pytest.raises(SemanticsError, match=r"HTTP 424.*GPU lacks memory") as raised:
+        await embed(folder, mock, TEXTS[:1])
+    assert "MCP_SEMANTICS_MODEL" not in str(raised.value)
+
+
+REFUSALS = [
+    (openai_failure("insufficient_quota", "insufficient_quota"), "will not help: .* needs credit"),
+    (openai_failure("insufficient_quota", "project_spend_limit_exceeded"), "needs credit"),
+    (openai_failure("billing_not_active", "billing_not_active"), "needs credit"),
+    (tei_failure("Backend error: Model is not an embedding model"), "names an embedding model"),
+    (WRONG_GEMINI_KEY, "Set MCP_SEMANTICS_REMOTE_KEY"),
+    (Failure(404, body={"error": {"message": 'model "m" not found, try pulling it first'}}), "try pulling it"),
+    (Failure(429, "Fri, 01 Jan 2100 00:00:00 GMT"), "Call again later"),
+]
+
+
+@pytest.mark.parametrize(("failure", "advice"), REFUSALS)
+async def test_what_will_not_pass_is_asked_once_and_explained(folder, mock, monkeypatch, failure, advice):
+    monkeypatch.setattr(service, "PATIENCE_SECONDS", 60)
+    mock.fault = lambda texts, data: failure
+    with pytest.raises(SemanticsError, match=advice):
+        await embed(folder, mock, TEXTS[:5])
+    assert len(mock.batches) == 1
+
+
+PREFIXES = [
+    ({}, ["ask", "doc", "text"]),
+    ({"model": "nomic-embed-text:v1.5"}, ["search_query: ask", "search_document: doc", "clustering: text"]),
+    ({"model": "intfloat/multilingual-e5-large"}, ["query: ask", "passage: doc", "query: text"]),
+    ({"remote_query_prefix": "Q: ", "remote_document_prefix": "D:"}, ["Q: ask", "D:doc", "D:text"]),
+    ({"model": "nomic-embed-text", "remote_document_prefix": "none"}, ["search_query: ask", "doc", "text"]),
+]
+
+
+@pytest.mark.parametrize(("settings", "expected"), PREFIXES)
+async def test_prefixes(folder, mock, settings, expected):
+    async with AsyncSemantics(**keywords(folder, **remote(mock, **settings))) as semantics:
+        await semantics.search("ask", ["doc"])
+        await semantics.embed(["text"])
+    assert sorted(text for batch in mock.batches for text in batch) == sorted(expected)
 
 
 FATAL = {
     "31 vectors for 32 texts": lambda texts, data: data[1:] if len(data) == 32 else data,
-    "do not give their order": lambda texts, data: [own | {"index": 0} for own in data],
+    "do not give their order": lambda texts, data: [entry | {"index": 0} for entry in data],
     "width 383, not 384": changed(lambda row: [1, *row[2:]]),
     "uneven width": lambda texts, data: [data[0] | {"embedding": [1]}, *data[1:]],
     "not finite": changed(lambda row: [float("nan"), *row[1:]]),
     "zero or": changed(lambda row: [0] * len(row)),
     "not a list of indexed embeddings": lambda texts, data: "nonsense",
-    "HTTP 503.* Call again later": lambda texts, data: (503, 0),
-    "HTTP 429": lambda texts, data: (429, 3600),
-    "Set MCP_SEMANTICS_REMOTE_KEY": lambda texts, data: (401, 0),
-    "index 7 of `texts`": lambda texts, data: (400, 0) if TEXTS[7] in texts else data,
+    "HTTP 503.* Call again later": lambda texts, data: Failure(503),
+    "indices do not": lambda texts, data: [*as_gemini(texts, data)[:-1], {"embedding": data[-1]["embedding"]}],
+    "HTTP 429": lambda texts, data: Failure(429, 3600),
+    "Set MCP_SEMANTICS_REMOTE_KEY": lambda texts, data: Failure(401),
+    "index 7 of `texts`": lambda texts, data: Failure(400) if TEXTS[7] in texts else data,
 }
 
 
@@ -141,13 +290,13 @@ async def test_a_bad_reply_is_named_and_never_stored(folder, mock, cause):
         with pytest.raises(SemanticsError, match=cause) as raised:
             await semantics.embed(TEXTS[:32])
         assert "sesame" not in str(raised.value)
-        mock.fault = lambda texts, data: data
+        mock.fault = no_fault
         assert (await semantics.embed(TEXTS) == EXPECTED).all()
 
 
 async def test_one_failing_batch_costs_only_its_call_and_no_proxy_sees_loopback(folder, mock, monkeypatch):
     monkeypatch.setenv("ALL_PROXY", "unusable://")
-    mock.fault = lambda texts, data: (500, 0) if texts == ["poison"] else data
+    mock.fault = lambda texts, data: Failure(500) if texts == ["poison"] else data
     async with in_memory(folder, **remote(mock, workers=1)) as caller, anyio.create_task_group() as group:
         group.start_soon(lambda: caller.error("cluster_texts", texts=["poison"]))
         await eventually(lambda: mock.batches)
@@ -157,19 +306,20 @@ async def test_one_failing_batch_costs_only_its_call_and_no_proxy_sees_loopback(
 async def test_a_service_that_refuses_everything_is_blamed_and_no_text(folder, mock):
     async with AsyncSemantics(**keywords(folder, **remote(mock))) as semantics:
         await semantics.embed(TEXTS[:1])
-        mock.fault, mock.spares_nothing = lambda texts, data: (400, 0), True
+        mock.fault = lambda texts, data: Failure(400)
+        mock.spares_nothing = True
         with pytest.raises(SemanticsError, match=r"^The service at .* HTTP 400"):
             await semantics.embed(TEXTS)
 
 
 async def test_a_text_that_draws_a_500_is_parted_from_the_others_in_its_batch(folder, mock, monkeypatch):
     monkeypatch.setattr(service, "PATIENCE_SECONDS", 60)
-    mock.fault = lambda texts, data: (500, 0) if "poison" in texts else data
+    mock.fault = lambda texts, data: Failure(500) if "poison" in texts else data
     async with AsyncSemantics(**keywords(folder, **remote(mock))) as semantics, anyio.create_task_group() as group:
         group.start_soon(semantics.embed, ["poison", TEXTS[0]])
         await eventually(lambda: mock.batches)
         assert (await semantics.embed(TEXTS[:1]) == EXPECTED[:1]).all()
-        assert (await semantics.status())["model_there"]
+        assert (await semantics.status())["model_there"] == "m"
         group.cancel_scope.cancel()
 
 
@@ -189,6 +339,10 @@ async def test_services_and_models_never_share_vectors(folder, mock, monkeypatch
     monkeypatch.setattr(taker, "_TRUSTED_SECONDS", 0)
     async with AsyncSemantics(**keywords(folder, **remote(mock))) as semantics:
         await semantics.embed(TEXTS[:1])
+        mock.model_name = "renamed"
+        with pytest.raises(SemanticsError, match="now runs renamed, not m"):
+            await semantics.embed(TEXTS)
+        mock.model_name = "m"
         mock.roll = 1
         with pytest.raises(SemanticsError, match="other vectors than at the start"):
             await semantics.embed(TEXTS)
@@ -211,9 +365,9 @@ async def test_a_long_text_goes_in_parts_and_an_absent_service_is_named(folder, 
 @pytest.mark.slow
 async def test_our_own_server_as_the_service_through_the_shared_engine(folder, caller):
     (folder / "service").mkdir()
-    with http_server(folder / "service", token="sesame") as server:
+    with http_server(folder / "service", token="sesame", workers=1) as server, inherited(folder):
         server.url += "/v1"
-        async with over_stdio(folder, share=1, **remote(server)) as client:
+        async with in_memory(folder, share=1, **remote(server)) as client:
             assert await client.search("word3", TEXTS, k=20) == await caller.search("word3", TEXTS, k=20)
             assert (await client.status())["shared"]
         assert "Stopped 1 engine" in command(folder, "stop", **remote(server)).stdout

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from ...errors import ModelError
 from .. import backends
-from ..models.spec import Model, Wanted
+from ..models.spec import HASH_MODEL, Model, Wanted
 from .actor import peculiarity
 from .taker import Taker
 
@@ -13,13 +13,20 @@ __all__ = ["Taker", "describe"]
 
 
 def describe(wanted: Wanted, *, fetch: bool) -> Model | None:
-    """The nodes run the back end that `auto` takes here."""
+    """The model as the nodes are to run it: on the back end that `auto` takes here."""
     if importlib.util.find_spec("ray") is None:
         raise ModelError(
             "Ray is not installed. Install the extra here and on every node: "
             'pip install "mcp-local-semantics[ray]" (in a clone: pip install ".[ray]").'
         )
-    if not (model := backends.describe(replace(wanted, encoder="auto"), fetch=fetch)):
+    encoder = HASH_MODEL.encoder if wanted.name == HASH_MODEL.name else "auto"
+    local = backends.describe(replace(wanted, encoder=encoder), fetch=fetch)
+    if local is None:
         return None
-    own = model.encoder
-    return replace(model, encoder="ray", runs_on=own, address=wanted.address, peculiar_to=peculiarity(own))
+    return replace(
+        local,
+        encoder="ray",
+        runs_on=local.encoder,
+        address=wanted.address,
+        peculiar_to=peculiarity(local.encoder),
+    )

@@ -1,6 +1,6 @@
 """`ENCODER=remote`: any service that speaks the OpenAI embeddings API."""
 
-from .service import describe
+from .description import describe
 from .taker import Taker
 
 __all__ = ["Taker", "describe"]

@@ -1,95 +1,65 @@
-"""What a service's reply means. Nothing that comes back is trusted."""
+"""The vectors in a service's reply. Nothing that comes back is trusted."""
 
 import base64
-from contextlib import suppress
-from datetime import UTC, datetime
-from email.utils import parsedate_to_datetime
-from typing import Any
+from typing import Any, NamedTuple
 
 import httpx2
 import numpy as np
 
-_SET_MODEL = "Check that MCP_SEMANTICS_MODEL names an embedding model of that service"
-_ADVICE = {
-    401: "Set MCP_SEMANTICS_REMOTE_KEY to its key",
-    403: "Set MCP_SEMANTICS_REMOTE_KEY to a key that may use this model",
-    404: f"{_SET_MODEL}, and that MCP_SEMANTICS_REMOTE_URL is its base, which usually ends in /v1",
-    424: _SET_MODEL,
-}
-_ABOUT_THE_INPUT = (400, 413, 422)
-_PASSING = (408, 409, 425, 429)
+from .faults import PassingError
+
+_MALFORMED = (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError)
+_LARGEST_NUMBER = 1e30
+_UNIT_TOLERANCE = 1e-6
 
 
-class ServiceError(Exception):
-    """It goes on from "The service at ADDRESS"."""
-
-    advice = "Check MCP_SEMANTICS_REMOTE_URL and the service's log"
-
-
-class RefusedError(ServiceError):
-    """Asking again would not help."""
-
-    def __init__(self, cause: str, advice: str = "") -> None:
-        super().__init__(cause)
-        self.advice = advice or self.advice
+class Reply(NamedTuple):
+    vectors: np.ndarray
+    """Unit float32 rows, in the order of the texts."""
+    model_name: str
+    """The name that the service gives its model."""
 
 
-class InputRefusedError(ServiceError):
-    """The batch is too large for it, or one text is."""
-
-    advice = _SET_MODEL
-
-
-class PassingError(ServiceError):
-    """No text is to blame."""
-
-    def __init__(self, cause: str, *, wait: float = 0, is_load: bool = False) -> None:
-        super().__init__(cause)
-        self.wait, self.is_load = wait, is_load
-        self.advice = "Call again later; what is encoded is kept" if is_load else self.advice
-
-
-class FailedError(PassingError):
-    """Some services say this of a text that they cannot take."""
-
-
-def vectors_of(response: httpx2.Response, count: int, key: str) -> tuple[np.ndarray, str]:
-    """Unit rows in the order of the texts, and the name that the service gives its model."""
-    if (status := response.status_code) != 200:
-        said = " ".join((response.text[:2000].replace(key, "…") if key else response.text[:2000]).split())[:200]
-        cause = f"answers HTTP {status}: {said}" if said else f"answers HTTP {status}"
-        if status in _PASSING or status >= 500:
-            raise (FailedError if status == 500 else PassingError)(cause, wait=_asked_wait(response), is_load=True)
-        raise InputRefusedError(cause) if status in _ABOUT_THE_INPUT else RefusedError(cause, _ADVICE.get(status, ""))
+def read_reply(response: httpx2.Response, count: int) -> Reply:
+    """The successful reply to `count` texts. Raises PassingError if it is not sound."""
     try:
         body = response.json()
-        entries = sorted(body["data"], key=lambda entry: entry["index"])
-        rows = [_row(entry["embedding"]) for entry in entries]
-    except (ValueError, LookupError, TypeError, OverflowError, RecursionError):
+        rows = [_row(entry["embedding"]) for entry in body["data"]]
+        indices = _indices(body["data"])
+        is_an_order = sorted(indices) == list(range(count))
+    except _MALFORMED:
         raise PassingError("answers with something that is not a list of indexed embeddings") from None
     if len(rows) != count:
         raise PassingError(f"returned {len(rows)} vectors for {count} texts")
-    if [entry["index"] for entry in entries] != list(range(count)):
+    if not is_an_order:
         raise PassingError("returned vectors whose indices do not give their order")
-    if len({row.shape for row in rows}) > 1 or rows[0].ndim != 1:
+    shapes = {row.shape for row in rows}
+    if len(shapes) > 1 or rows[0].ndim != 1:
         raise PassingError("returned vectors of uneven width")
-    vectors = np.stack(rows)
-    norms = np.linalg.norm(vectors, axis=1, keepdims=True) if (abs(vectors) < 1e30).all() else np.zeros(1)
-    if not norms.all():
-        raise PassingError("returned a vector that is zero or not finite")
-    # A row that is already a unit keeps its bits.
-    return (vectors / np.where(abs(norms - 1) < 1e-6, 1, norms)).astype("<f4"), str(body.get("model"))
+    in_order = np.stack(rows)[np.argsort(indices)]
+    return Reply(_unit_rows(in_order), str(body.get("model")))
+
+
+def _indices(entries: list[dict[str, Any]]) -> list[int]:
+    """The text that each entry is for. A service that numbers no entry keeps their order."""
+    stated = [entry.get("index") for entry in entries]
+    if all(index is None for index in stated):
+        return list(range(len(entries)))
+    # Gemini leaves out a field that is 0.
+    return [index or 0 for index in stated]
 
 
 def _row(embedding: Any) -> np.ndarray:
-    own = np.frombuffer(base64.b64decode(embedding), "<f4") if isinstance(embedding, str) else embedding
-    return np.asarray(own, np.float64)
+    if isinstance(embedding, str):
+        embedding = np.frombuffer(base64.b64decode(embedding), "<f4")
+    return np.asarray(embedding, np.float64)
 
 
-def _asked_wait(response: httpx2.Response) -> float:
-    asked = response.headers.get("retry-after", "")
-    with suppress(ValueError):
-        return max(0.0, float(asked))
-    with suppress(ValueError, TypeError):
-        return (parsedate_to_datetime(asked) - datetime.now(UTC)).total_seconds()
-    return 0
+def _unit_rows(vectors: np.ndarray) -> np.ndarray:
+    is_finite = (abs(vectors) < _LARGEST_NUMBER).all()
+    if not is_finite or not np.linalg.norm(vectors, axis=1).all():
+        raise PassingError("returned a vector that is zero or not finite")
+    norms = np.linalg.norm(vectors, axis=1, keepdims=True)
+    # A row that is already a unit keeps its bits.
+    norms[abs(norms - 1) < _UNIT_TOLERANCE] = 1
+    return (vectors / norms).astype("<f4")

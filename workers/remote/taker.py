@@ -1,4 +1,4 @@
-"""Keep several batches in flight to a service."""
+"""Keeps several batches in flight to a service."""
 
 import itertools
 import logging
@@ -6,19 +6,18 @@ import math
 import time
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 import anyio
 
 from ..models.spec import Model
-from ..process import WorkerFault
-from ..taker import Work
-from .replies import FailedError, InputRefusedError, ServiceError
+from ..taker import Batch, Work, WorkerFault, WorkerStatus
+from .faults import FailedError, InputRefusedError, ServiceError
+from .identity import Identity
 from .service import Patience, Service
 
 # The service may be given another model at any time, also under steady traffic.
 _TRUSTED_SECONDS = 2.0
-_CHECK_SECONDS = 2.0
+_IS_UP_SECONDS = 2.0
 _TRIES_BEFORE_HALVING = 3
 
 logger = logging.getLogger(__name__)
@@ -28,67 +27,90 @@ class Taker:
     def __init__(self, model: Model, size: int, cache_dir: Path, idle_seconds: float) -> None:
         self._model = model
         self._size = size
-        self._checking = anyio.Lock()
-        self._checked = -math.inf
 
-    def describe(self) -> list[dict[str, Any]]:
+    def describe(self) -> list[WorkerStatus]:
         return []
 
     def warm_up(self) -> None:
-        """A connection costs too little."""
+        """Do nothing, since a connection costs little."""
 
     async def run(self, work: Work) -> None:
         service = Service(self._model, self._size)
+        sender = _Sender(service, Identity.from_digest(self._model.digest), work)
         async with service.client, anyio.create_task_group() as group:
             for _ in range(self._size):
-                group.start_soon(self._keep_sending, service, work)
+                group.start_soon(sender.keep_sending)
 
-    async def _keep_sending(self, service: Service, work: Work) -> None:
+
+class _Sender:
+    """Sends batches, and decides what follows a failure. Several tasks share it."""
+
+    def __init__(self, service: Service, identity: Identity, work: Work) -> None:
+        self._service = service
+        self._identity = identity
+        self._work = work
+        self._checking = anyio.Lock()
+        self._trusted_until = -math.inf
+
+    async def keep_sending(self) -> None:
         while True:
-            await work.wait_for_work()
+            await self._work.wait_for_work()
             # A full batch, since a request costs more than a text.
-            await self._deliver(service, work, work.take(1))
+            batch = self._work.take(idle_workers=1)
+            await self._see_through(batch)
 
-    async def _deliver(self, service: Service, work: Work, batch: list[str]) -> None:
+    async def _see_through(self, batch: Batch) -> None:
+        """Send a batch until it is finished, halved or given up."""
         patience = Patience()
         for tries in itertools.count(1):
             try:
-                await self._send(service, work, batch)
+                await self._send(batch)
+                return
             except ServiceError as error:
                 logger.info("the service failed a batch: %s", type(error).__name__)
-                may_be_a_text = isinstance(error, FailedError) and len(batch) > 1 and tries >= _TRIES_BEFORE_HALVING
-                if may_be_a_text and await _is_up(service):
-                    # So that the calls beside that text's are answered.
-                    work.retry(batch, WorkerFault(str(error), outside=True))
+                if await self._should_halve(batch, error, tries):
+                    self._work.retry(batch, WorkerFault(str(error), outside=True))
                     return
-                if await patience.waited_after(error) and work.is_wanted(batch):
-                    continue
-                if work.is_wanted(batch) and not await _is_up(service):
-                    # Every other batch would wait as long, for the same end.
-                    work.abort(service.explained(error))
-                work.give_up(batch, service.explained(error))
-            return
+                tries_again = await patience.waited_after(error) and self._work.is_wanted(batch)
+                if not tries_again:
+                    await self._give_up(batch, error)
+                    return
 
-    async def _send(self, service: Service, work: Work, batch: list[str]) -> None:
+    async def _should_halve(self, batch: Batch, error: ServiceError, tries: int) -> bool:
+        """Whether the batch itself seems to be the cause. Its other texts may then be answered in smaller ones."""
+        if not isinstance(error, FailedError) or len(batch.texts) == 1:
+            return False
+        return tries >= _TRIES_BEFORE_HALVING and await self._is_up()
+
+    async def _give_up(self, batch: Batch, error: ServiceError) -> None:
+        explained = self._service.explained(error)
+        if self._work.is_wanted(batch) and not await self._is_up():
+            # Every other batch would wait as long, for the same end.
+            self._work.abort(explained)
+        self._work.give_up(batch, explained)
+
+    async def _send(self, batch: Batch) -> None:
         async with self._checking:
-            if time.monotonic() > self._checked + _TRUSTED_SECONDS:
-                await service.check_identity()
-                self._checked = time.monotonic()
+            if time.monotonic() > self._trusted_until:
+                await self._check_identity()
+                self._trusted_until = time.monotonic() + _TRUSTED_SECONDS
         try:
-            vectors, name = await service.embed(batch)
+            reply = await self._service.embed(batch.texts)
         except InputRefusedError as error:
-            if len(batch) == 1:
-                # If it refuses this too, no text is to blame.
-                await service.check_identity()
-            hint = " (if it is too long, lower MCP_SEMANTICS_REMOTE_WINDOW)"
-            work.retry(batch, WorkerFault(f"the service {error}{hint}", survived=True))
+            if len(batch.texts) == 1:
+                # If it refuses the probe too, no text is to blame.
+                await self._check_identity()
+            cause = f"the service {error} (if it is too long, lower MCP_SEMANTICS_REMOTE_WINDOW)"
+            self._work.retry(batch, WorkerFault(cause, survived=True))
             return
-        service.check_shape(name, vectors.shape[1])
-        work.finish(batch, [vector.tobytes() for vector in vectors])
+        self._identity.check_reply(reply)
+        self._work.finish(batch, [vector.tobytes() for vector in reply.vectors])
 
+    async def _check_identity(self) -> None:
+        self._identity.check_probe(await self._service.probe())
 
-async def _is_up(service: Service) -> bool:
-    with anyio.move_on_after(_CHECK_SECONDS), suppress(ServiceError):
-        await service.check_identity()
-        return True
-    return False
+    async def _is_up(self) -> bool:
+        with anyio.move_on_after(_IS_UP_SECONDS), suppress(ServiceError):
+            await self._check_identity()
+            return True
+        return False
