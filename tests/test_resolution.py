@@ -11,7 +11,6 @@ from uv import find_uv_bin
 
 from rig import PROJECT
 
-WHEELS = ("--only-binary", ":all:")
 PYTHONS = ["3.11", "3.12", "3.13", "3.14", "3.15"]
 SYSTEMS = [
     "x86_64-manylinux_2_28",
@@ -22,36 +21,30 @@ SYSTEMS = [
 ]
 
 
-def compiled(*arguments):
-    line = [find_uv_bin(), "pip", "compile", "--quiet", "--no-header", "--no-annotate", *arguments]
-    return subprocess.run(line, capture_output=True, text=True, check=False)
+def compiled(requirements, *options):
+    line = [find_uv_bin(), "pip", "compile", "-", "--quiet", "--no-header", "--no-annotate", *options]
+    outcome = subprocess.run(line, input="\n".join(requirements), capture_output=True, text=True, check=False)
+    assert outcome.returncode == 0, (options, outcome.stderr)
+    return outcome.stdout.splitlines()
 
 
 def dependencies():
     return tomllib.loads((PROJECT / "pyproject.toml").read_text("utf-8"))["project"]["dependencies"]
 
 
-def resolved(*target):
-    """What an installer takes, which is the newest release even without a wheel, and what it takes from wheels."""
-    offline = (compiled(*target, "--offline"), compiled(*target, "--offline", *WHEELS))
-    if all(outcome.returncode == 0 for outcome in offline):
-        return offline
-    return compiled(*target), compiled(*target, *WHEELS)
-
-
 @pytest.mark.model
-def test_every_dependency_comes_from_a_wheel(tmp_path):
+def test_every_dependency_comes_from_a_wheel():
     zig = re.search('ZIG = "(.*)"', (PROJECT / "setup.py").read_text("utf-8"))[1]
-    wanted = tmp_path / "wanted.txt"
-    wanted.write_text("\n".join([*dependencies(), zig]))
-    # This refreshes uv's cache of the index, so that most of what follows needs no network.
-    compiled(wanted, "--universal", "--python-version", PYTHONS[0]).check_returncode()
+    # Dependencies are followed once, for all platforms. To follow them on each would download most of the wheels.
+    pins = compiled(dependencies(), "--universal", "--python-version", PYTHONS[0]) + compiled([zig], "--no-deps")
+    # An installer takes the newest release even if only an older one has a wheel, so that is the one to check.
+    # ONNX Runtime has nothing but wheels, so there an installer does go back.
+    pins = [pin.replace("onnxruntime==", "onnxruntime<=") for pin in pins]
 
     for python, system in itertools.product(PYTHONS, SYSTEMS):
-        chosen, from_wheels = resolved(wanted, "--python-version", python, "--python-platform", system)
-        assert from_wheels.returncode == 0, (python, system, from_wheels.stderr)
-        assert chosen.stdout == from_wheels.stdout, (python, system)
-        assert "stemmer==" in chosen.stdout
+        target = ["--python-version", python, "--python-platform", system]
+        wheels = compiled(pins, *target, "--only-binary", ":all:", "--no-deps", "--offline")
+        assert any("stemmer==" in pin for pin in wheels)
 
 
 @pytest.mark.parametrize(

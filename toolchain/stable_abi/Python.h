@@ -32,28 +32,28 @@ typedef struct {
 } Py_buffer;
 
 typedef struct {
-    const char *name;
-    PyObject *(*function)(PyObject *, PyObject *);
-    int flags;
-    const char *doc;
+    const char *ml_name;
+    PyObject *(*ml_meth)(PyObject *, PyObject *);
+    int ml_flags;
+    const char *ml_doc;
 } PyMethodDef;
 
-struct PyModuleDef {
+typedef struct PyModuleDef {
     struct {
         PyObject object;
         void *init;
         Py_ssize_t index;
         PyObject *copy;
-    } base;
-    const char *name;
-    const char *doc;
-    Py_ssize_t size;
-    PyMethodDef *methods;
-    void *slots;
-    void *traverse;
-    void *clear;
-    void *free;
-};
+    } m_base;
+    const char *m_name;
+    const char *m_doc;
+    Py_ssize_t m_size;
+    PyMethodDef *m_methods;
+    void *m_slots;
+    void *m_traverse;
+    void *m_clear;
+    void *m_free;
+} PyModuleDef;
 
 extern PyObject *PyExc_ValueError;
 
@@ -62,12 +62,14 @@ void PyBuffer_Release(Py_buffer *buffer);
 PyObject *PyBytes_FromStringAndSize(const char *bytes, Py_ssize_t size);
 PyObject *PyErr_Format(PyObject *kind, const char *format, ...);
 PyObject *PyErr_NoMemory(void);
+void PyErr_SetString(PyObject *kind, const char *message);
 int PyList_Append(PyObject *list, PyObject *element);
 PyObject *PyList_New(Py_ssize_t size);
+int PyList_SetItem(PyObject *list, Py_ssize_t index, PyObject *element);
 void *PyMem_Calloc(size_t count, size_t size);
 void PyMem_Free(void *memory);
 int PyModule_AddIntConstant(PyObject *module, const char *name, long value);
-PyObject *PyModule_Create2(struct PyModuleDef *definition, int abi_version);
+PyObject *PyModule_Create2(PyModuleDef *definition, int abi_version);
 PyObject *PyUnicode_FromString(const char *text);
 PyObject *Py_BuildValue(const char *format, ...);
 void Py_DecRef(PyObject *object);
@@ -79,6 +81,7 @@ void Py_DecRef(PyObject *object);
 #define PyModule_AddIntMacro(module, name) PyModule_AddIntConstant(module, #name, name)
 #define PyModule_Create(definition) PyModule_Create2(definition, 3)
 #define Py_CLEAR(object) (Py_DecRef(object), (object) = NULL)
+#define Py_DECREF(object) Py_DecRef(object)
 #define Py_RETURN_NONE return Py_BuildValue("")
 #define Py_XDECREF(object) Py_DecRef(object)
 
