@@ -1,8 +1,7 @@
-"""The command and the variables that start this very installation."""
+"""The entry for a host's settings: the command and the variables that start this very installation."""
 
 import json
 import os
-import shutil
 import sys
 import sysconfig
 from importlib.metadata import distributions
@@ -13,63 +12,134 @@ from typing import Any
 from ....errors import InputError
 from ....workers import VERSION
 from ....workers.addresses import without_secrets
+from ...files.programs import find_program
 from ...settings import PREFIX, SECRETS, Settings
 
 Entry = dict[str, Any]
+"""`command`, `args` and `env`, and whatever else the user or the host has put there."""
 
 _COMMAND = "local-semantics"
 _DISTRIBUTION = "mcp-local-semantics"
-_EXTRAS = {"parquet": "pyarrow", "ray": "ray", "torch": "sentence_transformers"}
-# Hosts pass a server few variables, and without these it would not find the model that was just fetched.
-_ALSO_KEPT = ("HF_HOME", "HF_HUB_CACHE", "RAY_ADDRESS")
-# uvx and pipx may ask their index at each start.
-_FOR_INSTALLERS = ("SSL_CERT_FILE", "PIP_CERT", "UV_NATIVE_TLS", "UV_SYSTEM_CERTS", "UV_CACHE_DIR")
+_MODULE_OF_EXTRA = {"parquet": "pyarrow", "ray": "ray", "torch": "sentence_transformers"}
+
+# Hosts pass a server few variables. Without these it would use other folders than the command line does.
+_FOLDER_VARIABLES = ("XDG_CACHE_HOME", "HF_HOME", "HF_HUB_CACHE", "HUGGINGFACE_HUB_CACHE")
+# Without these it could not fetch a further model, or reach its cluster.
+_NETWORK_VARIABLES = ("HF_ENDPOINT", "SSL_CERT_FILE", "RAY_ADDRESS")
+# uvx and pipx may look for their Python, and ask their index, at each start.
+_RUNNER_VARIABLES = (
+    "PIP_CERT",
+    "UV_CACHE_DIR",
+    "UV_NATIVE_TLS",
+    "UV_PYTHON_INSTALL_DIR",
+    "UV_SYSTEM_CERTS",
+    "XDG_DATA_HOME",
+)
 
 
 def new_entry(roots: list[str]) -> Entry:
-    """With the settings that are in force now. No secret is written."""
-    if missing := [root for root in roots if not os.path.isdir(os.path.expanduser(root)) or os.pathsep in root[2:]]:
-        raise InputError(f"--root {missing[0]} is not a folder, or has '{os.pathsep}' in its name. Give another.")
-    settings = Settings.load(**({"roots": roots} if roots else {}))
+    """An entry with the settings that are in force now. It holds no secret."""
+    for root in roots:
+        _check_root(root)
+    settings = Settings.load(roots=roots) if roots else Settings.load()
+    variables = _variables_of(settings)
+    variables |= _inherited(_FOLDER_VARIABLES + _NETWORK_VARIABLES)
+
+    line = _line_through_runner()
+    if line:
+        variables |= _inherited(_RUNNER_VARIABLES)
+    else:
+        line = _direct_line()
+
+    entry: Entry = {"command": line[0], "args": line[1:]}
+    if variables:
+        entry["env"] = variables
+    return entry
+
+
+def _check_root(root: str) -> None:
+    is_folder = os.path.isdir(os.path.expanduser(root))
+    if not is_folder or os.pathsep in root:
+        raise InputError(f"--root {root} is not a folder, or has '{os.pathsep}' in its name. Give another.")
+
+
+def _variables_of(settings: Settings) -> dict[str, str]:
     if without_secrets(settings.remote_url) != settings.remote_url:
         raise InputError(
             f"{PREFIX}REMOTE_URL may hold a secret, and none is written. Put the key in {PREFIX}REMOTE_KEY."
         )
-    given = {name: getattr(settings, name) for name in sorted(settings.model_fields_set - set(SECRETS))}
-    env = {PREFIX + name.upper(): _as_variable(name, value) for name, value in given.items()}
-    command, *args = _command_line()
-    kept = _ALSO_KEPT + _FOR_INSTALLERS * ("run" in args)
-    env |= {name: os.environ[name] for name in kept if os.environ.get(name)}
-    return {"command": command, "args": args} | ({"env": env} if env else {})
+    names = sorted(settings.model_fields_set.difference(SECRETS))
+    return {PREFIX + name.upper(): _as_variable(settings, name) for name in names}
 
 
-def _as_variable(name: str, value: Any) -> str:
-    if isinstance(value, tuple):
-        return (os.pathsep if name == "roots" else ",").join(map(str, value))
-    # A path is made absolute, since the host starts the server in another folder.
-    return str(value) if name in ("model", "cache_dir") else os.environ.get(PREFIX + name.upper(), str(value)).strip()
+def _as_variable(settings: Settings, name: str) -> str:
+    value = getattr(settings, name)
+    # The settings have made paths absolute, as they must be: the host starts the server in another folder.
+    if name == "roots":
+        return os.pathsep.join(map(str, value))
+    if name in ("model", "cache_dir"):
+        return str(value)
+    return os.environ.get(PREFIX + name.upper(), str(value))
 
 
-def _command_line() -> list[str]:
-    """By full paths, since hosts seldom have the shell's PATH."""
-    parts = Path(sys.prefix).parts
-    # uvx and `pipx run` may remove this environment, so the host must have them make it again.
-    if any(part.startswith("archive-v") for part in parts) and (uv := os.environ.get("UV") or shutil.which("uv")):
-        return [uv, "tool", "run", "--from", _source(), _COMMAND, "serve"]
-    if "pipx" in parts and "venvs" not in parts and (pipx := shutil.which("pipx")):
-        return [pipx, "run", "--spec", _source(), _COMMAND, "serve"]
-    if script := shutil.which(_COMMAND, path=sysconfig.get_path("scripts")):
+def _inherited(names: tuple[str, ...]) -> dict[str, str]:
+    """Those of the variables that are set here, except for an address with a password in it."""
+    variables: dict[str, str] = {}
+    for name in names:
+        value = os.environ.get(name, "")
+        has_secret = value.startswith("http") and without_secrets(value) != value
+        if value and not has_secret:
+            variables[name] = value
+    return variables
+
+
+def _direct_line() -> list[str]:
+    """The command by its full path, since hosts seldom have the shell's PATH."""
+    script = find_program(_COMMAND, [sysconfig.get_path("scripts")])
+    if script:
         return [script, "serve"]
     return [sys.executable, "-P", "-m", "mcp_local_semantics.server"]
 
 
-def _source() -> str:
-    """Where this installation came from, as its installer recorded it."""
-    # A checkout on the import path has a second record, without an origin.
-    records = (own.read_text("direct_url.json") for own in distributions(name=_DISTRIBUTION))
-    origin = json.loads(next(filter(None, records), "{}"))
-    extras = ",".join(extra for extra, module in _EXTRAS.items() if find_spec(module))
-    name = f"{_DISTRIBUTION}[{extras}]" if extras else _DISTRIBUTION
-    if vcs := origin.get("vcs_info"):
-        return f"{name} @ {vcs['vcs']}+{origin['url']}@{vcs['commit_id']}"
-    return f"{name} @ {origin['url']}" if origin else f"{name}=={VERSION}"
+def _line_through_runner() -> list[str] | None:
+    """The command under uvx or `pipx run`, which may remove this environment and must then make it again.
+
+    It names this Python, since the runner would otherwise take the newest that it finds under the host.
+    """
+    folders = Path(sys.prefix).parts
+    if any(folder.startswith("archive-v") for folder in folders):
+        uv = os.environ.get("UV") or find_program("uv")
+        version = sysconfig.get_python_version()
+        if uv:
+            return [uv, "tool", "run", "--from", _requirement(), "--python", version, _COMMAND, "serve"]
+    if "pipx" in folders and "venvs" not in folders:
+        pipx = find_program("pipx")
+        python = getattr(sys, "_base_executable", sys.executable)
+        if pipx:
+            return [pipx, "run", "--spec", _requirement(), "--python", python, _COMMAND, "serve"]
+    return None
+
+
+def _requirement() -> str:
+    """What to install to get this installation again."""
+    extras = [extra for extra, module in _MODULE_OF_EXTRA.items() if find_spec(module)]
+    name = _DISTRIBUTION
+    if extras:
+        name += f"[{','.join(extras)}]"
+    origin = _origin()
+    if origin is None:
+        return f"{name}=={VERSION}"
+    repository = origin.get("vcs_info")
+    if repository:
+        return f"{name} @ {repository['vcs']}+{origin['url']}@{repository['commit_id']}"
+    return f"{name} @ {origin['url']}"
+
+
+def _origin() -> dict[str, Any] | None:
+    """Where the installer recorded that it came from. None for an index."""
+    # A checkout on the import path is a second distribution, without an origin.
+    for distribution in distributions(name=_DISTRIBUTION):
+        recorded = distribution.read_text("direct_url.json")
+        if recorded:
+            return json.loads(recorded)
+    return None

@@ -1,147 +1,156 @@
-"""Where each host keeps its servers, and its own commands for them."""
+"""The hosts that `install` knows: where each reads its servers from, and its own command for them."""
 
 import json
 import os
-import shutil
-import subprocess
 import sys
-from collections.abc import Callable
-from dataclasses import dataclass
 from pathlib import Path
 
-from platformdirs import user_config_path
-
-from ....errors import SemanticsError
-from ...wording import excerpt
+from ...files.programs import find_program
 from .entry import Entry
-from .file import SettingsFile
+from .host import NAME, Host, HostCommand
 
-NAME = "local-semantics"
-_COMMAND_SECONDS = 90
-
-
-@dataclass(frozen=True)
-class Host:
-    file: Path
-    section: str = "mcpServers"
-    program: str = ""
-    adding: Callable[[Entry], list[str]] | None = None
-    removing: tuple[str, ...] = ()
-    is_typed: bool = False
-    needs_root: bool = False
-    fills_in_variables: bool = False
-    """Its command writes the value of each $VARIABLE back into the file, secrets too."""
-
-    def add(self, new: Entry) -> tuple[Entry, bool]:
-        """The entry as it now stands, and whether that was a change. What the user added to it stays."""
-        file = SettingsFile(self.file, self.section, NAME)
-        old = file.entry()
-        if old and old.keys() & {"url", "httpUrl", "serverUrl"}:
-            raise SemanticsError(
-                f"{self.file} already has {NAME} as a server at a URL, so it was left alone. "
-                "To run a local one in its place, `uninstall` it first."
-            )
-        entry = self._typed(old or {}) | new
-        if old and isinstance(old.get("env"), dict):
-            entry["env"] = old["env"] | new.get("env", {})
-        if entry == old:
-            return entry, False
-        if not (old is None and self.adding and self._run(file, self.adding(entry))):
-            file.write(entry)
-        return entry, True
-
-    def remove(self) -> bool:
-        file = SettingsFile(self.file, self.section, NAME)
-        if file.entry() is None:
-            return False
-        if not (self.removing and self._run(file, list(self.removing))):
-            file.write(None)
-        return True
-
-    def printed(self, entry: Entry) -> str:
-        return SettingsFile(self.file, self.section, NAME).alone(self._typed(entry))
-
-    def _typed(self, entry: Entry) -> Entry:
-        return entry | {"type": "stdio"} if self.is_typed else entry
-
-    def _run(self, file: SettingsFile, arguments: list[str]) -> bool:
-        """False if the file is to be edited instead."""
-        program = shutil.which(self.program)
-        # The hosts' commands drop some comments, and cmd.exe would read a batch file's arguments as its own syntax.
-        if not program or file.has_comments() or program.lower().endswith((".cmd", ".bat")):
-            return False
-        if self.fills_in_variables and file.has_variables():
-            return False
-        try:
-            outcome = subprocess.run(
-                [program, *arguments], stdin=subprocess.DEVNULL, capture_output=True, timeout=_COMMAND_SECONDS
-            )
-            said = (outcome.stderr or outcome.stdout).decode(errors="replace").strip() if outcome.returncode else None
-        except (OSError, subprocess.TimeoutExpired) as error:
-            said = type(error).__name__
-        if said is not None:
-            raise SemanticsError(
-                f"`{self.program} {arguments[0]}` failed: {excerpt(said, 300)} Mend that, or edit {self.file} by hand; "
-                "--print shows the entry."
-            )
-        return True
+_FOR_THE_USER = ("--scope", "user")
+_DESKTOP_FILE = "claude_desktop_config.json"
+_DESKTOP_CHECK = f"Check that Settings > Developer lists {NAME}."
+_CURSOR_CHECK = f"Check that its MCP settings list {NAME}, and if not, add it there."
+_VSCODE_CHECK = f'Check that "MCP: List Servers" shows {NAME}, and if not, add it with "MCP: Add Server".'
 
 
 def host_named(name: str) -> Host:
-    home = Path.home()
-    # On macOS platformdirs follows XDG_CONFIG_HOME, and the hosts do not.
-    apps = home / "Library/Application Support" if sys.platform == "darwin" else user_config_path(roaming=True)
-
-    def folder(variable: str, default: Path) -> Path:
-        return Path(os.environ.get(variable) or default)
-
-    user = ("--scope", "user")
-    return {
-        "claude-code": Host(
-            folder("CLAUDE_CONFIG_DIR", home) / ".claude.json",
-            program="claude",
-            adding=lambda entry: ["mcp", "add", *user, NAME, *_variables(entry), "--", *_line(entry)],
-            removing=("mcp", "remove", *user, NAME),
-            is_typed=True,
-        ),
-        "claude-desktop": Host(apps / "Claude" / "claude_desktop_config.json", needs_root=True),
-        "codex": Host(
-            folder("CODEX_HOME", home / ".codex") / "config.toml",
-            "mcp_servers",
-            "codex",
-            lambda entry: ["mcp", "add", NAME, *_variables(entry), "--", *_line(entry)],
-            ("mcp", "remove", NAME),
-        ),
-        "cursor": Host(home / ".cursor" / "mcp.json", is_typed=True),
-        "gemini": Host(
-            folder("GEMINI_CLI_HOME", home) / ".gemini" / "settings.json",
-            program="gemini",
-            adding=lambda entry: [
-                "mcp",
-                "add",
-                *user,
-                NAME,
-                entry["command"],
-                *_variables(entry),
-                "--",
-                *entry["args"],
-            ],
-            removing=("mcp", "remove", *user, NAME),
-            fills_in_variables=True,
-        ),
-        "vscode": Host(
-            apps / "Code" / "User" / "mcp.json",
-            "servers",
-            "code",
-            lambda entry: ["--add-mcp", json.dumps({"name": NAME} | entry)],
-            is_typed=True,
-        ),
-    }[name]
+    hosts = {
+        "claude-code": _claude_code,
+        "claude-desktop": _claude_desktop,
+        "codex": _codex,
+        "cursor": _cursor,
+        "gemini": _gemini,
+        "vscode": _vscode,
+    }
+    return hosts[name]()
 
 
-def _line(entry: Entry) -> list[str]:
-    return [entry["command"], *entry["args"]]
+def _claude_code() -> Host:
+    def adding(entry: Entry) -> list[str]:
+        return ["mcp", "add", *_FOR_THE_USER, NAME, *_env_options(entry), "--", entry["command"], *entry["args"]]
+
+    file = _folder("CLAUDE_CONFIG_DIR", Path.home()) / ".claude.json"
+    state = _folder("CLAUDE_CONFIG_DIR", Path.home() / ".claude")
+    return Host(
+        "Claude Code",
+        file,
+        _doubt_if_absent("claude", state, file, f"Check that `claude mcp list` shows {NAME}."),
+        command=HostCommand("claude", adding, ("mcp", "remove", *_FOR_THE_USER, NAME)),
+        is_typed=True,
+    )
 
 
-def _variables(entry: Entry) -> list[str]:
-    return [part for name, value in entry.get("env", {}).items() for part in ("--env", f"{name}={value}")]
+def _codex() -> Host:
+    def adding(entry: Entry) -> list[str]:
+        return ["mcp", "add", NAME, *_env_options(entry), "--", entry["command"], *entry["args"]]
+
+    file = _folder("CODEX_HOME", Path.home() / ".codex") / "config.toml"
+    return Host(
+        "Codex",
+        file,
+        _doubt_if_absent("codex", file.parent, file, f"Check that `codex mcp list` shows {NAME}."),
+        section="mcp_servers",
+        command=HostCommand("codex", adding, ("mcp", "remove", NAME)),
+    )
+
+
+def _gemini() -> Host:
+    def adding(entry: Entry) -> list[str]:
+        return ["mcp", "add", *_FOR_THE_USER, NAME, entry["command"], *_env_options(entry), "--", *entry["args"]]
+
+    file = _folder("GEMINI_CLI_HOME", Path.home()) / ".gemini" / "settings.json"
+    return Host(
+        "Gemini CLI",
+        file,
+        _doubt_if_absent("gemini", file.parent, file, f"Check that `gemini mcp list` shows {NAME}."),
+        command=HostCommand("gemini", adding, ("mcp", "remove", *_FOR_THE_USER, NAME), fills_in_variables=True),
+    )
+
+
+def _cursor() -> Host:
+    file = Path.home() / ".cursor" / "mcp.json"
+    doubt = _doubt_if_remote(_CURSOR_CHECK) or _doubt_if_absent("cursor", file.parent, file, _CURSOR_CHECK)
+    return Host("Cursor", file, doubt, is_typed=True)
+
+
+def _vscode() -> Host:
+    def adding(entry: Entry) -> list[str]:
+        return ["--add-mcp", json.dumps({"name": NAME} | entry)]
+
+    file = _settings_folder() / "Code" / "User" / "mcp.json"
+    # In a remote window `code` ignores --add-mcp, or passes it to the other computer, and ends well either way.
+    remote_doubt = _doubt_if_remote(_VSCODE_CHECK)
+    if remote_doubt:
+        remote_file = _folder("VSCODE_AGENT_FOLDER", Path.home() / ".vscode-server") / "data" / "User" / "mcp.json"
+        return Host("VS Code", remote_file, remote_doubt, section="servers", other_files=(file,), is_typed=True)
+
+    doubt = _doubt_if_absent("code", file.parent, file, _VSCODE_CHECK)
+    if any(file.parent.glob("profiles/*/mcp.json")):
+        doubt = f"The file is the default profile's, and another profile has its own. {_VSCODE_CHECK}"
+    return Host("VS Code", file, doubt, section="servers", command=HostCommand("code", adding), is_typed=True)
+
+
+def _claude_desktop() -> Host:
+    plain_file = _settings_folder() / "Claude" / _DESKTOP_FILE
+    packaged_files = _packaged_desktop_files()
+    candidates = [*packaged_files, plain_file]
+    # Windows shows the packaged app its private copy if there is one, and else the plain file.
+    file = next((candidate for candidate in candidates if candidate.exists()), candidates[0])
+    if len(packaged_files) > 1:
+        doubt = f"Several copies of the app are installed, each with its own settings. {_DESKTOP_CHECK}"
+    elif not packaged_files:
+        doubt = _doubt_if_absent("claude-desktop", file.parent, file, _DESKTOP_CHECK)
+    elif file == plain_file:
+        doubt = f"The packaged app may keep to {packaged_files[0]}. {_DESKTOP_CHECK}"
+    else:
+        doubt = ""
+    candidates.remove(file)
+    return Host("Claude Desktop", file, doubt, other_files=tuple(candidates), needs_root=True)
+
+
+def _packaged_desktop_files() -> list[Path]:
+    """The settings file of each copy of Claude Desktop that Windows has installed as a package."""
+    if sys.platform != "win32":
+        return []
+    packages = _folder("LOCALAPPDATA", Path.home() / "AppData" / "Local") / "Packages"
+    copies = sorted(packages.glob("Claude_*"))
+    return [copy / "LocalCache" / "Roaming" / "Claude" / _DESKTOP_FILE for copy in copies]
+
+
+def _doubt_if_absent(program: str, folder: Path, file: Path, check: str) -> str:
+    """A doubt, unless the host's program is on PATH or its folder holds more than the file that we write."""
+    has_run = any(path != file for path in folder.glob("*"))
+    if has_run or find_program(program):
+        return ""
+    return f"There is no sign that it is installed for this user on this computer. {check}"
+
+
+def _doubt_if_remote(check: str) -> str:
+    """A doubt if an editor's window is likely on another computer, or outside this container or WSL."""
+    signs = ("VSCODE_IPC_HOOK_CLI", "SSH_CONNECTION", "WSL_DISTRO_NAME", "REMOTE_CONTAINERS", "CODESPACES")
+    if any(os.environ.get(name) for name in signs):
+        return f"This terminal is in SSH, WSL or a container, and the editor runs outside it. {check}"
+    return ""
+
+
+def _settings_folder() -> Path:
+    """Where desktop apps keep their settings."""
+    if sys.platform == "win32":
+        return _folder("APPDATA", Path.home() / "AppData" / "Roaming")
+    if sys.platform == "darwin":
+        return Path.home() / "Library" / "Application Support"
+    return _folder("XDG_CONFIG_HOME", Path.home() / ".config")
+
+
+def _folder(variable: str, default: Path) -> Path:
+    return Path(os.environ.get(variable) or default)
+
+
+def _env_options(entry: Entry) -> list[str]:
+    options: list[str] = []
+    for name, value in entry.get("env", {}).items():
+        options += ["--env", f"{name}={value}"]
+    return options

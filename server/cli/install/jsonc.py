@@ -1,24 +1,31 @@
-"""Edit JSON with comments and trailing commas in place, so that the user's layout and comments stay."""
+"""Edit JSON with comments and trailing commas in place, so that the user's layout and comments stay.
+
+An object is named by `opening`, the position of its opening brace in the text.
+"""
 
 import json
 import re
 from typing import Any, NamedTuple
 
+# Each pattern passes over strings, and has what it looks for in its first group.
 _STRING = r'"(?:[^"\\]|\\.)*"'
 _COMMENT = re.compile(rf"{_STRING}|(//[^\n]*|/\*.*?\*/)", re.DOTALL)
 _LAST_COMMA = re.compile(rf"{_STRING}|(,)(?=\s*[\]}}])")
 _GAP = re.compile(r"[\s,:]*")
 _INDENT = "  "
+_NEW_SECTION = "{\n" + _INDENT + "}"
 
 
 class _Member(NamedTuple):
+    """The positions of one `"name": value` in the text."""
+
     start: int
-    value: int
+    value_start: int
     end: int
 
 
 def loads(text: str) -> Any:
-    return json.loads(_plain(text))
+    return json.loads(_strict(text))
 
 
 def has_comments(text: str) -> bool:
@@ -27,71 +34,98 @@ def has_comments(text: str) -> bool:
 
 def with_entry(text: str, section: str, name: str, entry: Any) -> str:
     """Set `section.name`, or with None remove it. Removing takes out just what adding put in."""
-    top = _plain(text).index("{")
-    if not (own := _members(text, top).get(section)):
-        return _inserted(text, top, section, f"{{\n{2 * _INDENT}{json.dumps(name)}: {_dumps(entry, 2)}\n{_INDENT}}}", 1)
+    top = _strict(text).index("{")
+    if section not in _members(text, top):
+        text = _inserted(text, top, section, _NEW_SECTION, depth=1)
+    opening = _members(text, top)[section].value_start
     if entry is not None:
-        return _set(text, own.value, name, entry, 2)
-    text = _removed(text, own.value, name)
-    was_ours = text.startswith(f"{{\n{_INDENT}}}", own.value)
-    return _removed(text, top, section) if was_ours else text
-
-
-def _set(text: str, opening: int, name: str, value: Any, depth: int) -> str:
-    if not (old := _members(text, opening).get(name)):
-        return _inserted(text, opening, name, _dumps(value, depth), depth)
-    before = loads(text[old.value : old.end])
-    if not (isinstance(before, dict) and isinstance(value, dict)):
-        return text if before == value else text[: old.value] + _dumps(value, depth) + text[old.end :]
-    for key, own in value.items():
-        text = _set(text, old.value, key, own, depth + 1)
+        return _with_member(text, opening, name, entry, depth=2)
+    text = _removed(text, opening, name)
+    if text.startswith(_NEW_SECTION, opening):
+        return _removed(text, top, section)
     return text
 
 
+def _with_member(text: str, opening: int, name: str, value: Any, depth: int) -> str:
+    """Set one member. An object is changed member by member, which keeps the comments in it."""
+    member = _members(text, opening).get(name)
+    if member is None:
+        return _inserted(text, opening, name, _dumps(value, depth), depth)
+    old_value = loads(text[member.value_start : member.end])
+    if old_value == value:
+        return text
+    if isinstance(old_value, dict) and isinstance(value, dict):
+        for inner_name, inner_value in value.items():
+            text = _with_member(text, member.value_start, inner_name, inner_value, depth + 1)
+        return text
+    return text[: member.value_start] + _dumps(value, depth) + text[member.end :]
+
+
 def _inserted(text: str, opening: int, name: str, value: str, depth: int) -> str:
-    """As the first member, where no comma of the user's need change."""
-    member = f"\n{depth * _INDENT}{json.dumps(name)}: {value}{',' * bool(_members(text, opening))}"
-    return text[: opening + 1] + member + text[opening + 1 :]
+    """Add a member. It goes first, where none of the user's commas need change."""
+    member = f"\n{depth * _INDENT}{json.dumps(name)}: {value}"
+    if _members(text, opening):
+        member += ","
+    inside = opening + 1
+    return text[:inside] + member + text[inside:]
 
 
 def _removed(text: str, opening: int, name: str) -> str:
-    own, bare = _members(text, opening)[name], _blanked(_COMMENT, text)
-    following, preceding = len(bare) - len(bare[own.end :].lstrip()), len(bare[: own.start].rstrip()) - 1
-    start = len(text[: own.start].rstrip(" \t").removesuffix("\n"))
-    # What follows on its line must not move up into a comment.
-    if has_comments(text[preceding + 1 : start]) and not text[own.end :].lstrip(", \t").startswith("\n"):
-        start = own.start
+    """Take a member out, with one of the commas beside it."""
+    member = _members(text, opening)[name]
+    bare = _blanked(_COMMENT, text)
+    preceding = len(bare[: member.start].rstrip()) - 1
+    following = len(bare) - len(bare[member.end :].lstrip())
+
+    # The line break and the indent before it go too, unless the rest of its line would then move up into a comment.
+    start = len(text[: member.start].rstrip(" \t").removesuffix("\n"))
+    follows_comment = has_comments(text[preceding + 1 : start])
+    ends_its_line = text[member.end :].lstrip(", \t").startswith("\n")
+    if follows_comment and not ends_its_line:
+        start = member.start
+
     if bare[following] == ",":
-        return text[:start] + text[own.end : following] + text[following + 1 :]
+        return text[:start] + text[member.end : following] + text[following + 1 :]
     if bare[preceding] == ",":
-        return text[:preceding] + text[preceding + 1 : start] + text[own.end :]
-    return text[:start] + text[own.end :]
+        return text[:preceding] + text[preceding + 1 : start] + text[member.end :]
+    return text[:start] + text[member.end :]
 
 
 def _members(text: str, opening: int) -> dict[str, _Member]:
-    plain, decode, members = _plain(text), json.JSONDecoder().raw_decode, dict[str, _Member]()
-    start = _after_gap(plain, opening + 1)
-    while plain[start] != "}":
-        name, end = decode(plain, start)
-        value = _after_gap(plain, end)
-        members[name] = _Member(start, value, decode(plain, value)[1])
-        start = _after_gap(plain, members[name].end)
+    strict = _strict(text)
+    decoder = json.JSONDecoder()
+    members: dict[str, _Member] = {}
+    start = _after_gap(strict, opening + 1)
+    while strict[start] != "}":
+        name, name_end = decoder.raw_decode(strict, start)
+        value_start = _after_gap(strict, name_end)
+        _, end = decoder.raw_decode(strict, value_start)
+        members[name] = _Member(start, value_start, end)
+        start = _after_gap(strict, end)
     return members
 
 
-def _after_gap(plain: str, start: int) -> int:
-    gap = _GAP.match(plain, start)
+def _after_gap(strict: str, start: int) -> int:
+    gap = _GAP.match(strict, start)
     return gap.end() if gap else start
 
 
-def _plain(text: str) -> str:
-    """Strict JSON with everything in the same place."""
+def _strict(text: str) -> str:
+    """The text as strict JSON, with everything in the same place."""
     return _blanked(_LAST_COMMA, _blanked(_COMMENT, text))
 
 
 def _blanked(pattern: re.Pattern[str], text: str) -> str:
-    return pattern.sub(lambda found: re.sub(".", " ", found[0]) if found[1] else found[0], text)
+    """The text with spaces in place of the pattern's first group."""
+
+    def blank(match: re.Match[str]) -> str:
+        if match[1]:
+            return re.sub(".", " ", match[0])
+        return match[0]
+
+    return pattern.sub(blank, text)
 
 
 def _dumps(value: Any, depth: int) -> str:
-    return json.dumps(value, indent=_INDENT, ensure_ascii=False).replace("\n", "\n" + depth * _INDENT)
+    text = json.dumps(value, indent=_INDENT, ensure_ascii=False)
+    return text.replace("\n", "\n" + depth * _INDENT)

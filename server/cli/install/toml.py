@@ -12,40 +12,57 @@ def with_entry(text: str, section: str, name: str, entry: dict[str, Any] | None)
     settings: Any = tomlkit.parse(text)
     servers = settings.get(section, {})
     if entry is None:
-        if (shorter := _without_tables(text, section, name)) != text:
+        shorter = _without_tables(text, section, name)
+        if shorter != text:
             return shorter
         del servers[name]
     elif name in servers:
-        for key, value in entry.items():
-            if isinstance(value, dict) and key in servers[name]:
-                servers[name][key].update({k: v for k, v in value.items() if servers[name][key].get(k) != v})
-            elif servers[name].get(key) != value:
-                servers[name][key] = _inline(value)
+        _update(servers[name], entry)
     elif isinstance(servers, InlineTable):
         servers[name] = _inline(entry)
     else:
-        return text.removesuffix("\n") + "\n\n" * bool(text) + tomlkit.dumps({section: {name: entry}})
+        return _appended(text, tomlkit.dumps({section: {name: entry}}))
     return tomlkit.dumps(settings)
 
 
+def _update(table: Any, values: dict[str, Any]) -> None:
+    """Set only what differs, which keeps the spelling and the comments of the rest."""
+    for key, value in values.items():
+        if isinstance(value, dict) and key in table:
+            _update(table[key], value)
+        elif table.get(key) != value:
+            table[key] = _inline(value)
+
+
+def _appended(text: str, tables: str) -> str:
+    if not text:
+        return tables
+    return text.removesuffix("\n") + "\n\n" + tables
+
+
 def _inline(value: Any) -> Any:
-    """A table of its own could swallow the keys that follow it."""
+    """The value with its tables written inline. One under a header could swallow the keys that follow it."""
     if not isinstance(value, dict):
         return value
     table = tomlkit.inline_table()
-    table.update({key: _inline(own) for key, own in value.items()})
+    for key, inner in value.items():
+        table[key] = _inline(inner)
     return table
 
 
 def _without_tables(text: str, section: str, name: str) -> str:
-    """By lines, since to tomlkit the comments above the next table are the end of this one."""
-    ours = re.compile(rf"""\s*\[\s*["']?{section}["']?\s*\.\s*["']?{re.escape(name)}["']?\s*[.\]]""")
-    kept, is_ours = list[str](), False
-    for line in text.splitlines(True):
-        if line.lstrip().startswith("["):
-            is_ours = bool(ours.match(line))
-            if is_ours and kept and not kept[-1].strip():
+    """The text without the entry's tables. It goes by lines, since tomlkit would take the next table's comments."""
+    our_header = re.compile(rf"""\[\s*["']?{section}["']?\s*\.\s*["']?{re.escape(name)}["']?\s*[.\]]""")
+    kept: list[str] = []
+    is_in_ours = False
+    for line in text.splitlines(keepends=True):
+        content = line.strip()
+        if content.startswith("["):
+            is_in_ours = bool(our_header.match(content))
+            follows_blank_line = bool(kept) and kept[-1].isspace()
+            if is_in_ours and follows_blank_line:
                 kept.pop()
-        if not is_ours or line.lstrip()[:1] in ("#", ""):
+        is_comment_or_blank = not content or content.startswith("#")
+        if is_comment_or_blank or not is_in_ours:
             kept.append(line)
     return "".join(kept)
