@@ -16,6 +16,7 @@ from ..errors import InputError, SemanticsError
 from .answers.files import handed_out
 from .answers.paging import Answers
 from .answers.types import ClassifyAnswer, ClusterAnswer, CompareAnswer, SearchAnswer
+from .answers.types.common import Answer
 from .call import Call, OutOfTimeError
 from .corpora.corpora import STILL_READING
 from .corpora.corpus import Corpus
@@ -60,7 +61,9 @@ class AsyncSemantics:
                 await anyio.sleep(0.001)
         return await self._stack.__aexit__(*failure)
 
-    async def search(self, query: str, documents: Iterable[str] | None = None, **arguments: Any) -> SearchAnswer:
+    async def search(
+        self, query: str | None = None, documents: Iterable[str] | None = None, **arguments: Any
+    ) -> SearchAnswer:
         """The passages, rows or documents that best match `query`."""
         return cast(SearchAnswer, await self._whole("semantic_search", query=query, documents=documents, **arguments))
 
@@ -120,7 +123,7 @@ class AsyncSemantics:
         arguments = TOOLS[tool].arguments.read(sent, call.notes)
         return await self._run(call, tool, arguments), arguments
 
-    async def fitted_answer(self, call: ToolCall, tool: str, sent: Mapping[str, Any]) -> dict[str, Any]:
+    async def fitted_answer(self, call: ToolCall, tool: str, sent: Mapping[str, Any]) -> Answer:
         """Run a tool, and give one page of its answer within the call's time and the caller's size."""
         with anyio.move_on_after(call.seconds_left):
             arguments = TOOLS[tool].arguments.read(sent, call.notes)
@@ -129,7 +132,7 @@ class AsyncSemantics:
             return await self._first_page(call, tool, arguments)
         raise _out_of_time(call)
 
-    async def _first_page(self, call: ToolCall, tool: str, arguments: Arguments) -> dict[str, Any]:
+    async def _first_page(self, call: ToolCall, tool: str, arguments: Arguments) -> Answer:
         answers = await self._run(call, tool, arguments)
         page = await _page(call, answers, arguments)
         if "next_offset" in page:
@@ -138,7 +141,7 @@ class AsyncSemantics:
             self._pages.forget(_job(call, tool, arguments))
         return page
 
-    async def _later_page(self, call: ToolCall, tool: str, arguments: Arguments) -> dict[str, Any]:
+    async def _later_page(self, call: ToolCall, tool: str, arguments: Arguments) -> Answer:
         job = _job(call, tool, arguments)
         answers = await self._pages.recall(call, job)
         if answers is None:
@@ -149,9 +152,11 @@ class AsyncSemantics:
 
     async def _run(self, call: ToolCall, tool: str, arguments: Arguments) -> Answers:
         report = await TOOLS[tool].run(call, arguments)
+        if call.used_multilingual:
+            report.model = "multilingual"
         return Answers(report, call.notes, self.settings.cache_dir, call.publish)
 
-    async def _whole(self, tool: str, /, **sent: Any) -> dict[str, Any]:
+    async def _whole(self, tool: str, /, **sent: Any) -> Answer:
         async with self.call() as call:
             answers, arguments = await self.answers(call, tool, sent)
             write = partial(answers.whole, arguments.offset)
@@ -167,7 +172,7 @@ class AsyncSemantics:
         return replace(roots, cache_dir=self._real_cache_dir, handed_out=results)
 
 
-async def _page(call: Call, answers: Answers, arguments: Arguments) -> dict[str, Any]:
+async def _page(call: Call, answers: Answers, arguments: Arguments) -> Answer:
     is_chosen = "max_chars" in arguments.model_fields_set
     fit = partial(answers.fitted, arguments.offset, arguments.max_chars, is_chosen=is_chosen)
     if answers.report.is_slight:

@@ -68,7 +68,9 @@ class Semantics:
             if loop:
                 loop.stop()
 
-    def search(self, query: str, documents: Iterable[str] | None = None, **arguments: Any) -> SearchAnswer:
+    def search(
+        self, query: str | None = None, documents: Iterable[str] | None = None, **arguments: Any
+    ) -> SearchAnswer:
         """The passages, rows or documents that best match `query`."""
         return self._run(partial(self._inner.search, query, documents, **arguments))
 

@@ -43,6 +43,8 @@ class Progress:
     stage: Literal["loading the model", "reading the files", "embedding", "computing"] = "computing"
     done: int = 0
     total: int = 0
+    detail: str = ""
+    """More on the stage, such as how far a download is."""
 
 
 class Threads:
@@ -67,6 +69,9 @@ class Call:
         """Which models the answer rests on, and how much they had read."""
         self.publish: Callable[[Path], str] = str
         """Gives the name by which the caller can get at a result file."""
+        self.used_multilingual = False
+        self.lacks_multilingual = False
+        """It needed that model, and could not have it."""
         self.ended = False
         self.seconds_for_maths = seconds
         self._threads = threads
@@ -75,6 +80,10 @@ class Call:
     @property
     def seconds_left(self) -> float:
         return self._deadline - time.monotonic()
+
+    def note_once(self, note: str) -> None:
+        if note not in self.notes:
+            self.notes.append(note)
 
     def checkpoint(self) -> None:
         """Stop work in a thread once nobody waits for it."""

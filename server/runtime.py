@@ -4,7 +4,7 @@ from typing import Any
 
 from anyio.abc import TaskGroup
 
-from ..batching.cache.folder import own_folder
+from ..batching.cache.folder import computer_folder
 from ..batching.engine import LocalEngine
 from ..errors import SemanticsError
 from ..workers import VERSION
@@ -26,7 +26,7 @@ class Runtime:
         self._settings = settings
         # The index may have half as much of the disk as the vectors.
         index_bytes = int(settings.disk_mb * 2**20) // 2
-        documents = DocumentCache(own_folder(settings.cache_dir), index_bytes, default_workers())
+        documents = DocumentCache(computer_folder(settings.cache_dir), index_bytes, default_workers())
         self.corpora = Corpora(documents, group)
         self.models = Models(settings, group)
         self.threads = Threads(settings.workers)

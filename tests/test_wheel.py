@@ -69,7 +69,7 @@ def test_a_wheel_alone_runs_the_real_model_with_and_without_a_compiler(folder):
 
 
 @pytest.mark.xfail(
-    strict=True, reason="The model reads re-tries as near re-fund (cosine 0.30), not this passage (0.03)."
+    strict=True, reason="The model reads re-tries as near re-fund (cosine 0.21), not this passage (0.14)."
 )
 def test_the_question_as_a_single_word(folder):
     assert "uploads.md:5" in command(folder, "search", "retries", str(EXAMPLES), encoder="auto").stdout.splitlines()[0]

@@ -1,9 +1,15 @@
 """The report of a search."""
 
-from ..embedding.ranking import Hit
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from ..corpora.paragraphs import joined
+from ..readers.passages.packing import Span
+from ..semantics.relevance import Quality
 from ..semantics.terms import terms
 from ..semantics.vectors import shown
 from .detail import Detail, lower
+from .neighbours import Neighbours
 from .report import Report
 from .types.search import HitScores, SearchBody, ShownHit
 from .view import View, one_line
@@ -17,38 +23,81 @@ _COMMENT_MARKS = ("#", "//", "/*", "*", "@", "```", "..")
 _COMMENT_PENALTY = 1.5
 
 
+class Hit(NamedTuple):
+    """An item that a search chose."""
+
+    item: int
+    score: float
+    """In ten-thousandths, as is the next."""
+    similarity: float | None = None
+    """The cosine, where the score is more than that."""
+    part: Span | None = None
+    """The best part of a long item."""
+    copies: Sequence[int] = ()
+    """The other passages with the same text."""
+    relevance: float | None = None
+    quality: Quality | None = None
+    query: int | None = None
+    """Which of several queries it is for."""
+    paragraph: range | None = None
+    """The passages that it shows, where its paragraph has several."""
+
+    @property
+    def items(self) -> range:
+        """All the items that it shows."""
+        return self.paragraph or range(self.item, self.item + 1)
+
+
 class Hits(Report):
-    """The hits, best first. `read` is how many items the model read."""
+    """The hits, best first."""
 
     for_more = " Raise `k` for more hits."
 
-    def __init__(self, view: View, hits: list[Hit], query: list[str], read: int, *, complete: bool) -> None:
+    def __init__(self, view: View, hits: list[Hit], query_terms: list[str], items_read: int, *, complete: bool) -> None:
         super().__init__(view, len(hits), complete=complete)
         self.brief_bytes = _BRIEF_HIT_BYTES * max(len(hits), _BRIEF_LEAST_HITS)
-        self.read = read
+        self.quality: Quality | None = None
+        self.occurrences: int | None = None
+        self.neighbours = 0
+        """How many items to show on each side of a hit."""
+        self.shows_way_on = False
+        """Whether a hit gives the places from which to read on."""
+        self._items_read = items_read
         self._hits = hits
-        self._query_terms = set(query)
+        self._query_terms = set(query_terms)
 
     @property
     def is_slight(self) -> bool:
         return self.length <= _SLIGHT_HITS and not self.view.columns
 
+    @property
+    def items_shown(self) -> list[int]:
+        """The items whose places the answer gives."""
+        items = [hit.items.start for hit in self._hits]
+        for hit in self._hits:
+            items += hit.copies
+        return items
+
     def entry(self, n: int, detail: Detail) -> ShownHit:
         hit = self._hits[n]
-        place = self.view.place(hit.item, detail)
+        if hit.paragraph and not self._has_room_for(hit.paragraph, detail):
+            hit = hit._replace(paragraph=None)
+        place = self.view.place(hit.items.start, detail)
         entry: ShownHit = {**self._scores(hit), "text": detail.cut(self._text(hit)), **place}
-        if hit.part and "line" in place and "end_line" in place and not self.view.is_row(hit.item):
-            lines_before = self.corpus.texts[hit.item].count("\n", 0, hit.part[0])
-            entry["text_line"] = min(place["line"] + lines_before, place["end_line"])
-        if hit.copies:
-            copies = hit.copies[: self._most_copies(detail)]
-            entry["also_at"] = [self.corpus.address(index) for index in copies]
+        if self.corpus.files:
+            self._add_to_place(entry, hit, detail)
+        if self.neighbours or self.shows_way_on:
+            self._add_neighbours(entry, hit, detail)
         return entry
 
     def body(self, page: range, detail: Detail) -> SearchBody:
         body = SearchBody(result=[self.entry(n, detail) for n in page])
-        if self.read < len(self.corpus):
-            body["read_by_model"] = self.read
+        if self.quality is not None:
+            body["quality"] = self.quality
+        if self.occurrences is not None:
+            body["occurrences"] = self.occurrences
+        if self._items_read < len(self.corpus):
+            body["read_by_model"] = self._items_read
         return body
 
     def remarks(self, detail: Detail) -> list[str]:
@@ -68,15 +117,53 @@ class Hits(Report):
 
     def _scores(self, hit: Hit) -> HitScores:
         score = shown(hit.score)
-        if self.view.brief and self.corpus.files:
-            # Its place names it.
-            return {"score": score}
-        if self.view.brief or hit.similarity is None:
-            return {"index": hit.item, "score": score}
-        return {"index": hit.item, "score": score, "similarity": shown(hit.similarity)}
+        # In a brief answer, its place names it.
+        is_named_by_place = self.view.brief and self.corpus.files
+        scores: HitScores = {"score": score} if is_named_by_place else {"index": hit.item, "score": score}
+        if hit.similarity is not None and not self.view.brief:
+            scores["similarity"] = shown(hit.similarity)
+        if hit.relevance is not None and not self.view.brief:
+            scores["relevance"] = round(hit.relevance, 4)
+        if hit.query is not None:
+            scores["query"] = hit.query
+        if hit.quality is not None:
+            scores["quality"] = hit.quality
+        return scores
+
+    def _has_room_for(self, paragraph: range, detail: Detail) -> bool:
+        """Where a paragraph would be cut, the passage that matched says more than its start."""
+        if self.shows_way_on:
+            return True
+        chars = sum(len(self.corpus.texts[index]) + 1 for index in paragraph)
+        return not self.view.brief and (detail.chars is None or chars <= detail.chars)
+
+    def _add_to_place(self, entry: ShownHit, hit: Hit, detail: Detail) -> None:
+        corpus = self.corpus
+        line = corpus.first_line(hit.items.start)
+        end_line = corpus.place(hit.items[-1]).get("end_line", line)
+        entry["end_line"] = end_line
+        if hit.part and not self.view.is_row(hit.item):
+            lines_before = corpus.texts[hit.item].count("\n", 0, hit.part[0])
+            entry["text_line"] = min(line + lines_before, end_line)
+        address = corpus.address(hit.items.start)
+        if address != f"{entry.get('path')}:{line}":
+            entry["at"] = address
+        if hit.copies:
+            copies = hit.copies[: self._most_copies(detail)]
+            entry["also_at"] = [corpus.address(index) for index in copies]
+
+    def _add_neighbours(self, entry: ShownHit, hit: Hit, detail: Detail) -> None:
+        neighbours = Neighbours(self.corpus, hit.items, self.neighbours)
+        if self.neighbours:
+            entry["before"] = _cut_at_start(neighbours.before, detail.chars)
+            entry["after"] = detail.cut(neighbours.after)
+        if self.shows_way_on and neighbours.previous_address:
+            entry["previous"] = neighbours.previous_address
+        if self.shows_way_on and neighbours.next_address:
+            entry["next"] = neighbours.next_address
 
     def _text(self, hit: Hit) -> str:
-        text = self.corpus.texts[hit.item]
+        text = joined(self.corpus.texts[hit.items.start : hit.items.stop])
         if hit.part:
             start, end = hit.part
             text = text[start:end]
@@ -97,3 +184,10 @@ class Hits(Report):
             # A comment or a heading comes second to what it introduces.
             return len(shared_terms) - _COMMENT_PENALTY
         return len(shared_terms)
+
+
+def _cut_at_start(text: str, limit: int | None) -> str:
+    """The end of a text, which is what stands next to the hit."""
+    if limit is None or len(text) <= limit:
+        return text
+    return "…" + text[1 - limit :].lstrip()

@@ -86,7 +86,8 @@ class View:
         return fields
 
     def _chosen_cells(self, index: int, detail: Detail) -> dict[str, str]:
-        cells = {"text": self.corpus.texts[index], **self.corpus.place(index), **self.corpus.cells(index)}
+        given = {"text": self.corpus.texts[index], "modified": self.corpus.modified(index)}
+        cells = {**given, **self.corpus.place(index), **self.corpus.cells(index)}
         chosen = {name: str(cells.get(name, "")) for name in self.columns}
         if detail.chars is None:
             return chosen

@@ -12,10 +12,9 @@ from ..answers.types.common import Answer
 from ..api import AsyncSemantics
 from ..call import Progress
 from ..tasks import companions, until_signalled
-from .parser import JOBS, as_options
+from .job_options import JOBS, as_options, tool_arguments
 from .printing.formats import print_answer
 
-_NO_ARGUMENTS = ("command", "format", "module")
 _EXIT_BY_SIGNAL = 128
 _QUIET_SECONDS = 0.5
 _REFRESH_SECONDS = 0.2
@@ -39,7 +38,7 @@ def run(options: argparse.Namespace) -> int:
 
 
 async def _call_tool(options: argparse.Namespace) -> tuple[Answers, Answer]:
-    sent = {name: value for name, value in vars(options).items() if name not in _NO_ARGUMENTS}
+    sent = tool_arguments(options)
     async with AsyncSemantics() as semantics, semantics.call() as call, companions() as group:
         group.start_soon(_show_progress, call.progress)
         answers, arguments = await semantics.answers(call, JOBS[options.command], sent)

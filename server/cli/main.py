@@ -38,6 +38,7 @@ def main(argv: list[str] | None = None) -> NoReturn:
 
 
 def _run(argv: list[str]) -> int:
+    """Parse the arguments, and run the command's module. Returns the exit code."""
     with lasting_imports():
         from .parser import build_parser
 

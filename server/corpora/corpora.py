@@ -1,5 +1,6 @@
 """Paths in, a corpus out. Recent corpora are kept, and callers that want the same one share its reading."""
 
+import re
 from collections import OrderedDict
 from dataclasses import dataclass, field
 from functools import partial
@@ -11,19 +12,24 @@ from anyio.abc import TaskGroup
 
 from ...errors import InputError, SemanticsError
 from ..call import Call
+from ..files.file import File
 from ..files.roots import Roots
 from ..files.walk import Walk
+from ..readers import is_never_text
 from ..readers.content import ReadOptions
 from .corpus import Corpus
 from .document import Document
 from .documents import DocumentCache
 from .remarks import field_notes, file_notes
+from .shown import ShownPlaces
 
 MAX_BYTES = 384 << 20
 MAX_CORPORA = 16
 STILL_READING = "The files are still being read, and that goes on. Call again soon, or name fewer files."
 
 _SECONDS_TO_ANSWER = 0.2
+_ASKS_THE_CLOCK = re.compile(r"(?i)now|current_|today|yesterday|getdate|curdate|\(\s*\)")
+"""A condition that may choose other items of the same files later."""
 
 
 class _Key(NamedTuple):
@@ -57,7 +63,7 @@ class _Reading:
 async def walk_paths(call: Call, paths: list[str], argument: str) -> Walk:
     """The files that `paths` stands for now. `argument` is its name in messages."""
     call.progress.stage = "reading the files"
-    walk = await call.in_thread(partial(Walk, paths, call.roots, argument, call.checkpoint))
+    walk = await call.in_thread(partial(Walk, paths, call.roots, argument, call.checkpoint, is_binary=is_never_text))
     call.walks.append(walk)
     return walk
 
@@ -66,6 +72,7 @@ class Corpora:
     """The corpora that one server has read."""
 
     def __init__(self, documents: DocumentCache, group: TaskGroup) -> None:
+        self.shown = ShownPlaces()
         self._documents = documents
         self._group = group
         self._kept: OrderedDict[_Key, _Kept] = OrderedDict()
@@ -87,6 +94,10 @@ class Corpora:
             call.progress.stage = "computing"
             return corpus
         raise SemanticsError(STILL_READING)
+
+    async def was_edited(self, file: File) -> bool:
+        """Whether a file's bytes have changed since any server last read it."""
+        return await anyio.to_thread.run_sync(self._documents.was_edited, file)
 
     def _recall(self, key: _Key, walk: Walk) -> Corpus | None:
         kept = self._kept.get(key)
@@ -117,7 +128,7 @@ class Corpora:
 
     def _keep(self, key: _Key, walk: Walk, corpus: Corpus) -> None:
         self._kept.pop(key, None)
-        if any(document.may_heal for document in corpus.documents):
+        if any(document.may_heal for document in corpus.documents) or _ASKS_THE_CLOCK.search(key.where):
             return
         self._kept[key] = _Kept(walk, corpus)
         # The newest always stays, so that even the largest corpus is read only once.

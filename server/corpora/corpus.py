@@ -4,6 +4,7 @@ import itertools
 import os
 import threading
 from collections.abc import Hashable, Sequence
+from datetime import datetime
 from typing import Any, Self
 
 import numpy as np
@@ -11,9 +12,11 @@ import numpy as np
 from ..conditions.condition import Rows
 from ..files.file import File
 from ..wording import counted, listed
+from .addresses import address_of
 from .document import Document
 from .item import ItemKind
 from .keywords import Keywords
+from .paragraphs import HIT_CHARS, paragraph_of
 
 _SECTION_CHARS = 160
 """How much of a passage's section the model reads with it."""
@@ -82,6 +85,11 @@ class Corpus:
         """Bytes of memory."""
         return sum(document.cost for document in self.documents)
 
+    @property
+    def is_mostly_code(self) -> bool:
+        code_items = sum(len(document.texts) for document in self.documents if document.is_code)
+        return 3 * code_items >= sum(len(document.texts) for document in self.documents)
+
     def file(self, index: int) -> File | None:
         return self.files[self.owners[index]] if self.files else None
 
@@ -103,11 +111,25 @@ class Corpus:
         return place
 
     def address(self, index: int) -> str:
-        """An item's place in short, as `path:line`."""
-        if not self.files:
+        """An item's place in short, such as `path:line`."""
+        file = self.file(index)
+        if file is None:
             return f"index {index}"
-        place = self.place(index)
-        return f"{place['path']}:{place['line']}"
+        return str(address_of(file.shown, self.document(index), int(self.positions[index])))
+
+    def paragraph(self, index: int) -> range:
+        """The items that a hit shows: the passages of its paragraph, unless `where` left one of them out."""
+        alone = range(index, index + 1)
+        position = int(self.positions[index])
+        positions = paragraph_of(self.document(index), position, HIT_CHARS)
+        first = index - (position - positions.start)
+        indices = range(first, first + len(positions))
+        if first < 0 or self.positions[first : indices.stop].tolist() != list(positions):
+            return alone
+        return indices
+
+    def first_line(self, index: int) -> int:
+        return self.document(index).places["line"][self.positions[index]]
 
     def record(self, index: int) -> int | None:
         """The position of an item's row among its document's records."""
@@ -121,10 +143,16 @@ class Corpus:
             return self.document(index).records[record]
         return {name: str(value) for name, value in self.place(index).items() if name != "path"}
 
+    def modified(self, index: int) -> str:
+        """When an item's file was last changed."""
+        return _time_of(self.files[self.owners[index]])
+
     def rows(self) -> Rows:
         """The items as a table, for `where`, `by` and `columns`."""
         indices = range(len(self))
         given = {"text": self.texts, "path": [self.files[owner].shown for owner in self.owners.tolist()]}
+        times = [_time_of(file) for file in self.files]
+        given["modified"] = [times[owner] for owner in self.owners.tolist()]
         if any(document.sheets for document in self.documents):
             given["sheet"] = [self.place(index).get("sheet", "") for index in indices]
         return Rows([self.cells(index) for index in indices], **given)
@@ -175,3 +203,14 @@ class Corpus:
         if not chosen:
             raise rows.none_meets()
         return Corpus(self.key, self.documents, self.files, [*self.notes, *rows.notes], np.array(chosen))
+
+
+def _time_of(file: File) -> str:
+    """A file's time in this computer's zone, so that its day is the user's. Empty for a pipe, which has none."""
+    if file.content is not None:
+        return ""
+    try:
+        moment = datetime.fromtimestamp(file.modified_ns // 10**9).astimezone()
+    except (OverflowError, OSError, ValueError):
+        return ""
+    return moment.isoformat()

@@ -1,5 +1,6 @@
 """One file as a list of items. It does not know how the file was named, so it can be stored and shared."""
 
+import bisect
 import json
 from dataclasses import dataclass, field, fields
 from functools import cached_property
@@ -71,6 +72,32 @@ class Document:
         """The fields that say where an item is in its file."""
         return {name: column[position] for name, column in self.places.items() if column[position] is not None}
 
+    def sharing_a_line(self, position: int) -> range:
+        """This item with those that one line number cannot tell from it, such as the parts of a long paragraph."""
+        return _run_around(self._line_starts, position)
+
+    def sheet_around(self, position: int) -> range:
+        """The items of this one's sheet. Outside a workbook, that is all."""
+        return _run_around(self._sheet_starts, position)
+
+    @cached_property
+    def _line_starts(self) -> list[int]:
+        lines = self.places["line"]
+        end_lines = self.places["end_line"]
+        starts = set(self._sheet_starts)
+        for position in range(1, len(lines)):
+            begins_alike = lines[position] == lines[position - 1]
+            is_rest_of_line = self.is_passages and end_lines[position - 1] == end_lines[position]
+            if not begins_alike and not is_rest_of_line:
+                starts.add(position)
+        return sorted(starts)
+
+    @cached_property
+    def _sheet_starts(self) -> list[int]:
+        sheets = self.places.get("sheet", [])
+        changes = [position for position in range(1, len(sheets)) if sheets[position] != sheets[position - 1]]
+        return [0, *changes, len(self.texts)]
+
     def pack(self) -> bytes:
         head = {attribute.name: getattr(self, attribute.name) for attribute in fields(self)}
         head["arrays"] = {name: len(array) for name, array in self.arrays.items()}
@@ -87,6 +114,12 @@ class Document:
         head["arrays"] = arrays
         head["kind"] = ItemKind(head["kind"])
         return cls(**head)
+
+
+def _run_around(starts: list[int], position: int) -> range:
+    """`starts` has where each run begins, and then the end of the last."""
+    following = bisect.bisect_right(starts, position)
+    return range(starts[following - 1], starts[following])
 
 
 def _bytes_in_memory(text: str) -> int:

@@ -3,6 +3,7 @@
 import threading
 from collections import OrderedDict
 from collections.abc import Hashable
+from contextlib import closing
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -55,6 +56,11 @@ class DocumentCache:
             with anyio.CancelScope(shield=True):
                 await in_thread(store.close)
         return [gathering.documents[file] for file in files]
+
+    def was_edited(self, file: File) -> bool:
+        """Whether the index has the file with other bytes. It blocks."""
+        with closing(DocumentStore(self._folder, self._disk_bytes)) as store:
+            return store.was_edited(file)
 
 
 class _Remembered(NamedTuple):

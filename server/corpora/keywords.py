@@ -46,6 +46,18 @@ class Keywords:
             return Scorer(question, text_scores, None)
         return Scorer(question, text_scores, self._surroundings.evidence(question, matches, text_scores))
 
+    def definers(self, name: str) -> np.ndarray:
+        """The items that define a name of code, in this very spelling."""
+        if self._surroundings is None:
+            return np.empty(0, np.intp)
+        return self._surroundings.defined.match([term_id(name)]).items
+
+    def best_share(self, question: Question) -> float:
+        """The most of a question's terms that any one item has, rare ones counting more."""
+        matches = self.text.match([term_id(term) for term in question.terms])
+        idf = matches.idf()
+        return float(matches.present(idf).max() / (idf.sum() or 1))
+
     def _text_scores(self, question: Question, matches: Matches) -> np.ndarray:
         """BM25 as a share of the most that the query could score. An exact literal counts its parts once more."""
         idf = matches.idf()
@@ -89,7 +101,7 @@ class _Surroundings:
         if owners[0] != owners[-1]:
             self._passage_files = np.where(is_passage, owners, -1)
         self._sections = _stored_terms(documents, "section", chosen)
-        self._defined = _stored_terms(documents, "defined", chosen)
+        self.defined = _stored_terms(documents, "defined", chosen)
         self._opens = _opens_section(documents)
         if chosen is not None:
             self._opens = self._opens[chosen]
@@ -131,7 +143,7 @@ class _Surroundings:
     def _definitions(self, question: Question) -> np.ndarray:
         """1 where an item defines a name that the query spells out; less for another letter case or a common name."""
         forms = np.frombuffer(name_ids(question.names), np.uint32).tolist()
-        matches = self._defined.match(forms)
+        matches = self.defined.match(forms)
         definitions = np.bincount(matches.terms, minlength=matches.width).clip(min=1)
         return matches.present(0.5 * definitions**-0.25).clip(max=1)
 

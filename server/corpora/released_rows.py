@@ -6,6 +6,7 @@ import json
 from ...workers import frames
 from ..files.file import File
 from ..readers.content import ReadOptions
+from ..semantics.accents import has_newly_plain_letters
 from .item import item_kind
 
 
@@ -37,6 +38,9 @@ def migrated_document(packed: bytes, options: ReadOptions) -> bytes | None:
     if options.where:
         return None
     head, body = frames.unpack(packed)
+    sections = filter(None, head["places"].get("section", ()))
+    if options.searching and any(map(has_newly_plain_letters, [*head["texts"], *sections])):
+        return None
     is_passages = head.pop("is_passages")
     split = options.split if head["is_table"] else options.text_split
     if is_passages:

@@ -67,13 +67,21 @@ class DocumentStore:
             rows[_value_key(file, self._contents[file], options)] = value
         self._write(rows)
 
+    def was_edited(self, file: File) -> bool:
+        """Whether a file had other bytes when it was last read."""
+        key = _path_key(file)
+        row = self._read([key]).get(key) if self._max_bytes else None
+        if row is None or row.startswith(_digest(file.stamp)):
+            return False
+        return row[_DIGEST_BYTES:] != _digest_of_bytes(file)
+
     def close(self) -> None:
         with self._lock:
             self._database.close()
 
     def _identify(self, files: list[File]) -> None:
         """Find each file's digest: stored, if its stamp is as it was, or else by reading it."""
-        keys = {file: _digest([FORMAT_VERSION, "path", file.real]) for file in files}
+        keys = {file: _path_key(file) for file in files}
         rows = self._read(list(keys.values()))
         new_rows: dict[bytes, bytes] = {}
         for file, key in keys.items():
@@ -135,6 +143,10 @@ def way_of_reading(file: File, options: ReadOptions | None) -> tuple[object, ...
     # Only a condition can see how the path was spelled, and when the file was changed.
     seen_by_condition = (file.shown, file.stamp) if options.where else None
     return (name, options, file.named, file.sheet, file.is_result, seen_by_condition)
+
+
+def _path_key(file: File) -> bytes:
+    return _digest([FORMAT_VERSION, "path", file.real])
 
 
 def _value_key(file: File, content: bytes, options: ReadOptions | None) -> bytes:

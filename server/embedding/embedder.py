@@ -30,6 +30,10 @@ class Embedder:
         self._engine = engine
         self._kept = kept
 
+    def knows_word(self, word: str) -> bool:
+        """Whether the model has a word whole in its vocabulary."""
+        return self.tokens.count(word) == 1
+
     async def prepare(
         self, call: Call, corpus: Corpus, prefix: str, argument: str, items: np.ndarray | None = None
     ) -> Embedding:

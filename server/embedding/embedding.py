@@ -85,6 +85,10 @@ class Embedding:
         lacking = [row for row in dict.fromkeys(rows) if not self.has_row[row]]
         return RowRequest(self, np.array(lacking, np.intp))
 
+    def count_begun(self) -> int:
+        """How many items have a vector for at least one window."""
+        return int(np.logical_or.reduceat(self.has_row[self.rows], self.starts[:-1]).sum())
+
     def windows_at(self, position: int) -> slice:
         return slice(self.starts[position], self.starts[position + 1])
 

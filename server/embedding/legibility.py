@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from functools import partial
 
+from ...workers.models.catalogue import MULTILINGUAL
 from ...workers.models.spec import MULTILINGUAL_MODEL
 from ..call import Call
 from ..wording import counted, listed
@@ -23,6 +24,9 @@ async def note_illegible(call: Call, embedder: Embedder, embedding: Embedding, o
 
     `others` are the call's texts beside the items, such as its query or its labels.
     """
+    if call.lacks_multilingual:
+        # That has a note already.
+        return
     texts = embedding.corpus.texts
     if len(texts) + len(others) <= _GLANCE_TEXTS and _is_plain_at_a_glance([*texts, *others]):
         return
@@ -45,7 +49,7 @@ def _notes(embedder: Embedder, embedding: Embedding, others: Sequence[str]) -> l
         if script:
             return [
                 f"Much of the text is in {script} script, which this model cannot read well, so its cosines are "
-                f"unreliable. Start the server with MCP_SEMANTICS_MODEL={MULTILINGUAL_MODEL}."
+                "unreliable. Leave `model` and MCP_SEMANTICS_MODEL unset to have the multilingual one."
             ]
     names = [corpus.address(index) for index in embedding.items.tolist() if _is_blank_to(embedder, corpus.texts[index])]
     names += [repr(text) for text in others if _is_blank_to(embedder, text)]
@@ -57,7 +61,7 @@ def _notes(embedder: Embedder, embedding: Embedding, others: Sequence[str]) -> l
 
 def _unreadable_script(embedder: Embedder, texts: Sequence[str]) -> str | None:
     sample = " ".join(text[:_SAMPLE_CHARS] for text in texts)
-    if _is_nearly_ascii(sample) or embedder.model.name == MULTILINGUAL_MODEL:
+    if _is_nearly_ascii(sample) or embedder.model.name in (MULTILINGUAL.name, MULTILINGUAL_MODEL):
         return None
     return embedder.tokens.unreadable_script(sample)
 

@@ -1,5 +1,7 @@
 """The models that a server uses, by name. None is looked for until a call needs it."""
 
+import math
+import time
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -11,19 +13,42 @@ from ...batching.engine import Engine, LocalEngine
 from ...batching.shared.client import SharedEngine
 from ...errors import ModelError, SemanticsError, first_line
 from ...workers.backends import describe
+from ...workers.models.catalogue import MULTILINGUAL, PinnedModel
+from ...workers.models.progress import progress_of
 from ...workers.models.spec import Model
 from ..call import Call
 from ..settings import Settings
 from .embedder import Embedder
 from .kept import KeptEmbeddings
+from .language import Languages
+
+FURTHER_MODEL_SECONDS = 15.0
+"""A call with a deadline waits for the download of a further model until that has run so long."""
+
+_STALLED_SECONDS = 8.0
+_RETRY_SECONDS = 60.0
+_POLL_SECONDS = 0.2
+
+
+class NotHereError(Exception):
+    """A further model cannot be had now. The message says why, and how to get it."""
 
 
 @dataclass
 class _Fetch:
     """A model on its way to the disk."""
 
+    started: float = field(default_factory=time.monotonic)
     done: anyio.Event = field(default_factory=anyio.Event)
     error: SemanticsError | None = None
+    _bytes: int = 0
+    _last_moved: float = field(default_factory=time.monotonic)
+
+    def is_stalled(self, done_bytes: int) -> bool:
+        if done_bytes != self._bytes:
+            self._bytes = done_bytes
+            self._last_moved = time.monotonic()
+        return time.monotonic() > self._last_moved + _STALLED_SECONDS
 
 
 class Models:
@@ -32,26 +57,59 @@ class Models:
     def __init__(self, settings: Settings, group: TaskGroup) -> None:
         self.engine: Engine | None = None
         """None until the settings' model is on disk, since that names it."""
+        self.has_one_model = settings.has_one_model
+        self.languages = Languages()
         self._settings = settings
         self._group = group
         self._kept = KeptEmbeddings(group)
         self._embedders: dict[str, Embedder] = {}
         self._fetches: dict[str, _Fetch] = {}
+        """The last one of each model."""
+        self._has_answered = False
 
     async def default(self, call: Call) -> Embedder:
-        """The settings' model."""
-        return await self.get(call, self._settings.model)
-
-    async def get(self, call: Call, name: str) -> Embedder:
-        """Fetches the model if need be. That goes on when the caller leaves, and is tried again after a failure."""
+        """The settings' model. Its download goes on when the caller leaves, and is tried again after a failure."""
+        name = self._settings.model
         while name not in self._embedders:
+            fetch = self._fetches.get(name)
+            if fetch is None or fetch.done.is_set():
+                fetch = self._start_fetch(name)
             call.progress.stage = "loading the model"
-            fetch = self._fetches.get(name) or self._start_fetch(name)
             await fetch.done.wait()
             call.progress.stage = "computing"
             if fetch.error:
                 raise ModelError(str(fetch.error))
         return self._embedders[name]
+
+    async def further(self, call: Call, pinned: PinnedModel) -> Embedder:
+        """Another model, which is fetched if that is quick. Raises NotHereError rather than keep a call waiting."""
+        name = pinned.name
+        if name in self._embedders:
+            return self._embedders[name]
+        if self._settings.encoder in ("remote", "hash"):
+            raise NotHereError(f"the {self._settings.encoder} encoder runs no further model.")
+        await self.default(call)
+        try:
+            embedder = await self.on_disk(name)
+        except SemanticsError as error:
+            raise NotHereError(str(error)) from None
+        if embedder is not None:
+            return embedder
+
+        fetch = self._fetches.get(name)
+        if fetch is None or (fetch.done.is_set() and time.monotonic() > fetch.started + _RETRY_SECONDS):
+            fetch = self._start_fetch(name)
+        await _follow(call, name, fetch)
+        if name in self._embedders:
+            return self._embedders[name]
+        raise NotHereError(_why_not_here(pinned, fetch))
+
+    def first_notes(self, default: Embedder) -> list[str]:
+        """What only the first answer says: that a slower encoder is in use, and why."""
+        if self._has_answered or not default.model.passed_over:
+            return []
+        self._has_answered = True
+        return [f"A slower encoder ({default.model.encoder}) is in use. {default.model.passed_over}"]
 
     async def on_disk(self, name: str) -> Embedder | None:
         """The model, if that needs no download. Raises SemanticsError if it cannot be read."""
@@ -71,7 +129,6 @@ class Models:
         except SemanticsError as error:
             fetch.error = error
         finally:
-            del self._fetches[name]
             fetch.done.set()
 
     async def _open(self, name: str, *, fetch: bool) -> None:
@@ -102,3 +159,27 @@ def _advice(error: Exception) -> str:
     if isinstance(error, MemoryError):
         return "Free some memory, and call again."
     return "Set MCP_SEMANTICS_MODEL to a sentence-transformers model."
+
+
+async def _follow(call: Call, name: str, fetch: _Fetch) -> None:
+    """Wait for a download while it moves, and while the call has time for it."""
+    give_up = math.inf
+    if math.isfinite(call.seconds):
+        give_up = min(fetch.started + FURTHER_MODEL_SECONDS, time.monotonic() + call.seconds_left / 3)
+    call.progress.stage = "loading the model"
+    while not fetch.done.is_set() and time.monotonic() < give_up:
+        download = progress_of(name)
+        call.progress.detail = str(download or "")
+        if fetch.is_stalled(download.done_bytes if download else 0):
+            break
+        with anyio.move_on_after(_POLL_SECONDS):
+            await fetch.done.wait()
+    call.progress.stage = "computing"
+    call.progress.detail = ""
+
+
+def _why_not_here(pinned: PinnedModel, fetch: _Fetch) -> str:
+    if not fetch.done.is_set():
+        return f"{pinned.name} ({pinned.megabytes} MB) is still downloading. Call again in a minute."
+    option = " --multilingual" if pinned is MULTILINGUAL else ""
+    return f"{pinned.name} ({pinned.megabytes} MB) could not be fetched. Run `local-semantics download{option}` online."

@@ -1,6 +1,6 @@
 """The windows of an item that is too long for the model to read at once."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from ...workers.models.tokens import Tokens
 from ..readers.passages.packing import PROSE_CUTS, Span, pack
@@ -8,19 +8,33 @@ from ..readers.passages.packing import PROSE_CUTS, Span, pack
 WINDOW_BYTES = 640
 """About 128 tokens. See docs/benchmarks.md."""
 
+_MOST_BYTES_A_TOKEN = 5
+
 
 def windows_of(text: str, tokens: Tokens) -> list[Span] | None:
     """Where a text's windows begin and end. None if it fits in one."""
     if tokens.fits(text):
         return None
-    spans = list(_fitting(text, (0, len(text)), WINDOW_BYTES, tokens))
+    spans = list(_fitting(text, (0, len(text)), WINDOW_BYTES, tokens.fits))
     # A text of only white space has no parts.
     return spans or [(0, 0)]
 
 
-def _fitting(text: str, span: Span, size: int, tokens: Tokens) -> Iterator[Span]:
+def fitting_parts(text: str, tokens: Tokens, room: int) -> list[str]:
+    """A text in parts that are as long as `room` tokens allow."""
+
+    def fits(part: str) -> bool:
+        return tokens.fits(part) and tokens.count(part) <= room
+
+    if fits(text):
+        return [text]
+    spans = _fitting(text, (0, len(text)), _MOST_BYTES_A_TOKEN * room, fits)
+    return [text[start:end] for start, end in spans] or [""]
+
+
+def _fitting(text: str, span: Span, size: int, fits: Callable[[str], bool]) -> Iterator[Span]:
     for start, end in pack(text, span, size, PROSE_CUTS):
-        if end - start == 1 or tokens.fits(text[start:end]):
+        if end - start == 1 or fits(text[start:end]):
             yield start, end
         else:
-            yield from _fitting(text, (start, end), size // 2, tokens)
+            yield from _fitting(text, (start, end), size // 2, fits)

@@ -27,7 +27,7 @@ from .roots import client_roots
 
 STATUS_URI = "semantics://status"
 
-_READS_FILES = ("paths", "examples_path", "against")
+_READS_FILES = ("paths", "examples_path", "against", "at", "like")
 _INSTRUCTIONS = (
     "Search, compare, cluster and classify text by meaning. When the text is in files, pass `paths` instead of "
     "reading or pasting it."

@@ -11,6 +11,7 @@ _DECLARING_WORDS = frozenset("class def fn func function interface struct enum t
 _MAX_NAMES = 8
 _CALL_CHARS = 500
 _TOPIC_TERMS = 2
+_MAX_ITEM_TERMS = 1000
 
 
 class Question(NamedTuple):
@@ -27,6 +28,16 @@ class Question(NamedTuple):
     def of(cls, text: str) -> Self:
         return cls(text, query_terms(text), literals(text), _names_in(text))
 
+    @classmethod
+    def like(cls, text: str) -> Self:
+        """The question for more that is like a text. The names in it are not asked for."""
+        return cls(text, query_terms(text)[:_MAX_ITEM_TERMS], literals=[], names=[])
+
+    @property
+    def is_declaration(self) -> bool:
+        """Whether it is a name behind its keyword, as in `class Config`."""
+        return _is_declaration(self.text)
+
     @property
     def breadth(self) -> float:
         """1 for a topic, which is a whole file's matter. A long description means a few lines, and gives less."""
@@ -35,12 +46,19 @@ class Question(NamedTuple):
         return min(1, _TOPIC_TERMS / max(len(self.terms), 1))
 
 
+def is_shaped_like_a_name(word: str) -> bool:
+    return _SHAPED_LIKE_A_NAME.search(word) is not None
+
+
+def _is_declaration(text: str) -> bool:
+    parts = text.split()
+    return len(parts) == 2 and parts[0] in _DECLARING_WORDS
+
+
 def _names_in(text: str) -> list[str]:
     words = _WORD.findall(text)
-    parts = text.split()
-    is_declaration = len(parts) == 2 and parts[0] in _DECLARING_WORDS
-    if len(parts) == 1 or is_declaration:
+    if len(text.split()) == 1 or _is_declaration(text):
         return words[-1:]
     start = text[:_CALL_CHARS]
-    names = [word for word in words if _SHAPED_LIKE_A_NAME.search(word) or f"{word}(" in start]
+    names = [word for word in words if is_shaped_like_a_name(word) or f"{word}(" in start]
     return list(dict.fromkeys(names))[:_MAX_NAMES]

@@ -1,6 +1,7 @@
 """How the cosine and the words of a query make one score."""
 
 from dataclasses import dataclass
+from enum import IntEnum
 from typing import NamedTuple
 
 import numpy as np
@@ -43,6 +44,15 @@ WEIGHTS = Weights(
 _FILE_PASSAGES = 3
 _MAX_EARLIER_HITS = 4
 _SCORE_RANGE = 40_000
+_TOP_OF_A_TIER = 0.999
+
+
+class Tier(IntEnum):
+    """Where an item stands for a query that is one name. Its score only orders it within its tier."""
+
+    RESEMBLES = 0
+    USES = 1
+    DEFINES = 2
 
 
 class PassageEvidence(NamedTuple):
@@ -65,6 +75,8 @@ class Scorer:
 
     def __init__(self, question: Question, text: np.ndarray, passages: PassageEvidence | None) -> None:
         """`text` is each item's keyword score. `passages` is None for a corpus that has none."""
+        self.tiers: np.ndarray | None = None
+        """Each item's `Tier`, if the query is one name."""
         self._passages = passages
         self._breadth = question.breadth
         signals = [(1 - MEANING_WEIGHT, text)]
@@ -93,6 +105,8 @@ class Scorer:
             earlier_hits = np.minimum(_ranks_in_file(scores, files), _MAX_EARLIER_HITS)
             earlier_hits[files < 0] = 0
             scores = _lowered(scores, (1 - WEIGHTS.further_hit * self._breadth) ** earlier_hits)
+        if self.tiers is not None:
+            scores = (self.tiers[items] + scores.clip(0, _TOP_OF_A_TIER)) / len(Tier)
         return scores
 
     def _files_of(self, items: np.ndarray) -> np.ndarray | None:

@@ -8,15 +8,14 @@ import zlib
 from array import array
 from collections.abc import Sequence
 
-import Stemmer
-
 from ...workers.memo import WordMemo
+from .accents import without_accents
+from .stemmers import new_stemmer
 
 UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 # \w leaves out the vowel signs of Indic scripts.
 _RUN = re.compile(f"([{UNSPACED}]+)|((?:[^\\W{UNSPACED}]|[\u0900-\u0963\u0966-\u0dff])+)")
 _PART_BREAK = re.compile(r"_+|(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|(?<=^v)(?=\d)")
-_ACCENT = re.compile("[\u0300-\u036f]")
 _STEMMERS = (("a", "z", "english"), ("а", "я", "russian"), ("α", "ω", "greek"), ("ء", "ي", "arabic"))
 _MAX_STEMMED = 64
 _MAX_LITERALS = 16
@@ -104,16 +103,17 @@ def literals(query: str) -> list[str]:
 
 
 def stem(word: str) -> str:
+    """A word's term: in lower case, without accents and without its ending."""
     word = word.casefold().replace("ё", "е")
-    if not word.isascii() and word[0] < "\u0250":
-        word = _ACCENT.sub("", unicodedata.normalize("NFD", word))
+    if not word.isascii():
+        word = without_accents(word)
     language = next((name for first, last, name in _STEMMERS if first <= word[:1] <= last), None)
     if language is None or len(word) > _MAX_STEMMED:
         return word
     # A stemmer keeps state, so each thread has its own.
     stemmers = vars(_local)
     if language not in stemmers:
-        stemmers[language] = Stemmer.Stemmer(language, 0)
+        stemmers[language] = new_stemmer(language)
     return stemmers[language].stemWord(word)
 
 

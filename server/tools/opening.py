@@ -10,7 +10,8 @@ from ..corpora import splits
 from ..corpora.corpora import walk_paths
 from ..corpora.corpus import Corpus
 from ..readers.content import ReadOptions
-from ..readers.table import FieldError, matching_fields
+from ..readers.table import FieldError
+from ..readers.tabular.names import resolve_fields
 from .arguments import Arguments
 from .call import ToolCall
 
@@ -87,9 +88,10 @@ def _columns(
     """The columns to show, as the table spells them, and each item's value of `by`."""
     rows = corpus.rows()
     columns: list[str] = []
-    for name in wanted or ():
-        parts = [name] if matching_fields(rows.names, name) else name.split(",")
-        columns += [rows.find(part, "columns") for part in parts]
+    for written in wanted or ():
+        resolution = resolve_fields(rows.names, written)
+        # `find` refuses the first name that is unclear.
+        columns += [rows.find(name, "columns") for name in resolution.unclear or resolution.names]
     values = rows.values(by) if by else None
     call.notes += rows.notes
     return columns, values

@@ -12,7 +12,10 @@ from ..wording import excerpt
 SAVE_TO_A_FILE = "Save the texts to a file and pass `paths`, or send them in several calls."
 TOO_MANY_LABELS = "Classify in two steps: broad labels first, then the narrow ones of each."
 
+_NAME_CHARS = 40
+_MOST_NAMED = 10
 _FOR_FEWER = {
+    "queries": "Ask the rest in another call.",
     "labels": TOO_MANY_LABELS,
     "paths": "Name a folder or a glob instead.",
     "against": "Name a folder instead.",
@@ -46,20 +49,48 @@ _INSTEAD = {
 
 
 def refusal(error: ErrorDetails, properties: dict[str, Any]) -> str:
+    """The message for one of pydantic's errors. `properties` are those of the tool's schema."""
     argument, *inner = error["loc"]
-    name = str(argument) + "".join(f"[{part}]" if isinstance(part, int) else f".{part[:40]}" for part in inner)
-    schema, value, limit = properties[str(argument)], error["input"], error.get("ctx", {}).get("max_length")
+    name = str(argument) + "".join(map(_step, inner))
+    schema = properties[str(argument)]
+    value = error["input"]
     if error["type"] == "missing":
         return f"`{name}` is missing. Give it: {schema['description']}"
+    limit = error.get("ctx", {}).get("max_length")
     if limit and isinstance(value, str):
         return f"`{name}` is over the limit of {limit:,} characters. Shorten it."
     if limit:
-        return (
-            f"`{name}` has {len(value):,} entries, over the limit of {limit:,}. {_FOR_FEWER.get(name, SAVE_TO_A_FILE)}"
-        )
-    got = f"a {type(value).__name__.replace('dict', 'JSON object')}" if isinstance(value, list | dict) else None
-    wanted = _wanted(schema) if not inner else "a string for every entry"
-    return f"`{name}` is {got or excerpt(json.dumps(value, default=str)[:80], 60)}. Give {wanted}."
+        advice = _FOR_FEWER.get(name, SAVE_TO_A_FILE)
+        return f"`{name}` has {len(value):,} entries, over the limit of {limit:,}. {advice}"
+    wanted = "a string for every entry" if inner else _wanted(schema)
+    return f"`{name}` is {_described(value)}. Give {wanted}."
+
+
+def ignored(sent: Iterable[str], known: list[str]) -> list[str]:
+    """Notes on unknown arguments. They are allowed, since some hosts add some."""
+    unknown = [name for name in sent if name not in known and name not in _ADDED_BY_HOSTS]
+    notes = [
+        f"`{excerpt(name, _NAME_CHARS)}` is not an argument and was ignored{_advice(name.lower(), known)}"
+        for name in unknown[:_MOST_NAMED]
+    ]
+    if len(unknown) > _MOST_NAMED:
+        notes.append(f"So were {len(unknown) - _MOST_NAMED:,} more.")
+    return notes
+
+
+def _step(part: int | str) -> str:
+    """One step into a list or an object."""
+    if isinstance(part, int):
+        return f"[{part}]"
+    return f".{part[:_NAME_CHARS]}"
+
+
+def _described(value: object) -> str:
+    if isinstance(value, list):
+        return "a list"
+    if isinstance(value, dict):
+        return "a JSON object"
+    return excerpt(json.dumps(value, default=str), 60)
 
 
 def _wanted(schema: dict[str, Any]) -> str:
@@ -67,20 +98,17 @@ def _wanted(schema: dict[str, Any]) -> str:
         return "one of " + ", ".join(schema["enum"])
     if "minimum" not in schema:
         return _WANTED[schema["type"]]
-    least, most = schema["minimum"], schema.get("maximum")
-    span = f"of {least} or more" if most is None else f"from {least} to {most:,}"
-    return f"a {'whole ' * (schema['type'] == 'integer')}number {span}"
+    number = "a whole number" if schema["type"] == "integer" else "a number"
+    if "maximum" in schema:
+        return f"{number} from {schema['minimum']} to {schema['maximum']:,}"
+    return f"{number} of {schema['minimum']} or more"
 
 
-def ignored(sent: Iterable[str], known: list[str]) -> list[str]:
-    """Unknown arguments are allowed, since some hosts add their own. Every other one is named."""
-    unknown = [name for name in sent if name not in known and name not in _ADDED_BY_HOSTS]
-    notes: list[str] = []
-    for name in unknown[:10]:
-        meant = [own for own in known if name.lower() in _USUAL_SLIPS.get(own, ())]
-        meant = meant or (
-            [] if name.lower() in _INSTEAD else difflib.get_close_matches(name[:40].lower(), known, 1, 0.7)
-        )
-        advice = f"; did you mean `{meant[0]}`?" if meant else _INSTEAD.get(name.lower(), "") + "."
-        notes.append(f"`{excerpt(name, 40)}` is not an argument and was ignored{advice}")
-    return notes + [f"So were {len(unknown) - 10:,} more."] * (len(unknown) > 10)
+def _advice(unknown: str, known: list[str]) -> str:
+    """The end of the note on an unknown argument."""
+    meant = [name for name in known if unknown in _USUAL_SLIPS.get(name, ())]
+    if not meant and unknown not in _INSTEAD:
+        meant = difflib.get_close_matches(unknown[:_NAME_CHARS], known, n=1, cutoff=0.7)
+    if meant:
+        return f"; did you mean `{meant[0]}`?"
+    return _INSTEAD.get(unknown, "") + "."

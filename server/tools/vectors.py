@@ -6,6 +6,7 @@ import numpy as np
 
 from ..call import FEW_ITEMS
 from ..corpora.corpus import Corpus
+from ..embedding.choice import choose_embedder
 from ..embedding.embedder import Embedder
 from ..embedding.embedding import Embedding
 from ..embedding.legibility import note_illegible
@@ -13,6 +14,7 @@ from ..wording import counted
 from .arguments import Arguments
 from .call import ToolCall
 
+_INCOMPLETE = "Incomplete:"
 _ITEMS_A_SECOND = 4000
 """How fast the maths is at least. So much time is kept back for it."""
 
@@ -27,7 +29,7 @@ class Embedded(NamedTuple):
 
 async def choose_model(call: ToolCall, arguments: Arguments, *corpora: Corpus) -> Embedder:
     """The one model for all the texts of a call."""
-    return await call.models.default(call)
+    return await choose_embedder(call, call.models, arguments.model, corpora)
 
 
 async def embed_items(
@@ -55,13 +57,18 @@ async def embed_items(
     return Embedded(indices, vectors, is_complete)
 
 
-def leave_incomplete(call: ToolCall, embedder: Embedder, embedding: Embedding, done: int, which: str = "") -> None:
-    """Have the rest embedded in the background, and say so. `which` tells which items were taken first."""
+def leave_incomplete(
+    call: ToolCall, embedder: Embedder, embedding: Embedding, done: int, *, best_first: bool = False
+) -> None:
+    """Have the rest embedded in the background, and say so. With several queries, the first to be cut short says it."""
     embedder.finish_later(embedding)
+    if call.notes and call.notes[0].startswith(_INCOMPLETE):
+        return
     total = len(embedding.items)
     percent = 100 * done // total
+    which = ", the best keyword matches first" if best_first else ""
     call.notes.insert(
         0,
-        f"Incomplete: this covers the {done:,} of {total:,} items ({percent}%) embedded so far{which}. "
+        f"{_INCOMPLETE} this covers the {done:,} of {total:,} items ({percent}%) embedded so far{which}. "
         "Work goes on; make the same call later for the full answer.",
     )

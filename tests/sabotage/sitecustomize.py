@@ -124,9 +124,9 @@ if sys.platform != "win32":
     if is_on("memory-cap"):
         resource.setrlimit(resource.RLIMIT_DATA, (2 << 30, 2 << 30))
 if is_on("no-patience") and MODULE.endswith(".server"):
-    from mcp_local_semantics.server.tools import search
+    from mcp_local_semantics.server.tools.search import vectors
 
-    search.PATIENCE_SECONDS = 0.001
+    vectors.PATIENCE_SECONDS = 0.001
 if MODULE.endswith(".shared"):
     if is_on("no-engine"):
         os._exit(1)

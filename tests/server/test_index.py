@@ -1,6 +1,7 @@
 """The index on disk, and the two stages of a large search."""
 
 import os
+import shutil
 import subprocess
 import sys
 import time
@@ -8,7 +9,7 @@ from contextlib import asynccontextmanager
 
 import pytest
 
-from mcp_local_semantics.server.corpora import documents
+from mcp_local_semantics.server.corpora import documents, store
 from mcp_local_semantics.server.corpora.store import FILE_NAME
 from mcp_local_semantics.server.embedding import shortlist
 from rig import COMMAND, command, environment, in_memory, numbered
@@ -109,3 +110,39 @@ async def test_a_large_search_reads_a_shortlist_and_repeats_whatever_is_cached(f
         assert cold["read_by_model"] < 200
         assert "read_by_model" not in await caller.search("number777", match="hybrid", **arguments)
         assert await caller.search("number777", **arguments) == cold
+
+
+async def test_a_second_checkout_is_not_read_again_and_shows_only_its_files(folder, server):
+    async with server() as first:
+        await texts(first)
+    shutil.copytree(folder / "root" / "notes", folder / "root" / "twin")
+    (folder / "root" / "twin" / "a.md").write_text("# About a\n\nanother word of a\n")
+    (folder / "root" / "twin" / "b.md").unlink()
+    async with server() as second:
+        assert await texts(second, "twin") == {"twin/a.md": "another word of a", "twin/c.md": "the word of c"}
+        assert (await texts(second))["notes/a.md"] == "the word of a"
+        assert second.read == ["twin/a.md"]
+
+
+async def test_an_edit_during_a_reading_is_not_stored_under_the_old_bytes(folder, server, monkeypatch):
+    shutil.copytree(folder / "root" / "notes", folder / "root" / "twin")
+    async with server() as first:
+        read = documents.read_document
+
+        def edit_and_read(file, *rest):
+            (folder / "root" / file.shown).write_text("a sudden word")
+            return read(file, *rest)
+
+        monkeypatch.setattr(documents, "read_document", edit_and_read)
+        await texts(first)
+    async with server() as second:
+        assert (await texts(second, "twin"))["twin/a.md"] == "the word of a"
+
+
+async def test_a_file_is_read_again_when_its_reader_has_changed(server, monkeypatch):
+    async with server() as first:
+        await texts(first)
+    monkeypatch.setattr(store, "reader_version", lambda file, options: 99)
+    async with server() as second:
+        await texts(second)
+        assert len(second.read) == 3

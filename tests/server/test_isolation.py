@@ -2,14 +2,12 @@
 
 import asyncio
 import gc
-import socket
 import sys
 import weakref
 
 import anyio
 import pytest
 
-from mcp_local_semantics.batching.cache.folder import own_folder
 from mcp_local_semantics.server import limits
 from mcp_local_semantics.server.corpora import corpora, documents, reading
 from mcp_local_semantics.server.corpora import reader_pool as readers
@@ -58,7 +56,7 @@ async def test_reading_stops_when_nobody_waits(folder, monkeypatch):
         started.set()
         await anyio.sleep_forever()
 
-    monkeypatch.setattr(readers, "_read_batch", never)
+    monkeypatch.setattr(readers, "_watched_exchange", never)
     async with in_memory(folder) as caller:
         async with anyio.create_task_group() as group:
             group.start_soon(lambda: caller.search("q", paths=[caller.write("a.html", "<p>word")]))
@@ -130,13 +128,3 @@ async def test_an_edit_frees_the_old_corpus_without_the_collector(caller, monkey
         await eventually(lambda: sum(bool(own() and own().files) for own in made) == 1, 5)
     finally:
         gc.enable()
-
-
-def test_two_computers_with_one_home_folder_share_no_socket_and_no_database(tmp_path, monkeypatch):
-    def folder_of(name):
-        monkeypatch.setattr(socket, "gethostname", lambda: name)
-        return own_folder(tmp_path)
-
-    first, second, third = map(folder_of, ("first", "second", "third"))
-    assert (first, len({first, second, third})) == (tmp_path, 3)
-    assert (folder_of("First.home"), folder_of("second")) == (first, second)

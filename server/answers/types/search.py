@@ -3,6 +3,7 @@
 from typing import NotRequired, TypedDict
 
 from ...corpora.place import Place
+from ...semantics.relevance import Quality
 from .common import Body, Envelope
 
 
@@ -12,16 +13,26 @@ class HitScores(TypedDict):
     index: NotRequired[int]
     score: float
     similarity: NotRequired[float]
+    relevance: NotRequired[float]
+    query: NotRequired[int]
+    quality: NotRequired[Quality]
 
 
 class ShownHit(HitScores, Place):
     text: str
     text_line: NotRequired[int]
+    at: NotRequired[str]
     also_at: NotRequired[list[str]]
+    before: NotRequired[str]
+    after: NotRequired[str]
+    previous: NotRequired[str]
+    next: NotRequired[str]
 
 
 class SearchBody(Body):
     result: list[ShownHit]
+    quality: NotRequired[Quality]
+    occurrences: NotRequired[int]
     read_by_model: NotRequired[int]
 
 

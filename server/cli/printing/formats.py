@@ -8,7 +8,7 @@ from ...answers.encoding import text_form
 from ...answers.paging import Answers
 from ...answers.report import Report
 from ...answers.types.common import Answer
-from ..parser import as_options
+from ..job_options import as_options
 from ..terminal import escaped_json, printable, set_output, without_controls
 from . import classify, cluster, compare, search
 

@@ -9,17 +9,26 @@ from ...answers.types.search import SearchAnswer, ShownHit
 from ..terminal import printable, without_controls
 from .items import INDENT, place_details, side_by_side
 
+_BESIDE = "  | "
+"""Marks the lines of a hit's neighbours."""
+
 
 def as_text(answer: SearchAnswer, report: Report) -> Iterator[str]:
     for hit in answer["result"]:
         yield _heading(hit)
-        for line in without_controls(hit["text"]).split("\n"):
-            if line.strip():
-                yield INDENT + line
+        yield from _lines(hit.get("before", ""), _BESIDE)
+        yield from _lines(hit["text"], INDENT)
+        yield from _lines(hit.get("after", ""), _BESIDE)
         if "also_at" in hit:
             yield f"{INDENT}also at {printable(', '.join(hit['also_at']))}"
+        if "next" in hit:
+            yield f"Read on at {printable(hit['next'])}"
         if not report.view.brief:
             yield ""
+    if "quality" in answer:
+        yield f"Quality: {answer['quality']}"
+    if "occurrences" in answer:
+        yield f"Occurrences: {answer['occurrences']:,}"
 
 
 def as_csv(answer: SearchAnswer, report: Report, notes: list[str]) -> Iterator[str]:
@@ -28,9 +37,17 @@ def as_csv(answer: SearchAnswer, report: Report, notes: list[str]) -> Iterator[s
 
 def _heading(hit: ShownHit) -> str:
     line = hit.get("text_line", hit.get("line"))
-    address = printable(f"{hit.get('path')}:{line}")
+    address = hit.get("at", f"{hit.get('path')}:{line}")
+    query = f"query {hit['query']}" if "query" in hit else ""
     section = printable(hit.get("section", ""))
-    return side_by_side(address, f"{hit['score']:.4f}", place_details(hit), section)
+    score = f"{hit['score']:.4f}"
+    return side_by_side(printable(address), score, query, hit.get("quality", ""), place_details(hit), section)
+
+
+def _lines(text: str, margin: str) -> Iterator[str]:
+    for line in without_controls(text).split("\n"):
+        if line.strip():
+            yield margin + line
 
 
 def _cells(hit: ShownHit) -> Cells:

@@ -1,0 +1,141 @@
+"""Whether a call's texts are English, as far as the choice of a model goes.
+
+Most English texts show it by a function word, and most others by their script. Only the rest need the English model's
+vocabulary and then a detector, which is loaded for the first of them.
+"""
+
+import math
+import re
+from collections import OrderedDict
+from collections.abc import Callable
+from functools import cache, partial
+from typing import Any
+
+from ..call import Call
+from ..corpora.corpus import Corpus
+
+FOREIGN_SHARE = 0.1
+"""From this share of a corpus's items on, it is not English."""
+
+_KEPT_VERDICTS = 256
+_SAMPLE_ITEMS = 100
+_SAMPLE_CHARS = 300
+# None of these is a common word of another large language.
+_ENGLISH_WORD = re.compile(
+    r"(?i)\b(?:the|and|with|you|your|that|this|what|how|why|when|where|which|who|from|not|does|were|please"
+    r"|it's|i'm|can't|don't)\b"
+)
+# A part of an address, a path, a flag or a name of code is no word.
+_WORD = re.compile(r"(?<![\w./@#])(?<!\W-)[^\W\d_]+(?![\w/@(]|\.\w)")
+_NAME_INSIDE = re.compile(r"\s(?:[A-ZÀ-Þ][\w.-]*,?\s)+[A-ZÀ-Þ][\w-]*")
+_NAME_WORDS = 4
+_LATIN_LETTER = re.compile("[A-Za-z\u00c0-\u024f\u1e00-\u1eff]")
+_OTHER_LETTER = re.compile("[\u0370-\u1dff\u1f00-\u1fff]")
+_SYLLABLE_OR_WORD_SIGN = re.compile("[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
+_LETTERS_IN_A_SIGN = 3
+_OTHER_SCRIPT_SHARE = 0.4
+_UNKNOWN_SHARE = 0.2
+_LEAST_LEAD = 8
+"""How far another language must lead English, in the detector's log-likelihood. Jargon stays below it."""
+
+IsKnown = Callable[[str], bool]
+"""Whether the English model has a lower-case word whole."""
+
+
+class Languages:
+    """Judges corpora by a sample of their items, and remembers its last verdicts."""
+
+    def __init__(self) -> None:
+        self._verdicts: OrderedDict[tuple[str, ...], bool] = OrderedDict()
+
+    async def is_foreign(self, call: Call, corpus: Corpus, is_known: IsKnown) -> bool:
+        """Whether enough of a corpus is in another language than English."""
+        sample = _sample(corpus)
+        verdict = self._verdicts.get(sample)
+        if verdict is not None:
+            return verdict
+        enough = FOREIGN_SHARE * len(sample)
+        in_doubt = [text for text in sample if not _is_plainly_english(text)]
+        verdict = False
+        if len(in_doubt) >= enough:
+            verdict = await call.in_thread(partial(_has_foreign, in_doubt, enough, is_known))
+        self._verdicts[sample] = verdict
+        if len(self._verdicts) > _KEPT_VERDICTS:
+            self._verdicts.popitem(last=False)
+        return verdict
+
+
+def _sample(corpus: Corpus) -> tuple[str, ...]:
+    """The starts of items at even steps. Code stands as "", since it is English whatever its comments are in."""
+    # An odd step does not fall in with two languages that take turns.
+    step = math.ceil(len(corpus) / _SAMPLE_ITEMS) | 1
+    if not corpus.files:
+        return tuple(text[:_SAMPLE_CHARS] for text in corpus.texts[::step])
+    starts: list[str] = []
+    for index in range(0, len(corpus), step):
+        is_code = corpus.document(index).is_code
+        starts.append("" if is_code else corpus.texts[index][:_SAMPLE_CHARS])
+    return tuple(starts)
+
+
+def _is_plainly_english(text: str) -> bool:
+    if not text:
+        return True
+    return _ENGLISH_WORD.search(text) is not None and not _is_in_other_script(text)
+
+
+def _has_foreign(texts: list[str], enough: float, is_known: IsKnown) -> bool:
+    """Whether so many of the texts are in another language."""
+    latin_texts = [text for text in texts if not _is_in_other_script(text)]
+    other_script = len(texts) - len(latin_texts)
+    if other_script >= enough:
+        return True
+    unfamiliar = [words for words in map(_common_words, latin_texts) if _is_unfamiliar(words, is_known)]
+    if other_script + len(unfamiliar) < enough:
+        return False
+    detected = sum(map(_is_detected_as_foreign, unfamiliar))
+    return other_script + detected >= enough
+
+
+def _is_in_other_script(text: str) -> bool:
+    if text.isascii():
+        return False
+    other = len(_OTHER_LETTER.findall(text)) + _LETTERS_IN_A_SIGN * len(_SYLLABLE_OR_WORD_SIGN.findall(text))
+    latin = len(_LATIN_LETTER.findall(text))
+    return other > _OTHER_SCRIPT_SHARE * (other + latin)
+
+
+def _common_words(text: str) -> list[str]:
+    """A text's words, but for names. None if all begin with a capital, as those of people and products do."""
+    if text.isupper() and len(text.split()) > _NAME_WORDS:
+        text = text.lower()
+    words = _WORD.findall(_NAME_INSIDE.sub(" ", text))
+    if not any(word.islower() and len(word) > 1 for word in words):
+        return []
+    return [word for word in words if word.islower() or word.istitle()]
+
+
+def _is_unfamiliar(words: list[str], is_known: IsKnown) -> bool:
+    if len(words) < 2:
+        return False
+    unknown = sum(not is_known(word.lower()) for word in words)
+    return unknown >= _UNKNOWN_SHARE * len(words)
+
+
+def _is_detected_as_foreign(words: list[str]) -> bool:
+    """Whether the detector prefers another language, also by the words that cannot be names."""
+    lower_case_words = [word for word in words if word.islower()]
+    return _lead_over_english(words) > _LEAST_LEAD and _lead_over_english(lower_case_words) > 0
+
+
+def _lead_over_english(words: list[str]) -> float:
+    likelihoods = dict(_detector().rank(f" {' '.join(words)} "))
+    english = likelihoods.pop("en")
+    return max(likelihoods.values()) - english
+
+
+@cache
+def _detector() -> Any:
+    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
+    return LanguageIdentifier.from_pickled_model(MODEL_FILE)

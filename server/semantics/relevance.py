@@ -1,0 +1,36 @@
+"""What the reranker's output says of a hit. That output is a logit, from about -11 to 11."""
+
+import math
+from typing import Literal
+
+import numpy as np
+
+Quality = Literal["good", "fair", "poor"]
+
+RERANKED_HITS = 10
+RERANK_WEIGHT = 0.4
+"""The reranker's share of a reranked search's score."""
+
+_GOOD_FROM = 2.0
+_POOR_BELOW = -4.0
+_LOGIT_SPAN = 12.0
+
+
+def blended(scores: np.ndarray, positions: np.ndarray, logits: np.ndarray) -> np.ndarray:
+    """All scores, with the logits of the best items blended in. These only gain, so they stay ahead of the rest."""
+    gains = np.zeros(len(scores))
+    gains[positions] = ((logits + _LOGIT_SPAN) / (2 * _LOGIT_SPAN)).clip(0, 1)
+    return (1 - RERANK_WEIGHT) * scores + RERANK_WEIGHT * gains
+
+
+def relevance_of(logit: float) -> float:
+    """From 0 to 1."""
+    return 0.5 + 0.5 * math.tanh(logit / 2)
+
+
+def quality_of(logit: float) -> Quality:
+    if logit >= _GOOD_FROM:
+        return "good"
+    if logit < _POOR_BELOW:
+        return "poor"
+    return "fair"

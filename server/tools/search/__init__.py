@@ -1,0 +1,1 @@
+"""semantic_search. Start reading at `tool.py`."""

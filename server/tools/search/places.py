@@ -1,0 +1,149 @@
+"""Find the item at a place, for `at` and `like`."""
+
+import os
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from ....errors import InputError
+from ...corpora import splits
+from ...corpora.addresses import Address, address_of, nearest_to, parse_address, starts_at
+from ...corpora.corpora import walk_paths
+from ...corpora.corpus import Corpus
+from ...corpora.paragraphs import OPENED_CHARS, joined, paragraph_of
+from ...files.admission import why_left_out
+from ...files.file import File
+from ...readers.content import ReadOptions
+from ...wording import excerpt, listed
+from ..call import ToolCall
+from .arguments import SearchArguments
+
+
+class Spot(NamedTuple):
+    """An item of a file, or the passages of one paragraph."""
+
+    corpus: Corpus
+    owner: int
+    """The number of its document in the corpus."""
+    positions: range
+    """In that document."""
+    is_stale: bool = False
+
+    @property
+    def text(self) -> str:
+        texts = self.corpus.documents[self.owner].texts
+        return joined(texts[self.positions.start : self.positions.stop])
+
+    @property
+    def indices(self) -> np.ndarray:
+        """In the corpus. There are none if `where` left it out."""
+        corpus = self.corpus
+        is_there = (corpus.owners == self.owner) & np.isin(corpus.positions, self.positions)
+        return np.flatnonzero(is_there)
+
+
+async def find_spot(call: ToolCall, arguments: SearchArguments, name: str, corpus: Corpus | None) -> Spot:
+    """The item that the argument `name` points at: in the call's corpus if that has its file, else in that file."""
+    address = _parsed(getattr(arguments, name), name)
+    spot = None
+    if corpus is not None:
+        spot = await call.in_thread(partial(_spot_in, call, corpus, address))
+    if spot is None:
+        corpus = await _read_alone(call, arguments, address, name)
+        spot = await call.in_thread(partial(_spot_in_file, call, corpus, 0, address, None))
+    return await call.in_thread(partial(_checked_for_staleness, call, spot, address))
+
+
+def _parsed(written: str, name: str) -> Address:
+    address = parse_address(written)
+    if address is None:
+        raise InputError(f"`{name}` is {excerpt(written, 100)!r}. Give a path and a line, such as plan.md:12.")
+    return address
+
+
+def _spot_in(call: ToolCall, corpus: Corpus, address: Address) -> Spot | None:
+    """None if the corpus lacks the file."""
+    path = address.path.removeprefix("./").replace(os.sep, "/")
+    owners = [owner for owner, file in enumerate(corpus.files) if _is_called(file, path)]
+    if not owners:
+        return None
+    file = corpus.files[owners[0]]
+    if len({corpus.files[owner].root for owner in owners}) > 1:
+        call.notes.append(f"{file.shown} is in several roots; this is the one in {file.root}. Name another in full.")
+    sheet = path[len(file.shown) + 1 :] if path.startswith(f"{file.shown}#") else None
+    return _spot_in_file(call, corpus, owners[0], address, sheet)
+
+
+def _is_called(file: File, path: str) -> bool:
+    if path == file.shown or path == file.real.replace(os.sep, "/"):
+        return True
+    if file.sheet is not None:
+        return path == f"{file.shown}#{file.sheet}"
+    return path.startswith(f"{file.shown}#")
+
+
+async def _read_alone(call: ToolCall, arguments: SearchArguments, address: Address, name: str) -> Corpus:
+    """Read the one file of a place. Unless an answer has shown that file, it must be one that a walk would take."""
+    walk = await walk_paths(call, [address.path], name)
+    if not walk.is_one_file:
+        problem = walk.problems[0] if walk.problems else f"{excerpt(address.path, 200)} is not a file."
+        raise InputError(f"`{name}` cannot be opened. {problem}")
+    file = walk.files[0]
+    shown = call.corpora.shown.last_in(file)
+    if not file.is_result and not (shown and shown.named):
+        reason = await call.in_thread(partial(why_left_out, file, call.roots))
+        if reason:
+            raise InputError(f"A search skips {file.shown} ({reason}). To read it all the same, name it in `paths`.")
+        # So what it holds is screened too.
+        walk.files[0] = file._replace(named=False)
+    if await call.corpora.was_edited(walk.files[0]) and shown is None:
+        call.notes.append(f"{file.shown} has changed since it was last read, so this place may be stale.")
+    options = ReadOptions(arguments.field or None, arguments.split, searching=True)
+    corpus = await call.corpora.read(call, walk, splits.for_first_list(walk, options))
+    call.notes += corpus.notes
+    return corpus
+
+
+def _spot_in_file(call: ToolCall, corpus: Corpus, owner: int, address: Address, sheet: str | None) -> Spot:
+    path = corpus.files[owner].shown
+    document = corpus.documents[owner]
+    if not document.texts:
+        raise InputError(f"{path} gave no text: {document.skipped or listed(document.notes) or 'it is empty'}.")
+    starts = starts_at(document, address.line, sheet)
+    if not starts:
+        nearest = address_of(path, document, nearest_to(document, address.line))
+        raise InputError(f"Nothing is at {address}. If the file has changed, search again. The nearest is {nearest}.")
+    if len(starts) > 1:
+        choices = [address_of(path, document, start) for start in starts]
+        raise InputError(f"Several sheets have something at {address}. Give one of: {listed(choices)}.")
+    on_line = document.sharing_a_line(starts[0])
+    if address.ordinal is not None:
+        if address.ordinal > len(on_line):
+            raise InputError(f"Nothing is at {address}. If the file has changed, search again.")
+        return Spot(corpus, owner, on_line[address.ordinal - 1 : address.ordinal])
+    positions = paragraph_of(document, starts[0], OPENED_CHARS)
+    if positions != on_line:
+        call.notes.append(f"That line has {len(on_line):,} items. This is the first, and `next` leads on.")
+    return Spot(corpus, owner, positions)
+
+
+def _checked_for_staleness(call: ToolCall, spot: Spot, address: Address) -> Spot:
+    """Say so if the file has changed since an answer showed this place, and another text may be there."""
+    file = spot.corpus.files[spot.owner]
+    shown = call.corpora.shown.at(file, address.line)
+    if shown is None:
+        last = call.corpora.shown.last_in(file)
+        if last is not None and last.stamp != file.stamp:
+            call.notes.append(f"{file.shown} has changed since an answer showed it, so this place may be stale.")
+        return spot
+    if shown.file.stamp == file.stamp or shown.text in spot.text:
+        return spot
+    document = spot.corpus.documents[spot.owner]
+    fate = "The text that was there has changed or is gone"
+    for position, text in enumerate(document.texts):
+        if shown.text in text:
+            fate = f"The text that was there is now at {address_of(file.shown, document, position)}"
+            break
+    call.notes.insert(0, f"{address} is stale: the file has changed. {fate}; this is what is there now.")
+    return spot._replace(is_stale=True)

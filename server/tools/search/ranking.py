@@ -1,0 +1,195 @@
+"""Rank the items of a corpus for one query."""
+
+import numpy as np
+
+from ....workers.models.spec import HASH_MODEL
+from ....workers.models.tokens import Tokens
+from ...answers.hits import Hit
+from ...corpora.corpus import Corpus
+from ...corpora.item import ItemKind
+from ...corpora.keywords import shares_of_terms
+from ...corpora.paragraphs import joined
+from ...embedding.windows import windows_of
+from ...readers.passages.packing import Span
+from ...semantics import relevance
+from ...semantics.diversity import diverse
+from ...semantics.question import Question
+from ...semantics.signals import MEANING_WEIGHT, Scorer
+from ...semantics.vectors import Checkpoint, rounded, top
+from .vectors import SearchVectors
+
+_ABOUT_ONE_THING = 8
+"""An item of up to so many windows, such as an abstract, also counts as a whole. A longer one holds needles."""
+_SHOWN_WHOLE = (ItemKind.PASSAGE, ItemKind.TEMPLATE)
+_JUDGED_WHOLE_CHARS = 2000
+_BY_WORDS = Tokens(HASH_MODEL)
+"""Cuts a long item into parts by its words, so that a keyword search needs no model."""
+
+
+class Ranking:
+    """The scores of the items that were read. A position counts through `items`."""
+
+    def __init__(
+        self,
+        corpus: Corpus,
+        question: Question,
+        scorer: Scorer | None,
+        vectors: SearchVectors | None,
+        *,
+        by_meaning: bool,
+    ) -> None:
+        """It ranks by the words if there is a scorer, and by the cosine if `by_meaning` is set."""
+        self.corpus = corpus
+        self.is_complete = vectors is None or vectors.items.is_complete
+        self.items = np.arange(len(corpus)) if vectors is None else vectors.items.items
+        self._question = question
+        self._scorer = scorer
+        self._vectors = vectors
+        self._has_passages = bool(corpus.files) and corpus.keywords.has_passages
+        self._left_out: set[int] = set()
+        self._logits: dict[int, float] = {}
+        """The reranker's, by position."""
+        self._is_graded = False
+        self._cosines: np.ndarray | None = None
+        self._window_cosines: np.ndarray | None = None
+        if vectors is not None and by_meaning:
+            self._take_cosines(vectors)
+        self.items_read = len(self.items)
+        scores = scorer.scores(self.items, self._cosines) if scorer else self._cosines
+        assert scores is not None
+        self._scores = scores
+
+    def leave_out(self, items: np.ndarray) -> None:
+        self._left_out = set(items.tolist())
+        is_kept = ~np.isin(self.items, items)
+        self.items = self.items[is_kept]
+        self._scores = self._scores[is_kept]
+        if self._cosines is not None:
+            self._cosines = self._cosines[is_kept]
+
+    def blend_in(self, positions: np.ndarray, logits: np.ndarray, *, is_graded: bool) -> None:
+        """Take what the reranker said of the best items. `is_graded` says that it can tell their quality too."""
+        self._scores = relevance.blended(self._scores, positions, logits)
+        self._logits = dict(zip(positions.tolist(), logits.tolist(), strict=True))
+        self._is_graded = is_graded
+
+    def best(self, k: int) -> np.ndarray:
+        """The positions of the `k` best. A paragraph, or a passage with copies, stands only once."""
+        return self._best_distinct(np.arange(len(self.items)), k)
+
+    def diverse(self, k: int, diversity: float, checkpoint: Checkpoint) -> np.ndarray:
+        """The positions of `k` items that are relevant and unlike each other."""
+        assert self._vectors is not None
+        embedded, vectors = self._vectors.items.means()
+        positions = np.flatnonzero(np.isin(self.items, embedded))
+        if self._has_passages:
+            positions = np.sort(self._best_distinct(positions, len(positions)))
+        vectors = vectors[np.searchsorted(embedded, self.items[positions])]
+        return positions[diverse(self._scores[positions], vectors, k, diversity, checkpoint)]
+
+    def text_to_judge(self, position: int) -> str:
+        """What the reranker reads of an item: a paragraph with its title, or the best part of a very long item."""
+        item = int(self.items[position])
+        if self._has_passages and self.corpus.kind(item) is ItemKind.PASSAGE:
+            first, *others = self.corpus.paragraph(item)
+            return joined([self.corpus.for_model(first), *(self.corpus.texts[index] for index in others)])
+        text = self.corpus.for_model(item)
+        part = self._best_part(item) if len(text) > _JUDGED_WHOLE_CHARS else None
+        return text[slice(*part)] if part else text
+
+    def hits(self, positions: np.ndarray) -> list[Hit]:
+        copies = self._copies(self.items[positions].tolist())
+        return [self._hit(position, copies) for position in positions.tolist()]
+
+    def _hit(self, position: int, copies: dict[int, list[int]]) -> Hit:
+        item = int(self.items[position])
+        score = float(rounded(self._scores[position]))
+        hit = Hit(item, score, part=self._best_part(item), copies=copies.get(item, ()))
+        if self._has_passages and len(self.corpus.paragraph(item)) > 1:
+            hit = hit._replace(paragraph=self.corpus.paragraph(item))
+        is_more_than_the_cosine = self._scorer is not None or self._logits
+        if self._cosines is not None and is_more_than_the_cosine:
+            hit = hit._replace(similarity=float(rounded(self._cosines[position])))
+        logit = self._logits.get(position)
+        if logit is None:
+            return hit
+        quality = relevance.quality_of(logit) if self._is_graded else None
+        return hit._replace(relevance=relevance.relevance_of(logit), quality=quality)
+
+    def _take_cosines(self, vectors: SearchVectors) -> None:
+        cosines, self._window_cosines = vectors.items.cosines(vectors.query)
+        if self._scorer and vectors.items.spans:
+            self._blend_in_wholes(cosines, vectors)
+        is_read = cosines > -np.inf
+        self.items = self.items[is_read]
+        self._cosines = cosines[is_read]
+
+    def _blend_in_wholes(self, cosines: np.ndarray, vectors: SearchVectors) -> None:
+        """Let a row of a few windows count half by its best window and half as a whole."""
+        embedding = vectors.items
+        long_items, means = embedding.long_means()
+        positions = np.searchsorted(embedding.items, long_items)
+        has_few_windows = np.diff(embedding.starts)[positions] <= _ABOUT_ONE_THING
+        is_blended = has_few_windows & ~self.corpus.keywords.is_passage[long_items]
+        positions = positions[is_blended]
+        cosines[positions] = (cosines[positions] + means[is_blended] @ vectors.query) / 2
+
+    def _best_distinct(self, positions: np.ndarray, k: int) -> np.ndarray:
+        scores = rounded(self._scores[positions])
+        if not self._has_passages:
+            return positions[top(scores, k)]
+        looked_at = 2 * k
+        while True:
+            best = self._first_of_each(positions[top(scores, looked_at)].tolist())
+            if len(best) >= k or looked_at >= len(positions):
+                return np.array(best[:k], np.intp)
+            looked_at *= 8
+
+    def _first_of_each(self, positions: list[int]) -> list[int]:
+        """Without a passage whose text or paragraph has come before."""
+        corpus = self.corpus
+        seen_texts: set[str] = set()
+        firsts: list[int] = []
+        for position in positions:
+            item = int(self.items[position])
+            if corpus.keywords.is_passage[item]:
+                if corpus.texts[item] in seen_texts:
+                    continue
+                seen_texts.update(corpus.texts[index] for index in corpus.paragraph(item))
+            firsts.append(position)
+        return firsts
+
+    def _copies(self, items: list[int]) -> dict[int, list[int]]:
+        """For each of these passages, the others with the same text."""
+        if not self._has_passages:
+            return {}
+        is_passage = self.corpus.keywords.is_passage
+        texts = self.corpus.texts
+        item_with = {texts[item]: item for item in items if is_passage[item]}
+        same_texts = [index for index, text in enumerate(texts) if text in item_with]
+        copies: dict[int, list[int]] = {}
+        for index in same_texts:
+            original = item_with[texts[index]]
+            if is_passage[index] and index != original and index not in self._left_out:
+                copies.setdefault(original, []).append(index)
+        return copies
+
+    def _best_part(self, item: int) -> Span | None:
+        """The part to show of a long item. It is chosen as the item was, so that a name which found it is in it."""
+        if self.corpus.kind(item) in _SHOWN_WHOLE:
+            return None
+        text = self.corpus.texts[item]
+        scores: np.ndarray | float = 0
+        if self._vectors is None or self._window_cosines is None:
+            spans = windows_of(text, _BY_WORDS)
+        else:
+            embedding = self._vectors.items
+            position = int(np.searchsorted(embedding.items, item))
+            spans = embedding.spans.get(position)
+            scores = MEANING_WEIGHT * self._window_cosines[embedding.windows_at(position)]
+        if not spans:
+            return None
+        if self._scorer:
+            parts = [text[start:end] for start, end in spans]
+            scores = scores + (1 - MEANING_WEIGHT) * shares_of_terms(self._question, parts)
+        return spans[int(np.argmax(scores))]

@@ -1,0 +1,59 @@
+"""Have the reranker read the best hits together with the question."""
+
+from ...corpora.corpus import Corpus
+from ...corpora.item import ItemKind
+from ...embedding.choice import choose_reranker, is_multilingual
+from ...embedding.reranker import is_short_enough, rerank_logits
+from ...semantics.prose import is_running_text
+from ...semantics.relevance import RERANKED_HITS
+from ..call import ToolCall
+from .arguments import SearchArguments
+from .ranking import Ranking
+
+_SECONDS_TO_ANSWER = 0.5
+
+
+async def rerank(call: ToolCall, arguments: SearchArguments, query: str, ranking: Ranking) -> None:
+    """Rerank the best of a ranking if the caller asked for that, or left it open and they are English prose."""
+    if not _may_be_wanted(call, arguments):
+        return
+    corpus = ranking.corpus
+    positions = await call.in_thread(lambda: ranking.best(RERANKED_HITS))
+    is_prose = _is_prose(corpus, ranking.items[positions].tolist())
+    is_english = not await is_multilingual(call, call.models, "auto", (Corpus.inline([query]), corpus))
+    if not arguments.rerank and not (is_prose and is_english and arguments.model != "multilingual"):
+        return
+
+    reranker = await choose_reranker(call, call.models)
+    if reranker is None or not len(positions):
+        return
+    if not await call.in_thread(lambda: is_short_enough(reranker, query)):
+        call.note_once("The query is too long for the reranker, so the hits are not reranked or graded.")
+        return
+    if not is_english:
+        call.note_once("The reranker reads only English well, so `relevance` is unreliable here.")
+    passages = await call.in_thread(lambda: [ranking.text_to_judge(position) for position in positions.tolist()])
+    logits = await rerank_logits(call, reranker, query, passages, reserve=_SECONDS_TO_ANSWER)
+    if logits is None:
+        call.note_once("There was no time left to rerank. Make the same call again.")
+        ranking.is_complete = False
+        return
+    ranking.blend_in(positions, logits, is_graded=is_prose and is_english)
+
+
+def _may_be_wanted(call: ToolCall, arguments: SearchArguments) -> bool:
+    if arguments.rerank is not None:
+        return arguments.rerank
+    return bool(arguments.paths) and arguments.match == "auto" and not call.models.has_one_model
+
+
+def _is_prose(corpus: Corpus, indices: list[int]) -> bool:
+    """Whether the best of these items, and most of them, are running text."""
+    verdicts = [_is_prose_item(corpus, index) for index in indices]
+    return bool(verdicts) and not corpus.document(indices[0]).is_code and 2 * sum(verdicts) > len(verdicts)
+
+
+def _is_prose_item(corpus: Corpus, index: int) -> bool:
+    if corpus.document(index).is_code or corpus.kind(index) is ItemKind.TEMPLATE:
+        return False
+    return is_running_text(corpus.texts[index])
