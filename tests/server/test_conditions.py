@@ -3,7 +3,7 @@
 import pytest
 
 from mcp_local_semantics.errors import InputError
-from mcp_local_semantics.server.conditions.condition import Rows
+from mcp_local_semantics.server.conditions.columns import Columns
 
 COLUMNS = {
     "id": ["007", "7", "010"],
@@ -39,7 +39,7 @@ CASES = [
     ("id != 7 AND word = ' c0 = 007'", [2], "leading zeros count"),
     ("ver = '3.10'", [0], "that very spelling, and not 3.1"),
     ("ver != '3.1'", [0, 2], "that very spelling, and not 3.10"),
-    ("ver = 3.1", [0, 1], ""),
+    ("ver = 3.1", [0, 1], "also equals 3.10"),
     ("us LIKE '11/%'", [0, 2], ""),
     ("us LIKE '2026-11%'", [0, 2], "was read as 2026-11-30 14:00:00"),
     ("substr(us, 1, 7) = '2026-12'", [1], "was read as"),
@@ -65,9 +65,10 @@ CASES = [
     ("strftime('%m', iso) IN (10, 12)", [0], ""),
     ("at LIKE '2026-12-01T00%'", [2], ""),
     ("replace(price, '$', '') > 1000", [1], ""),
-    ('status != "Closed"', [0, 2], ""),
-    ('status IN ("Open", "Closed")', [0, 1], ""),
+    ('status != "Closed"', [0, 2], "letter case counts"),
+    ('status IN ("Open", "Closed")', [0, 1], "letter case counts"),
     ('status = "closed"', [2], "taken for a column"),
+    ("CAST(iso AS DATE) < '2026-11-01'", [0], ""),
     ("NOT vip", [1], ""),
     ("CASE vip WHEN 'Yes' THEN 1 END", [0], ""),
     ("coalesce(vip, 'No') = 'Yes'", [0], ""),
@@ -77,7 +78,7 @@ CASES = [
 
 @pytest.mark.parametrize(("where", "meeting", "note"), CASES)
 def test_a_condition_means_what_it_says_of_the_cells_or_says_what_it_took_them_for(where, meeting, note):
-    rows = Rows(CELLS)
+    rows = Columns(CELLS)
     assert rows.meeting(where) == meeting
     assert note in " ".join(rows.notes) if note else not rows.notes
 
@@ -86,7 +87,6 @@ def test_a_condition_means_what_it_says_of_the_cells_or_says_what_it_took_them_f
     ("where", "advice"),
     [
         ("iso >= '11/01/2026'", "Write it as YYYY-MM-DD"),
-        ("CAST(iso AS DATE) < '2026-11-01'", "write date"),
         ('"a c7 b" = 1', "no such column: a c7 b"),
         ("month(iso) >= '11'", "gives text such as"),
         ("status >= date('now')", "cannot be compared as dates"),
@@ -94,4 +94,4 @@ def test_a_condition_means_what_it_says_of_the_cells_or_says_what_it_took_them_f
 )
 def test_what_would_choose_wrong_rows_is_refused(where, advice):
     with pytest.raises(InputError, match=advice):
-        Rows(CELLS).meeting(where)
+        Columns(CELLS).meeting(where)

@@ -1,0 +1,1 @@
+"""Text in, values out: numbers, dates, times, truths and versions as people spell them."""

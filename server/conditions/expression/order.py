@@ -1,0 +1,161 @@
+"""`<`, `<=`, `>` and `>=`, and with them BETWEEN."""
+
+import re
+
+from ...wording import excerpt
+from ..cells.days import MONTHS
+from ..cells.numbers import amount_in
+from ..cells.times import time_in
+from ..cells.versions import version_key, with_padded_numbers
+from ..refusals import MismatchError
+from ..typed_column import TypedColumn, as_identifier
+from ..types import Type, quoted
+from .choices import Choice
+from .meeting import looks_like_a_date, met, note_midnight, type_of_constants, type_of_operands
+from .operands import Computed, Constant, Field, Interval, Null, Operand
+
+_MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
+_ISO_MONTH = re.compile(r"\d{4}-\d\d")
+_WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split()
+_RANKS = "trace debug info notice warn warning error fatal critical low medium normal high urgent minor major".split()
+_SIZES = "xs xl xxl small large".split()
+_WORDS_WITH_AN_ORDER = frozenset([*_RANKS, *_SIZES, *_WEEKDAYS, *MONTHS, *(name[:3] for name in MONTHS + _WEEKDAYS)])
+_CELLS_TO_TRY = 2000
+
+
+def in_order(left: Operand, sign: str, right: Operand, ignores_case: bool = False) -> str:
+    """SQL for a comparison such as `left < right`. An empty value is in no order."""
+    if isinstance(left, Choice):
+        return left.each(lambda outcome: in_order(outcome, sign, right, ignores_case))
+    if isinstance(right, Choice):
+        return right.each(lambda outcome: in_order(left, sign, outcome, ignores_case))
+    if isinstance(left, Null) or isinstance(right, Null):
+        return "NULL"
+    if isinstance(left, Constant | Interval) and not isinstance(right, Constant | Interval):
+        return in_order(right, _MIRRORED[sign], left, ignores_case)
+    if isinstance(right, Constant) and not right.text and sign == ">":
+        return f"(NOT {left.is_empty()})"
+    wanted = _type_against(left, right) if isinstance(right, Constant) else _type_between(left, right)
+    if wanted is Type.TEXT:
+        return _texts_in_order(left, sign, right, ignores_case)
+    sides = met(left, right, wanted)
+    if wanted is Type.INSTANT and sign == "<=":
+        note_midnight(left, right)
+    if wanted is Type.NUMBER:
+        _note_possible_versions(left)
+    return f"({sides.left} {sign} {sides.right})"
+
+
+def _type_against(left: Operand, constant: Constant) -> Type:
+    if isinstance(left, Constant):
+        return type_of_constants(left, constant)
+    if isinstance(left, Field):
+        return _type_of_column(left.column, constant)
+    if left.type is Type.TEXT:
+        return _type_of_computed_text(left, constant)
+    return Type.NUMBER if left.type is Type.TRUTH else left.type or Type.TIME
+
+
+def _type_of_column(column: TypedColumn, constant: Constant) -> Type:
+    text = constant.text
+    if column.has_versions and version_key(text):
+        return Type.VERSION
+    if column.type in (Type.INSTANT, Type.TIME):
+        return column.type
+    if not constant.is_quoted:
+        return Type.NUMBER
+    if looks_like_a_date(constant):
+        # Such ids as 2026-11-001 are in the order of their months.
+        is_in_order = not column.can_be(Type.INSTANT) and any(map(_ISO_MONTH.match, column.filled))
+        return Type.TEXT if is_in_order and _ISO_MONTH.match(text) else Type.INSTANT
+    if column.type in (Type.NUMBER, Type.TRUTH):
+        return column.type
+    if time_in(text) is not None and column.can_be(Type.TIME):
+        return Type.TIME
+    if amount_in(text) and column.can_be(Type.NUMBER):
+        return Type.NUMBER
+    return Type.TEXT
+
+
+def _type_of_computed_text(operand: Operand, constant: Constant) -> Type:
+    if not constant.is_quoted:
+        return Type.NUMBER
+    if looks_like_a_date(constant):
+        return Type.INSTANT
+    if time_in(constant.text) is not None and operand.columns and operand.columns[0].type is Type.TIME:
+        return Type.TIME
+    if version_key(constant.text) and any(column.has_versions for column in operand.columns):
+        return Type.VERSION
+    return Type.TEXT
+
+
+def _type_between(left: Operand, right: Operand) -> Type:
+    if not (isinstance(left, Field) and isinstance(right, Field)):
+        wanted = type_of_operands(left, right)
+        return Type.NUMBER if wanted is Type.TRUTH else wanted
+    columns = (left.column, right.column)
+    if any(column.has_versions for column in columns):
+        return Type.VERSION
+    wanted = type_of_operands(left, right)
+    if wanted is not Type.TEXT:
+        return wanted
+    for candidate in (Type.NUMBER, Type.INSTANT, Type.TIME):
+        if all(column.can_be(candidate) for column in columns):
+            return candidate
+    return Type.TEXT
+
+
+def _texts_in_order(left: Operand, sign: str, right: Operand, ignores_case: bool) -> str:
+    if isinstance(right, Constant):
+        for column in left.columns:
+            _refuse_ranks(column, right.text)
+    if isinstance(left, Field):
+        _note_digits(left.column, right)
+    sides = [_filled_text(side) for side in (left, right)]
+    if ignores_case:
+        sides = [f"lower({sql})" for sql in sides]
+    if isinstance(left, Computed) or isinstance(right, Computed):
+        # What a function cuts out of a cell may be a number.
+        return f"(_order({sides[0]}, {sides[1]}) {sign} 0)"
+    return f"({sides[0]} {sign} {sides[1]})"
+
+
+def _filled_text(operand: Operand) -> str:
+    sql = operand.sql(Type.TEXT)
+    if isinstance(operand, Constant):
+        return sql
+    return f"CASE WHEN NOT {operand.is_empty()} THEN {sql} END"
+
+
+def _refuse_ranks(column: TypedColumn, bound: str) -> None:
+    """Refuse `level >= 'WARN'`, which by the alphabet leaves out ERROR."""
+    if bound.lower() not in _WORDS_WITH_AN_ORDER:
+        return
+    ranks = [cell for cell in column.filled if len(cell) < 10 and cell.lower() in _WORDS_WITH_AN_ORDER]
+    if 2 * len(ranks) >= len(column.filled) > 0:
+        values = ", ".join(map(quoted, ranks[:8]))
+        raise MismatchError(
+            f"The column {column.name} would be put in the order of the alphabet. "
+            f"List the values that you mean, as in {as_identifier(column.name)} IN ({values})."
+        )
+
+
+def _note_digits(column: TypedColumn, right: Operand) -> None:
+    """Say so if letter by letter, as with P10 and P9, is not the order of the numbers in the text."""
+    if isinstance(right, Constant):
+        pairs = ((cell, right.text) for cell in column.filled[:_CELLS_TO_TRY])
+    elif isinstance(right, Field):
+        pairs = zip(column.cells[:_CELLS_TO_TRY], right.column.cells, strict=False)
+    else:
+        return
+    for pair in pairs:
+        first, second = sorted(excerpt(text, 30) for text in pair)
+        if with_padded_numbers(first) > with_padded_numbers(second):
+            column.note("order", f"text is ordered letter by letter, so {first!r} comes before {second!r}.")
+            return
+
+
+def _note_possible_versions(operand: Operand) -> None:
+    if isinstance(operand, Field) and operand.type is Type.NUMBER and operand.column.numbers.may_be_versions:
+        name = as_identifier(operand.column.name)
+        operand.column.note("versions", f"3.10 is less than 3.9. If they are versions, compare version({name}).")
