@@ -6,6 +6,7 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from datetime import UTC, datetime
 from io import BufferedReader
 from typing import NamedTuple
 
@@ -51,6 +52,16 @@ class File(NamedTuple):
         return self.stamp[1]
 
     @property
+    def modified(self) -> str:
+        """The time of its last write, in ISO form with this computer's zone. Empty for a pipe."""
+        if self.content is not None:
+            return ""
+        try:
+            return datetime.fromtimestamp(self.modified_ns // 10**9, UTC).astimezone().isoformat()
+        except (OverflowError, OSError, ValueError):
+            return ""
+
+    @property
     def changed_ns(self) -> int:
         return self.stamp[2]
 
@@ -70,7 +81,7 @@ def wait_until_settled(files: list[File]) -> None:
 
 
 def read_bytes(path: str, limit: int) -> bytes:
-    with _opened(path) as file:
+    with opened(path) as file:
         # Files such as those in /proc have content, and no size.
         size = os.fstat(file.fileno()).st_size or _UNKNOWN_SIZE_BYTES
         return file.read(min(limit, size)) or b""
@@ -78,7 +89,7 @@ def read_bytes(path: str, limit: int) -> bytes:
 
 def read_parts(path: str) -> Iterator[bytes]:
     """The file in parts that end with a line."""
-    with _opened(path) as file:
+    with opened(path) as file:
         while part := file.read(_PART_BYTES):
             part += file.readline(limits.FILE_BYTES)
             if len(part) % 2 and file.peek(1).startswith(b"\0"):
@@ -88,7 +99,7 @@ def read_parts(path: str) -> Iterator[bytes]:
 
 
 @contextmanager
-def _opened(path: str) -> Iterator[BufferedReader]:
+def opened(path: str) -> Iterator[BufferedReader]:
     """The open file. The flags and the check cover one that became a link or a pipe after it was listed."""
     with open(path, "rb", opener=lambda name, _: os.open(name, _OPEN_FLAGS)) as file:
         if not stat.S_ISREG(os.fstat(file.fileno()).st_mode):

@@ -11,6 +11,8 @@ _NAME = re.compile(
     r".*[.-](?:min|bundle|chunk)\.(?:[cm]?js|css)|.*\.(?:[cm]?js|css|ts)\.map"
     # Generated code.
     r"|.*\.(?:pb\.go|pb\.cc|pb\.h|g\.dart)|.*_pb2(?:_grpc)?\.pyi?"
+    # Thunderbird's indexes.
+    r"|.*\.msf"
     # The lock files of package managers, and of Office.
     r"|.*\.lockb?|package-lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|go\.sum|packages\.lock\.json|~\$.*"
 )

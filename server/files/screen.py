@@ -8,6 +8,7 @@ from ...workers.memo import WordMemo
 from . import machine_made, secrets
 from .globs import Glob
 from .ignore import IgnoreRules, Judge
+from .mail_folders import is_housekeeping, is_mail_folder
 from .omissions import PLACEHOLDER
 from .placeholders import is_listed_as_placeholder, is_placeholder
 from .real_paths import is_inside
@@ -21,9 +22,6 @@ BINARY = "binary"
 _IS_WINDOWS = os.name == "nt"
 # The bit of a reparse tag that marks links and junctions. Cloud drives have tags without it.
 _NAME_SURROGATE = 0x20000000
-_BINARY_ENDINGS = tuple(
-    ".pyc .so .o .a .dll .dylib .exe .class .jar .png .jpg .jpeg .gif .webp .ico .zip .gz .xz .whl .woff2".split()
-)
 
 
 class LeftOutError(Exception):
@@ -36,6 +34,7 @@ class FolderRules(NamedTuple):
     judge: Judge
     honours_ignore: bool
     is_in_cache: bool
+    is_mail_folder: bool
 
 
 class Screen:
@@ -52,14 +51,16 @@ class Screen:
 
     def rules_in(self, folder: str, *, honours_ignore: bool = True) -> FolderRules:
         judge = self._rules_below(self._top_of(folder)).judge(folder)
-        return FolderRules(judge, honours_ignore, self._is_in_cache(folder))
+        return FolderRules(judge, honours_ignore, self._is_in_cache(folder), is_mail_folder(folder))
 
     def admit(self, entry: os.DirEntry[str], is_folder: bool, rules: FolderRules) -> tuple[str, os.stat_result]:
         """The real path and the status of an entry. Raises LeftOutError."""
         name = entry.name
         real = entry.path
-        if name[0] == "." and not self._glob.names_hidden(name):
+        if name[0] == "." and self._is_hidden(real):
             raise LeftOutError(HIDDEN)
+        if rules.is_mail_folder and is_housekeeping(name):
+            raise LeftOutError(machine_made.REASON)
         if rules.is_in_cache or (is_folder and self._is_in_cache(real)):
             raise LeftOutError(OUR_CACHE)
         if rules.judge.ignores(real, is_folder):
@@ -87,14 +88,20 @@ class Screen:
         if not self._roots.root_of(real):
             raise LeftOutError("linked outside the roots")
         top = self._top_of(real)
+        on_the_way = top
         for name in real[len(top) :].split(os.sep):
-            if name.startswith(".") and not self._glob.names_hidden(name):
+            on_the_way = os.path.join(on_the_way, name)
+            if name.startswith(".") and self._is_hidden(on_the_way):
                 raise LeftOutError(HIDDEN)
         if self._is_in_cache(real):
             raise LeftOutError(OUR_CACHE)
         if self._rules_below(top).covers(real, is_folder):
             self._meet_ignored(rules)
         self._check_name(os.path.basename(real), is_folder)
+
+    def _is_hidden(self, path: str) -> bool:
+        """Whether an entry whose name begins with a point is skipped for that."""
+        return not self._glob.names_hidden(os.path.basename(path)) and not is_mail_folder(path)
 
     def _meet_ignored(self, rules: FolderRules) -> None:
         if rules.honours_ignore:
@@ -147,10 +154,6 @@ _FILE_NAME_REASONS = WordMemo(_file_name_reason)
 def _is_junction(entry: os.DirEntry[str]) -> bool:
     tag = getattr(entry.stat(follow_symlinks=False), "st_reparse_tag", 0)
     return bool(tag & _NAME_SURROGATE)
-
-
-def has_binary_ending(name: str) -> bool:
-    return name.lower().endswith(_BINARY_ENDINGS)
 
 
 def leads_to_folder(entry: os.DirEntry[str]) -> bool:

@@ -12,11 +12,13 @@ from .lookup import Lookup
 from .omissions import EXCLUDED
 from .roots import Roots
 from .scope import Scope
-from .screen import has_binary_ending
 
 
 class Walk:
-    """The files that `paths` stands for, and what was left out. `argument` is what messages call the list."""
+    """The files that `paths` stands for, and what was left out. `argument` is what messages call the list.
+
+    `is_binary` tells the files that are skipped for their name alone.
+    """
 
     def __init__(
         self,
@@ -24,7 +26,7 @@ class Walk:
         roots: Roots,
         argument: str = "paths",
         checkpoint: Callable[[], None] = lambda: None,
-        is_binary: Callable[[str], bool] = has_binary_ending,
+        is_binary: Callable[[str], bool] = lambda name: False,
     ) -> None:
         self.paths = tuple(paths)
         self.roots = roots

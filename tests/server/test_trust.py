@@ -246,3 +246,10 @@ def test_one_file_is_admitted_exactly_if_a_walk_of_its_root_has_it(tmp_path):
     anywhere = Roots((str(tmp_path / "build"),), confined=False)
     for name in ("docs/a.md", "docs/id_rsa"):
         assert why_left_out(Walk([f"../{name}"], anywhere).files[0], anywhere) == reasons[name]
+
+
+def test_mail_folders_are_walked_without_their_housekeeping(tmp_path):
+    mail = ["Maildir/.Sent/cur/2", "Maildir/.Sent/new/3", "Maildir/cur/1", "Maildir/new/4", "bird/Inbox", "tmp/a.txt"]
+    others = ["Maildir/tmp/5", "Maildir/dovecot.index", "Maildir/.Sent/maildirfolder", "bird/Inbox.msf", ".old/new/a"]
+    write(tmp_path, dict.fromkeys(mail + others, "word"))
+    assert walked(tmp_path) == mail
