@@ -1,12 +1,15 @@
 """One flight for each miss. The batcher owns the work; a caller only waits for it, and may leave at any time."""
 
-from collections import Counter
+from collections import Counter, deque
 from dataclasses import dataclass, field, replace
+
+import anyio
 
 from ..errors import BadTextError, ModelError, SemanticsError
 from ..workers.models.spec import Model
 from ..workers.taker import Batch, WorkerFault
 from ..workers.wakeup import Wakeup
+from .cache.disk import DiskCache
 from .cache.lru import VectorCache
 from .policy import Lane, Policy, keys_of, rank_of
 from .request import Deliver, Key, Request
@@ -15,20 +18,25 @@ from .request import Deliver, Key, Request
 _SUSPICION_TO_BLAME = 8
 _SUSPICION_OF_A_FAULT = 4
 _SUSPICION_OF_AN_OUTSIDE_KILL = 1
+# A delivery wakes the caller's process on a worker's core, so one carries the vectors of several batches.
+_GATHER_SECONDS = 0.1
 
 
 @dataclass(eq=False)
 class _Call:
     """One request, while it has misses."""
 
+    request: Request
     lane: Lane
-    is_bulk: bool
     positions: dict[str, list[int]]
     """Where each miss stands in the request's texts."""
+    unadmitted: deque[str]
     waiting: set[Key] = field(default_factory=set)
     arrived: dict[str, bytes] = field(default_factory=dict)
     error: SemanticsError | None = None
     changed: Wakeup = field(default_factory=Wakeup)
+    is_gathering: bool = False
+    """Whether it is to be woken for its last vector only."""
 
 
 @dataclass(slots=True)
@@ -36,16 +44,18 @@ class _Flight:
     """One miss, from its admission until it has a vector."""
 
     calls: list[_Call]
-    goes_to_cache: bool = False
+    goes_to_memory: bool = False
+    goes_to_disk: bool = False
     suspicion: int = 0
 
 
 class Batcher:
-    def __init__(self, cache: VectorCache, policy: Policy) -> None:
+    def __init__(self, policy: Policy, cache: VectorCache, disk: DiskCache | None = None) -> None:
         self.encoded: Counter[str] = Counter()
         """How many texts each model has encoded, by fingerprint."""
         self.batch_sizes: Counter[int] = Counter()
         self._cache = cache
+        self._disk = disk
         self._policy = policy
         self._flights: dict[Key, _Flight] = {}
         self._blocked: dict[_Call, None] = {}
@@ -58,56 +68,57 @@ class Batcher:
 
     async def encode(self, request: Request, misses: dict[str, list[int]], deliver: Deliver) -> None:
         """Deliver a vector for each miss, to each of its positions, as it arrives."""
-        texts = list(misses)
-        lane = Lane(rank_of(request, texts), request.model, request.is_background)
-        call = _Call(lane, request.is_bulk, misses)
+        rank = rank_of(request, list(misses))
+        lane = Lane(rank, request.model, request.is_background)
+        call = _Call(request, lane, misses, deque(misses))
         try:
-            await self._serve(call, texts, deliver)
+            await self._serve(call, deliver)
         finally:
             self._leave(call)
 
-    async def _serve(self, call: _Call, texts: list[str], deliver: Deliver) -> None:
-        admitted = 0
+    async def _serve(self, call: _Call, deliver: Deliver) -> None:
         while call.error is None:
+            # A caller that is slow to take its vectors does not come back here, so nothing piles up.
+            self._admit_what_fits(call)
             if call.arrived:
-                # A caller that is slow to take its vectors admits no more, so nothing piles up.
+                await _gather(call)
                 await _deliver_arrived(call, deliver)
-            elif admitted < len(texts):
-                admitted += await self._admit_some(call, texts, admitted)
-            elif call.waiting:
+            elif call.unadmitted or call.waiting:
                 await call.changed.wait()
             else:
                 return
         raise call.error
 
-    async def _admit_some(self, call: _Call, texts: list[str], start: int) -> int:
-        """Admit as many texts from `start` on as there is room for, or else wait. Returns how many."""
-        room = self._policy.room_for(call.lane)
-        if room:
-            self._admit(call, texts[start : start + room])
-        else:
+    def _admit_what_fits(self, call: _Call) -> None:
+        if not call.unadmitted:
+            return
+        count = min(self._policy.room_for(call.lane), len(call.unadmitted))
+        self._admit(call, [call.unadmitted.popleft() for _ in range(count)])
+        if call.unadmitted:
             self._blocked[call] = None
-            await call.changed.wait()
-        return room
+        else:
+            self._blocked.pop(call, None)
 
     def _admit(self, call: _Call, texts: list[str]) -> None:
-        fingerprint = call.lane.fingerprint
         to_queue: list[Key] = []
         for text in texts:
-            key = (fingerprint, text)
-            # Another call may have had it encoded while this one waited for room.
-            vector = self._cache.peek(key)
-            if vector is not None:
-                call.arrived[text] = vector
-                continue
+            key = (call.lane.fingerprint, text)
             flight = self._flights.get(key)
-            if flight is None or self._policy.is_queued(key):
-                to_queue.append(key)
             if flight is None:
+                # Another call may have had it encoded while this one waited for room.
+                vector = self._cache.peek(key)
+                if vector is not None:
+                    call.arrived[text] = vector
+                    continue
                 flight = _Flight([])
                 self._flights[key] = flight
+                to_queue.append(key)
+            elif self._policy.is_queued(key):
+                to_queue.append(key)
             flight.calls.append(call)
-            flight.goes_to_cache |= not call.is_bulk
+            if not call.request.is_bulk:
+                flight.goes_to_memory = True
+                flight.goes_to_disk |= call.request.uses_disk
             call.waiting.add(key)
         self._policy.add(call.lane, to_queue)
         self._work_added.notify()
@@ -127,8 +138,8 @@ class Batcher:
 
     def _unblock(self) -> None:
         for call in self._blocked:
-            call.changed.notify()
-        self._blocked.clear()
+            if self._policy.room_for(call.lane):
+                call.changed.notify()
 
     def has_work(self) -> bool:
         return bool(self._policy)
@@ -145,13 +156,22 @@ class Batcher:
     def finish(self, batch: Batch, vectors: list[bytes]) -> None:
         self.encoded[batch.model.fingerprint] += len(vectors)
         self.batch_sizes[len(vectors)] += 1
+        for_disk: dict[Key, bytes] = {}
+        served: dict[_Call, None] = {}
         for key, vector in zip(keys_of(batch), vectors, strict=True):
             flight = self._flights.pop(key)
-            if flight.goes_to_cache:
+            if flight.goes_to_memory:
                 self._cache.put(key, vector)
+            if flight.goes_to_disk:
+                for_disk[key] = vector
             for call in flight.calls:
                 call.waiting.remove(key)
                 call.arrived[key[1]] = vector
+                served[call] = None
+        if self._disk and for_disk:
+            self._disk.put(for_disk)
+        for call in served:
+            if not call.is_gathering or not call.waiting:
                 call.changed.notify()
 
     def retry(self, batch: Batch, fault: WorkerFault) -> None:
@@ -213,6 +233,16 @@ class Batcher:
         call.error = error
         self._leave(call)
         call.changed.notify()
+
+
+async def _gather(call: _Call) -> None:
+    """Wait a moment for more vectors. It ends early with the last one, or when there is room to admit more."""
+    if not call.waiting:
+        return
+    call.is_gathering = True
+    with anyio.move_on_after(_GATHER_SECONDS):
+        await call.changed.wait()
+    call.is_gathering = False
 
 
 async def _deliver_arrived(call: _Call, deliver: Deliver) -> None:

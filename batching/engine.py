@@ -10,7 +10,6 @@ import anyio.lowlevel
 
 from ..errors import ModelError
 from ..workers.backends import BACKENDS, Backend
-from ..workers.frames import split_vectors
 from ..workers.models.spec import Model
 from ..workers.pool import Pool
 from ..workers.taker import Taker
@@ -60,7 +59,7 @@ class LocalEngine:
         taker_class = backend.load().Taker if backend.is_elsewhere else Pool
         self._cache = VectorCache(config.cache_bytes)
         self._disk = DiskCache(folder, config.disk_bytes) if config.disk_bytes else None
-        self._batcher = Batcher(self._cache, policy)
+        self._batcher = Batcher(policy, self._cache, self._disk)
         self._taker: Taker = taker_class(config.model, config.workers, folder, config.idle_seconds)
         self._models_in_use: dict[str, Model] = {}
         self._hits = 0
@@ -80,18 +79,8 @@ class LocalEngine:
     async def serve(self, request: Request, deliver: Deliver) -> None:
         self._accept(request.model)
         misses = await self._deliver_cached(request, deliver)
-        if not misses:
-            return
-        fingerprint = request.model.fingerprint
-        disk = self._disk_for(request)
-
-        async def store_and_deliver(positions: list[int], vectors: bytes) -> None:
-            if disk and not request.is_bulk:
-                keys = [(fingerprint, request.texts[position]) for position in positions]
-                disk.put(keys, split_vectors(vectors, len(keys)))
-            await deliver(positions, vectors)
-
-        await self._batcher.encode(request, misses, store_and_deliver)
+        if misses:
+            await self._batcher.encode(request, misses, deliver)
 
     def warm_up(self) -> None:
         """Start the workers now, since a call is likely soon."""
@@ -151,9 +140,6 @@ class LocalEngine:
             )
         self._models_in_use[model.fingerprint] = model
 
-    def _disk_for(self, request: Request) -> DiskCache | None:
-        return self._disk if request.uses_disk else None
-
     async def _deliver_cached(self, request: Request, deliver: Deliver) -> dict[str, list[int]]:
         """Deliver the vectors that either cache has. Returns the other texts, each with its positions."""
         misses: dict[str, list[int]] = {}
@@ -182,8 +168,8 @@ class LocalEngine:
         absent = [key for key, vector in zip(keys, vectors, strict=True) if vector is None]
         self._hits += len(keys) - len(absent)
         self._misses += len(absent)
-        disk = self._disk_for(request)
-        if disk is None:
+        disk = self._disk
+        if disk is None or not request.uses_disk:
             return vectors
         stored = await disk.get(absent) if absent else {}
         if not request.is_bulk:

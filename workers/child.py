@@ -4,9 +4,11 @@ import ctypes
 import os
 import signal
 import sys
+from contextlib import suppress
 from typing import BinaryIO
 
 _PR_SET_PDEATHSIG = 1
+_PIPE_BYTES = 256 << 10
 
 
 def take_pipes() -> tuple[BinaryIO, BinaryIO]:
@@ -15,7 +17,17 @@ def take_pipes() -> tuple[BinaryIO, BinaryIO]:
     replies = os.fdopen(os.dup(1), "wb")
     close_standard_input()
     os.dup2(2, 1)
+    _widen(replies)
     return requests, replies
+
+
+def _widen(pipe: BinaryIO) -> None:
+    """Let a whole reply fit the pipe, so that its reader is woken once."""
+    if sys.platform == "linux":
+        import fcntl
+
+        with suppress(OSError):
+            fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
 
 
 def close_standard_input() -> None:

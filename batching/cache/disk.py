@@ -18,6 +18,8 @@ from .database import FAULTS, FORMAT_VERSION, Database, stored_bytes
 FILE_NAME = "vectors-v1.sqlite"
 
 _MAX_BACKLOG = 20_000
+# A trip to a thread costs more than reading so few.
+_KEYS_READ_ON_THE_LOOP = 4
 _LULL_SECONDS = 0.1
 _MOST_WAITS_FOR_A_LULL = 10
 _MOST_VECTORS_WAITING_FOR_A_LULL = 2000
@@ -47,6 +49,7 @@ class DiskCache:
         self._path = folder / FILE_NAME
         self._max_bytes = max_bytes
         self._reader = Database(self._path, busy_seconds=0.2)
+        # Limiters of their own, so that other work in threads cannot hold them up.
         self._reader_thread = anyio.CapacityLimiter(1)
         self._reading = anyio.Lock(fast_acquire=True)
         self._next_read = _SharedRead()
@@ -61,19 +64,16 @@ class DiskCache:
     async def get(self, keys: list[Key]) -> dict[Key, bytes]:
         """Those of the vectors that are stored."""
         vectors = _among(keys, self._unwritten)
-        read = self._next_read
-        read.keys += keys
-        if read.has_reader:
-            await read.done.wait()
+        if len(keys) <= _KEYS_READ_ON_THE_LOOP and not self._reading.locked():
+            vectors |= self._read(keys)
         else:
-            await self._carry_out(read)
-        vectors |= _among(keys, read.vectors)
+            vectors |= await self._read_in_thread(keys)
         self._hits += len(vectors)
         return vectors
 
-    def put(self, keys: list[Key], vectors: list[bytes]) -> None:
+    def put(self, vectors: dict[Key, bytes]) -> None:
         if len(self._unwritten) < _MAX_BACKLOG:
-            self._unwritten.update(zip(keys, vectors, strict=True))
+            self._unwritten.update(vectors)
             self._backlog_grew.notify()
 
     def mark_used(self, keys: Iterable[Key]) -> None:
@@ -94,7 +94,8 @@ class DiskCache:
         finally:
             with anyio.CancelScope(shield=True):
                 await self._flush()
-                await anyio.to_thread.run_sync(self._reader.close, limiter=self._reader_thread)
+                async with self._reading:
+                    self._reader.close()
                 await anyio.to_thread.run_sync(self._writer.close, limiter=self._writer_thread)
 
     def describe(self) -> DiskStatus:
@@ -107,6 +108,15 @@ class DiskCache:
         if self._problem:
             status["problem"] = self._problem
         return status
+
+    async def _read_in_thread(self, keys: list[Key]) -> dict[Key, bytes]:
+        read = self._next_read
+        read.keys += keys
+        if read.has_reader:
+            await read.done.wait()
+        else:
+            await self._carry_out(read)
+        return _among(keys, read.vectors)
 
     async def _carry_out(self, read: _SharedRead) -> None:
         read.has_reader = True

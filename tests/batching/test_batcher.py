@@ -13,7 +13,7 @@ from mcp_local_semantics.batching.request import Request
 from mcp_local_semantics.errors import BadTextError, ModelError, SemanticsError
 from mcp_local_semantics.workers.models.spec import HASH_MODEL
 from mcp_local_semantics.workers.taker import WorkerFault
-from rig import numbered
+from rig import eventually, numbered
 
 WIDTH = 64
 
@@ -32,6 +32,7 @@ class Client:
     def __init__(self, request):
         self.request = request
         self.received = {}
+        self.deliveries = 0
         self.error = None
         self.scope = anyio.CancelScope()
 
@@ -44,6 +45,7 @@ class Client:
             self.error = error
 
     async def _receive(self, positions, data):
+        self.deliveries += 1
         for row, position in enumerate(positions):
             self.received[position] = data[WIDTH * row : WIDTH * (row + 1)]
 
@@ -57,7 +59,7 @@ class Stage:
     def __init__(self, group, cache_bytes, max_queued):
         self.group = group
         self.cache = VectorCache(cache_bytes)
-        self.batcher = Batcher(self.cache, Policy(100, max_queued))
+        self.batcher = Batcher(Policy(100, max_queued), self.cache)
         self.encoded = []
 
     async def call(self, texts, model=HASH_MODEL, **options):
@@ -119,6 +121,21 @@ async def test_a_text_that_was_encoded_while_its_call_waited_for_room_is_not_enc
         await stage.drain()
     assert large.is_answered
     assert len(stage.encoded) == 100
+
+
+async def test_vectors_are_delivered_together_and_without_waiting_for_a_batch_that_hangs(monkeypatch):
+    async with staged() as stage:
+        with monkeypatch.context() as patch:
+            patch.setattr("mcp_local_semantics.batching.batcher._GATHER_SECONDS", 60)
+            calm = await stage.call(numbered(100))
+            await stage.drain()
+        assert calm.is_answered
+        assert calm.deliveries == 1
+        held_up = await stage.call(numbered(100, "other"))
+        first = stage.batcher.take(1)
+        await stage.finish(first)
+        await eventually(lambda: len(held_up.received) == len(first.texts))
+        await stage.drain()
 
 
 async def test_a_query_is_next_whatever_is_queued():

@@ -32,9 +32,13 @@ def keys(texts, fingerprint="model"):
     return [(fingerprint, text) for text in texts]
 
 
+def vectors_of(texts):
+    return {key: vector(key[1]) for key in keys(texts)}
+
+
 async def store(folder, texts, **options):
     async with opened(folder, **options) as cache:
-        cache.put(keys(texts), list(map(vector, texts)))
+        cache.put(vectors_of(texts))
 
 
 async def stored(folder, texts, fingerprint="model"):
@@ -72,7 +76,7 @@ async def test_the_least_recently_used_go_first_and_the_bound_holds(tmp_path):
     await store(tmp_path, used + unused, max_bytes=1 << 20)
     async with opened(tmp_path, max_bytes=1 << 20) as cache:
         cache.mark_used(keys(used))
-        cache.put(keys(new), list(map(vector, new)))
+        cache.put(vectors_of(new))
     kept = await stored(tmp_path, used + unused + new)
     assert kept >= {*used, *new}
     assert len(kept) < 650
@@ -111,7 +115,7 @@ async def test_a_locked_file_holds_up_no_reader_and_clear_empties_it(tmp_path):
 async def test_vectors_of_two_models_wait_side_by_side_to_be_written(tmp_path):
     both = {("first", "text"): b"1234", ("second", "text"): b"5678"}
     async with opened(tmp_path) as cache:
-        cache.put(list(both), list(both.values()))
+        cache.put(both)
         assert await cache.get(list(both)) == both
     async with opened(tmp_path) as cache:
         assert await cache.get(list(both)) == both
