@@ -10,6 +10,7 @@ from typing import Any
 
 import anyio
 import numpy as np
+from mcp import Client
 
 from mcp_local_semantics.workers.cores import default_workers
 
@@ -34,34 +35,39 @@ _MAX_CALLS = 5000
 
 
 async def measure(workers: int, options: argparse.Namespace) -> dict[str, Any]:
-    texts, draw = Texts(), random.Random(0)
-    known, latencies = texts.short(300), list[float]()
+    texts = Texts()
+    chance = random.Random(0)
+    seen = texts.short(300)
+    latencies: list[float] = []
+
+    async def keep_calling(client: Client, deadline: float) -> None:
+        while time.monotonic() < deadline and len(latencies) < _MAX_CALLS:
+            cached = sum(chance.random() < options.cached for _ in range(options.texts))
+            documents = chance.sample(seen, cached) + texts.short(options.texts - cached)
+            latencies.append(await timed(search(client, documents)))
+
     with cache_folder() as cache:
         async with server(cache, workers=workers) as client:
-            await search(client, known)
-            before, deadline = await status(client), time.monotonic() + options.seconds
-
-            async def caller() -> None:
-                while time.monotonic() < deadline and len(latencies) < _MAX_CALLS:
-                    cached = sum(draw.random() < options.cached for _ in range(options.texts))
-                    documents = [*draw.sample(known, cached), *texts.short(options.texts - cached)]
-                    latencies.append(await timed(search(client, documents)))
-
-            seconds = await timed(together([caller] * options.callers))
+            await search(client, seen)
+            before = await status(client)
+            caller = partial(keep_calling, client, time.monotonic() + options.seconds)
+            seconds = await timed(together(caller for _ in range(options.callers)))
             after = await status(client)
-            memory = megabytes([*own_servers(), *engine_pids(after)])
-    hits, misses = (after["cache"][name] - before["cache"][name] for name in ("hits", "misses"))
-    sizes = [int(size) for size in (Counter(after["batch_sizes"]) - Counter(before["batch_sizes"])).elements()] or [0]
-    return {
-        "workers": workers,
-        "calls/s": len(latencies) / seconds,
-        "texts/s": len(latencies) * options.texts / seconds,
-        **{f"p{share} ms": float(np.percentile(latencies, share)) * 1000 for share in (50, 95, 99)},
-        "hit rate": hits / (hits + misses),
-        "mean batch": float(np.mean(sizes)),
-        "largest batch": max(sizes),
-        "MB resident": memory,
-    }
+            memory = megabytes(own_servers() + engine_pids(after))
+    calls_a_second = len(latencies) / seconds
+    row = {"workers": workers, "calls/s": calls_a_second, "texts/s": calls_a_second * options.texts}
+    for percent in (50, 95, 99):
+        row[f"p{percent} ms"] = 1000 * float(np.percentile(latencies, percent))
+    return row | engine_figures(before, after) | {"MB resident": memory}
+
+
+def engine_figures(before: dict[str, Any], after: dict[str, Any]) -> dict[str, Any]:
+    """What the engine did between two readings of its status."""
+    hits = after["cache"]["hits"] - before["cache"]["hits"]
+    misses = after["cache"]["misses"] - before["cache"]["misses"]
+    batches = Counter(after["batch_sizes"]) - Counter(before["batch_sizes"])
+    sizes = [int(size) for size in batches.elements()] or [0]
+    return {"hit rate": hits / (hits + misses), "mean batch": float(np.mean(sizes)), "largest batch": max(sizes)}
 
 
 def plot(rows: list[dict[str, Any]], callers: int) -> None:
@@ -69,11 +75,14 @@ def plot(rows: list[dict[str, Any]], callers: int) -> None:
 
     figure = Figure(figsize=(11, 3.4), layout="constrained")
     figure.suptitle(f"{callers} callers on {cpu_name()}")
+    workers = [row["workers"] for row in rows]
     panels = (["texts/s"], ["p50 ms", "p95 ms", "p99 ms"], ["MB resident"])
     for axes, columns in zip(figure.subplots(1, 3), panels, strict=True):
         for column in columns:
-            axes.plot([row["workers"] for row in rows], [row[column] for row in rows], marker="o", label=column)
-        axes.set(xlabel="workers", xticks=[row["workers"] for row in rows], ylim=(0, 1.1 * axes.get_ylim()[1]))
+            values = [row[column] for row in rows]
+            axes.plot(workers, values, marker="o", label=column)
+        _, top = axes.get_ylim()
+        axes.set(xlabel="workers", xticks=workers, ylim=(0, 1.1 * top))
         axes.legend()
     figure.savefig(OUT / "load.png", dpi=110)
 

@@ -7,7 +7,7 @@ import time
 from collections import Counter
 from collections.abc import AsyncIterator, Iterator
 from contextlib import ExitStack, asynccontextmanager, contextmanager
-from functools import cache, partial
+from functools import cache
 from multiprocessing.pool import Pool
 from pathlib import Path
 from statistics import median
@@ -25,6 +25,7 @@ from mcp_local_semantics.workers.cores import ONE_MATH_THREAD, allowed_cpus, pin
 from mcp_local_semantics.workers.models.catalogue import ENGLISH, MULTILINGUAL, RERANKER, RETRIEVAL
 from mcp_local_semantics.workers.models.pairs import pair_text
 from mcp_local_semantics.workers.models.spec import Model, Wanted
+from mcp_local_semantics.workers.models.tokenizer import load_tokenizer
 
 from .harness import Texts, cache_folder, call, megabytes, own_servers, report, server, status, timed
 
@@ -183,21 +184,60 @@ async def keep_running_a_job(engine: Engine, part: list[str]) -> None:
         await embed(engine, part, bulk=True)
 
 
-async def worker_memory(folder: Path) -> list[Row]:
-    """One worker's memory as it uses one model after another. Its own is what no file backs (Linux)."""
+def own_megabytes(pid: int) -> float:
+    """The memory of a process that no file backs, and that no other process can share (Linux)."""
+    mappings = psutil.Process(pid).memory_maps()
+    return sum(mapping.anonymous for mapping in mappings) / 2**20
+
+
+def sample_for(name: str) -> list[str]:
     texts = Texts(3)
+    sample = texts.short(300) + texts.long(30)
+    if model_of(name).scores_pairs:
+        return [pair_text("what is a generator", text) for text in sample]
+    return sample
+
+
+def pack(folder: Path, name: str) -> None:
+    load_encoder(model_of(name), folder)
+
+
+@cache
+def used_tokenizer(name: str) -> object:
+    tokenizer = load_tokenizer(model_of(name))
+    tokenizer.sequences(sample_for(name))
+    return tokenizer
+
+
+def tokenizer_megabytes(name: str) -> float:
+    """What a model's tokenizer adds to this process, which keeps it."""
+    # A worker is given both.
+    model_of(name)
+    sample_for(name)
+    before = own_megabytes(os.getpid())
+    used_tokenizer(name)
+    return own_megabytes(os.getpid()) - before
+
+
+async def worker_memory(folder: Path, processes: list[Pool]) -> list[Row]:
+    """One worker's memory as it uses one model after another, and how much of it the tokenizers take alone."""
+    packer, tokenizing = processes
+    # As `download --multilingual` would.
+    packer.apply(pack, (folder, MULTILINGUAL.name))
+    tokenizers = 0.0
     rows: list[Row] = []
     async with shared_engine(folder, workers=1) as engine:
         for pinned in (ENGLISH, RETRIEVAL, RERANKER, MULTILINGUAL):
-            sample = texts.short(300) + texts.long(30)
-            if pinned is RERANKER:
-                sample = list(map(partial(pair_text, "what is a generator"), sample))
-            await embed(engine, sample, pinned.name)
+            await embed(engine, sample_for(pinned.name), pinned.name)
             [worker] = (await engine.status())["workers"]
-            maps = psutil.Process(worker["pid"]).memory_maps()
-            anonymous_bytes = sum(mapping.anonymous for mapping in maps)
+            tokenizers += tokenizing.apply(tokenizer_megabytes, (pinned.name,))
             rows.append(
-                {"after": pinned.name, "own MB": anonymous_bytes / 2**20, "with files": megabytes([worker["pid"]])}
+                {
+                    "after": pinned.name,
+                    "own MB": own_megabytes(worker["pid"]),
+                    "of which tokenizers": tokenizers,
+                    "with mapped files": megabytes([worker["pid"]]),
+                }
             )
     return rows
 
@@ -209,20 +249,13 @@ def main() -> None:
     options = parser.parse_args()
     os.environ.update(ONE_MATH_THREAD)
     if options.memory:
-        with cache_folder() as folder:
-            # Another process packs the weights first, as `download` would have.
-            with bare_processes() as processes:
-                processes[0].apply(pack, (folder, MULTILINGUAL.name))
-            report("worker memory", anyio.run(worker_memory, folder))
+        with cache_folder() as folder, bare_processes() as processes:
+            report("worker-memory", anyio.run(worker_memory, folder, processes))
         return
     with cache_folder(model=ENGLISH.name) as folder, bare_processes() as processes:
         rows = anyio.run(against_bare, folder, processes, options.rounds)
         rows += anyio.run(with_and_without_a_job, folder, processes, options.rounds)
     report("pool", rows)
-
-
-def pack(folder: Path, name: str) -> None:
-    load_encoder(model_of(name), folder)
 
 
 if __name__ == "__main__":

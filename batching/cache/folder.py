@@ -37,9 +37,6 @@ def computer_folder(cache_dir: Path) -> Path:
     return folder
 
 
-own_folder = computer_folder
-
-
 def every_folder(cache_dir: Path) -> list[Path]:
     return [cache_dir, *_other_folders(cache_dir)]
 

@@ -35,8 +35,7 @@ def run(options: argparse.Namespace) -> int:
         case "status":
             output = anyio.run(_status, settings, options.format)
         case "download":
-            multilingual = getattr(options, "multilingual", False)
-            output = anyio.run(partial(download, settings, multilingual=multilingual))
+            output = anyio.run(partial(download, settings, multilingual=options.multilingual))
         case "stop" if options.all:
             output = anyio.run(_stop_all, settings)
         case "stop":
