@@ -1,5 +1,6 @@
 """The evaluation sets for search, each as a folder of files and the questions to ask of it."""
 
+import argparse
 import ast
 import math
 import random
@@ -9,6 +10,8 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import Any
+
+import click
 
 from mcp_local_semantics.server.semantics.terms import query_terms, terms
 
@@ -208,3 +211,26 @@ def _files_ndcg(relevant: list[str], hits: Hits) -> float:
     paths = [hit["path"] for hit in hits]
     firsts = ["" if path in paths[:rank] else path for rank, path in enumerate(paths)]
     return ndcg_at_10(firsts, dict.fromkeys(relevant, 1))
+
+
+def add_set_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--data", type=Path, required=True)
+    parser.add_argument("--repositories", type=Path, help="needed for right_file and right_lines")
+    names = [*_FROM_DATA, "right_file", "right_lines"]
+    parser.add_argument("--only", nargs="+", choices=names, default=names)
+    parser.add_argument("--cache", type=Path, help="a cache folder to keep, so that the next run encodes nothing")
+
+
+def chosen_sets(options: argparse.Namespace, scratch: Path) -> Iterator[SearchSet]:
+    data = options.data.resolve()
+    for name in options.only:
+        if name == "right_file":
+            yield from right_file(data, options.repositories.resolve())
+        elif name == "right_lines":
+            yield right_lines("flask", options.repositories / "flask/src/flask", scratch / "flask")
+            yield right_lines("click", Path(click.__file__).parent, scratch / "click")
+        else:
+            yield from _FROM_DATA[name](data, scratch / name)
+
+
+_FROM_DATA = {make.__name__: make for make in (squad, faq, xquad, scifact, other_words)}

@@ -110,9 +110,12 @@ class _Surroundings:
         stems = [os.path.splitext(path)[0] for path in paths]
         self._paths = TermLists.of([term_ids(stem) for stem in stems])
         self._names = TermLists.of([term_ids(roles.telling_name(stem)) for stem in stems])
-        self._depths = np.array([file.shown.count("/") for file in files])
         pairs = zip(paths, documents, strict=True)
-        self._roles = np.array([roles.role_of(path, is_code=document.is_code) for path, document in pairs])
+        file_roles = np.array([roles.role_of(path, is_code=document.is_code) for path, document in pairs])
+        depths = np.array([file.shown.count("/") for file in files])
+        self._roles = file_roles[owners]
+        self._steps_deeper = roles.steps_deeper(self._roles, depths[owners])
+        self._is_code = np.array([document.is_code for document in documents])[owners]
 
     def evidence(self, question: Question, matches: Matches, text_scores: np.ndarray) -> PassageEvidence:
         """`matches` are those of the question's terms in the items' texts."""
@@ -120,17 +123,18 @@ class _Surroundings:
         idf = matches.idf()
         total = idf.sum() or 1
         owners = self._owners
-        in_files = matches.grouped(owners, self._file_count)
-        return PassageEvidence(
-            section=self._sections.match(terms).present(idf) / total,
-            opens=self._opens & (text_scores > 0),
-            defines=self._definitions(question),
-            file_text=in_files.shares()[owners],
-            path=self._paths.match(terms).present(idf)[owners] / total,
-            name=self._shares_of_names(terms)[owners],
-            standing=roles.standings(self._roles[owners], self._depths[owners], question.text),
-            files=self._passage_files,
-        )
+        signals = {
+            "section": self._sections.match(terms).present(idf) / total,
+            "opens": self._opens & (text_scores > 0),
+        }
+        if question.names:
+            signals["defines"] = self._definitions(question)
+        if self._passage_files is not None:
+            signals["path"] = self._paths.match(terms).present(idf)[owners] / total
+            signals["name"] = self._shares_of_names(terms)[owners]
+            signals["file_text"] = matches.grouped(owners, self._file_count).shares()[owners]
+        aside = roles.steps_aside(self._roles, question.text)
+        return PassageEvidence(signals, aside, self._steps_deeper, self._is_code, self._passage_files)
 
     def _shares_of_names(self, terms: list[int]) -> np.ndarray:
         """For each file, how much of its name the terms cover."""

@@ -41,8 +41,6 @@ class Question(NamedTuple):
     @property
     def breadth(self) -> float:
         """1 for a topic, which is a whole file's matter. A long description means a few lines, and gives less."""
-        if self.text.lower().startswith("how "):
-            return 1
         return min(1, _TOPIC_TERMS / max(len(self.terms), 1))
 
 

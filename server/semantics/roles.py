@@ -48,11 +48,8 @@ _ASKS_FOR = {
     Role.OTHER: re.compile(r"(?i)\b(?:config(?:uration)? file|dependenc\w+|workflow|yaml|toml)\b"),
 }
 _NAMED_BY_FOLDER = ("__init__", "index", "mod", "main", "lib", "readme", "page")
-ASIDE = 0.6
-"""The factor for a file that was not asked for. Prose reads closer to a question than the code that it describes."""
-DEEPER = 0.95
-"""The factor for each further folder. A project's core lies near its top."""
 _MAX_DEPTH = 4
+_HARDLY = 0.1
 _CODE_SHARE = 0.15
 """From this share of source on, a folder is a project. Notes with a script among them are not."""
 
@@ -72,17 +69,25 @@ def telling_name(path: str) -> str:
     return name
 
 
-def standings(roles: np.ndarray, depths: np.ndarray, question: str) -> np.ndarray:
-    """A factor for each item. Among code, a question is about the source unless it asks for something else."""
+def as_project(roles: np.ndarray) -> float:
+    """From 0 to 1: how far items of these roles are a project's, where a question is about the source."""
+    source_share = float(np.mean(roles == Role.SOURCE))
+    return min(1, source_share / _CODE_SHARE) ** 2
+
+
+def steps_aside(roles: np.ndarray, question: str) -> np.ndarray:
+    """From 0 to 1: how far each item is from what was asked for. Prose reads closer to a question than its code."""
     asked = [role for role, pattern in _ASKS_FOR.items() if pattern.search(question)]
-    source_share = np.mean(roles == Role.SOURCE)
-    as_project = min(1, source_share / _CODE_SHARE) ** 2
-    if asked:
-        factors = np.full(len(Role), ASIDE)
-        factors[Role.SOURCE] = ASIDE**0.5
-        factors[asked] = 1
+    if asked and as_project(roles) > _HARDLY:
+        steps = np.ones(len(Role))
+        steps[Role.SOURCE] = 0.5
+        steps[asked] = 0
     else:
-        factors = np.full(len(Role), ASIDE**as_project)
-        factors[Role.SOURCE] = 1
-    folders_down = np.minimum(depths - depths.min(), _MAX_DEPTH)
-    return factors[roles] * DEEPER ** (as_project * folders_down)
+        steps = np.full(len(Role), as_project(roles))
+        steps[Role.SOURCE] = 0
+    return steps[roles]
+
+
+def steps_deeper(roles: np.ndarray, depths: np.ndarray) -> np.ndarray:
+    """How many folders each item of a project lies below the topmost."""
+    return as_project(roles) * np.minimum(depths - depths.min(), _MAX_DEPTH)

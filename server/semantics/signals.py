@@ -1,6 +1,5 @@
 """How the cosine and the words of a query make one score."""
 
-from dataclasses import dataclass
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -13,33 +12,42 @@ MEANING_WEIGHT = 0.6
 """The cosine's. For rows, lines and inline texts, the rest goes to the query's words."""
 
 
-@dataclass(frozen=True)
-class Weights:
-    """The signals that rank a passage beside its cosine. `bench.signals` measures what each one gains."""
+class Signal(NamedTuple):
+    """One thing that ranks a passage beside its cosine."""
 
-    text: float
-    """The query's words in the passage."""
-    section: float
-    """The query's words in the headings or definitions around it."""
-    opens: float
-    """It begins its section, where a reader would start."""
-    defines: float
-    """It defines a name that the query spells out."""
-    file_text: float
-    """The query's words in its whole file."""
-    path: float
-    """The query's words in its file's path."""
-    name: float
-    """The share of its file's name that the query holds."""
-    file_cosine: float
-    """The mean of its file's best cosines. A file that is about the topic has several close passages."""
-    further_hit: float
-    """The share of its score that it loses for each better passage in its file."""
+    weight: float
+    fading: float = 0
+    """How fast it fades as the query grows from a topic into a description. The weight is times breadth ** fading."""
+    is_for_code_only: bool = False
 
 
-WEIGHTS = Weights(
-    text=0.3, section=0.4, opens=0.05, defines=0.6, file_text=0.4, path=0.3, name=0.2, file_cosine=0.4, further_hit=0.5
-)
+# `bench.signals` measures what each one gains.
+SIGNALS = {
+    # These are added to the cosine.
+    # The query's words in the passage.
+    "text": Signal(0.3),
+    # The query's words in the headings or definitions around it.
+    "section": Signal(0.4),
+    # It begins its section, where a reader would start.
+    "opens": Signal(0.05),
+    # It defines a name that the query spells out.
+    "defines": Signal(0.4, fading=2),
+    # The query's words in its file's path.
+    "path": Signal(0.3, fading=1),
+    # The share of its file's name that the query holds.
+    "name": Signal(0.2, fading=1),
+    # The query's words in its whole file.
+    "file_text": Signal(0.4, fading=1, is_for_code_only=True),
+    # The mean of its file's best cosines: a file that is about the topic has several close passages.
+    "file_cosine": Signal(0.4, fading=1, is_for_code_only=True),
+    # These are shares of the score that a passage loses.
+    # For each better passage in its file.
+    "further_hit": Signal(0.5, fading=1.5, is_for_code_only=True),
+    # Among code, for a test, an example or a page of docs that was not asked for.
+    "aside": Signal(0.4),
+    # Among code, for each further folder: a project's core lies near its top.
+    "deeper": Signal(0.05),
+}
 
 _FILE_PASSAGES = 3
 _MAX_EARLIER_HITS = 4
@@ -56,16 +64,14 @@ class Tier(IntEnum):
 
 
 class PassageEvidence(NamedTuple):
-    """What a query's words say of each passage, from 0 to 1. The fields are those of `Weights`."""
+    """What is known of each passage before the model has read it."""
 
-    section: np.ndarray
-    opens: np.ndarray
-    defines: np.ndarray
-    file_text: np.ndarray
-    path: np.ndarray
-    name: np.ndarray
-    standing: np.ndarray
-    """A factor for what its file is for."""
+    signals: dict[str, np.ndarray]
+    """From 0 to 1, by their names in `SIGNALS`. One that cannot tell these passages apart is left out."""
+    steps_aside: np.ndarray
+    """How many times it loses the share `aside`."""
+    steps_deeper: np.ndarray
+    is_code: np.ndarray
     files: np.ndarray | None
     """The number of its file, or -1 for an item that is no passage. None if there is one file."""
 
@@ -77,65 +83,64 @@ class Scorer:
         """`text` is each item's keyword score. `passages` is None for a corpus that has none."""
         self.tiers: np.ndarray | None = None
         """Each item's `Tier`, if the query is one name."""
+        self.by_words = np.zeros(len(text))
+        """For each item, the weighted sum of the signals that need no model."""
+        self._words_weights = np.zeros(len(text))
         self._passages = passages
         self._breadth = question.breadth
-        signals = [(1 - MEANING_WEIGHT, text)]
-        if passages is not None:
-            signals = _weighted_signals(question, text, passages)
-        self.by_words = np.asarray(sum(weight * signal for weight, signal in signals))
-        """For each item, the weighted sum of the signals that need no model."""
-        self._words_weight = sum(weight for weight, _ in signals)
+        if passages is None:
+            self._add(1 - MEANING_WEIGHT, text)
+            return
+        for name, signal in {"text": text, **passages.signals}.items():
+            self._add(self._weight(name, passages.is_code), signal)
 
     def scores(self, items: np.ndarray, cosines: np.ndarray | None) -> np.ndarray:
         """The scores of some items, by their words and by their cosines if there are any."""
-        files = self._files_of(items)
-        scores = self.by_words[items]
-        total_weight = self._words_weight
-        if cosines is not None:
-            scores = scores + MEANING_WEIGHT * cosines
-            total_weight += MEANING_WEIGHT
-        if cosines is not None and files is not None:
-            weight = WEIGHTS.file_cosine * self._breadth
-            scores = scores + weight * _file_cosines(cosines, files)
-            total_weight += weight
-        scores = scores / total_weight
+        scores = self._weighted_means(items, cosines)
         if self._passages is not None:
-            scores = _lowered(scores, self._passages.standing[items])
-        if files is not None:
-            earlier_hits = np.minimum(_ranks_in_file(scores, files), _MAX_EARLIER_HITS)
-            earlier_hits[files < 0] = 0
-            scores = _lowered(scores, (1 - WEIGHTS.further_hit * self._breadth) ** earlier_hits)
+            scores = self._after_losses(scores, items, self._passages)
         if self.tiers is not None:
             scores = (self.tiers[items] + scores.clip(0, _TOP_OF_A_TIER)) / len(Tier)
         return scores
 
-    def _files_of(self, items: np.ndarray) -> np.ndarray | None:
-        if self._passages is None or self._passages.files is None:
-            return None
-        return self._passages.files[items]
+    def _add(self, weight: np.ndarray | float, signal: np.ndarray) -> None:
+        self.by_words += weight * signal
+        self._words_weights += weight
+
+    def _weight(self, name: str, is_code: np.ndarray) -> np.ndarray | float:
+        signal = SIGNALS[name]
+        weight = signal.weight * self._breadth**signal.fading
+        return np.where(is_code, weight, 0) if signal.is_for_code_only else weight
+
+    def _weighted_means(self, items: np.ndarray, cosines: np.ndarray | None) -> np.ndarray:
+        sums = self.by_words[items]
+        weights = self._words_weights[items]
+        if cosines is None:
+            return sums / weights
+        sums += MEANING_WEIGHT * cosines
+        weights += MEANING_WEIGHT
+        passages = self._passages
+        if passages is not None and passages.files is not None:
+            weight = self._weight("file_cosine", passages.is_code[items])
+            sums += weight * _file_cosines(cosines, passages.files[items])
+            weights += weight
+        return sums / weights
+
+    def _after_losses(self, scores: np.ndarray, items: np.ndarray, passages: PassageEvidence) -> np.ndarray:
+        is_code = passages.is_code[items]
+        scores = _lowered(scores, self._weight("aside", is_code), passages.steps_aside[items])
+        scores = _lowered(scores, self._weight("deeper", is_code), passages.steps_deeper[items])
+        if passages.files is None:
+            return scores
+        files = passages.files[items]
+        earlier_hits = np.minimum(_ranks_in_file(scores, files), _MAX_EARLIER_HITS)
+        earlier_hits[files < 0] = 0
+        return _lowered(scores, self._weight("further_hit", is_code), earlier_hits)
 
 
-def _weighted_signals(
-    question: Question, text: np.ndarray, passages: PassageEvidence
-) -> list[tuple[float, np.ndarray]]:
-    breadth = question.breadth
-    signals = [
-        (WEIGHTS.text, text),
-        (WEIGHTS.section, passages.section),
-        (WEIGHTS.opens, passages.opens),
-    ]
-    if passages.files is not None:
-        signals.append((WEIGHTS.file_text * breadth, passages.file_text))
-        signals.append((WEIGHTS.path * breadth, passages.path))
-        signals.append((WEIGHTS.name * breadth, passages.name))
-    if question.names:
-        signals.append((WEIGHTS.defines * breadth, passages.defines))
-    return signals
-
-
-def _lowered(scores: np.ndarray, factors: np.ndarray) -> np.ndarray:
-    """Scores times factors of at most 1. A negative score stays, since it would rise."""
-    return np.minimum(scores, scores * factors)
+def _lowered(scores: np.ndarray, loss: np.ndarray | float, times: np.ndarray) -> np.ndarray:
+    """Scores that lose a share so many times. A negative score stays, since it would rise."""
+    return np.minimum(scores, scores * (1 - loss) ** times)
 
 
 def _file_cosines(cosines: np.ndarray, files: np.ndarray) -> np.ndarray:
