@@ -1,7 +1,7 @@
 """Show a corpus's items in the way that the caller asked for."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import cast
 
 import numpy as np
@@ -25,7 +25,8 @@ class View:
     corpus: Corpus
     brief: bool = False
     names_root: bool = False
-    columns: Sequence[str] = ()
+    columns: Mapping[str, Sequence[str]] = field(default_factory=dict[str, Sequence[str]])
+    """The columns to show, each with its cell for every item."""
     by: Sequence[str] | None = None
     """Each item's value of `by`."""
 
@@ -86,9 +87,7 @@ class View:
         return fields
 
     def _chosen_cells(self, index: int, detail: Detail) -> dict[str, str]:
-        given = {"text": self.corpus.texts[index], "modified": self.corpus.modified(index)}
-        cells = {**given, **self.corpus.place(index), **self.corpus.cells(index)}
-        chosen = {name: str(cells.get(name, "")) for name in self.columns}
+        chosen = {name: cells[index] for name, cells in self.columns.items()}
         if detail.chars is None:
             return chosen
         limit = max(detail.chars, _LEAST_CELL_CHARS)

@@ -1,6 +1,5 @@
 """Paths in, a corpus out. Recent corpora are kept, and callers that want the same one share its reading."""
 
-import re
 from collections import OrderedDict
 from dataclasses import dataclass, field
 from functools import partial
@@ -12,6 +11,7 @@ from anyio.abc import TaskGroup
 
 from ...errors import InputError, SemanticsError
 from ..call import Call
+from ..conditions.columns import may_read_the_clock
 from ..files.file import File
 from ..files.roots import Roots
 from ..files.walk import Walk
@@ -28,8 +28,6 @@ MAX_CORPORA = 16
 STILL_READING = "The files are still being read, and that goes on. Call again soon, or name fewer files."
 
 _SECONDS_TO_ANSWER = 0.2
-_ASKS_THE_CLOCK = re.compile(r"(?i)now|current_|today|yesterday|getdate|curdate|\(\s*\)")
-"""A condition that may choose other items of the same files later."""
 
 
 class _Key(NamedTuple):
@@ -128,7 +126,7 @@ class Corpora:
 
     def _keep(self, key: _Key, walk: Walk, corpus: Corpus) -> None:
         self._kept.pop(key, None)
-        if any(document.may_heal for document in corpus.documents) or _ASKS_THE_CLOCK.search(key.where):
+        if any(document.may_heal for document in corpus.documents) or may_read_the_clock(key.where):
             return
         self._kept[key] = _Kept(walk, corpus)
         # The newest always stays, so that even the largest corpus is read only once.

@@ -4,12 +4,11 @@ import itertools
 import os
 import threading
 from collections.abc import Hashable, Sequence
-from datetime import datetime
 from typing import Any, Self
 
 import numpy as np
 
-from ..conditions.condition import Rows
+from ..conditions.columns import Columns
 from ..files.file import File
 from ..wording import counted, listed
 from .addresses import address_of
@@ -18,6 +17,7 @@ from .item import ItemKind
 from .keywords import Keywords
 from .paragraphs import HIT_CHARS, paragraph_of
 
+_GIVEN_IN_SHEETS = ("sheet", "hidden")
 _SECTION_CHARS = 160
 """How much of a passage's section the model reads with it."""
 
@@ -143,19 +143,31 @@ class Corpus:
             return self.document(index).records[record]
         return {name: str(value) for name, value in self.place(index).items() if name != "path"}
 
-    def modified(self, index: int) -> str:
-        """When an item's file was last changed."""
-        return _time_of(self.files[self.owners[index]])
-
-    def rows(self) -> Rows:
+    def columns(self) -> Columns:
         """The items as a table, for `where`, `by` and `columns`."""
         indices = range(len(self))
-        given = {"text": self.texts, "path": [self.files[owner].shown for owner in self.owners.tolist()]}
-        times = [_time_of(file) for file in self.files]
-        given["modified"] = [times[owner] for owner in self.owners.tolist()]
-        if any(document.sheets for document in self.documents):
-            given["sheet"] = [self.place(index).get("sheet", "") for index in indices]
-        return Rows([self.cells(index) for index in indices], **given)
+        owners = self.owners.tolist()
+        times = [file.modified for file in self.files]
+        given = {
+            "text": self.texts,
+            "path": [self.files[owner].shown for owner in owners],
+            "modified": [times[owner] for owner in owners],
+        }
+        has_sheets = any(document.sheets for document in self.documents)
+        for name in _GIVEN_IN_SHEETS if has_sheets else ():
+            given[name] = [self.place(index).get(name, "") for index in indices]
+        stored = None
+        if any("stored" in document.arrays for document in self.documents):
+            stored = [self._stored_cells(index) for index in indices]
+        return Columns([self.cells(index) for index in indices], given, stored=stored)
+
+    def _stored_cells(self, index: int) -> dict[str, str]:
+        """The values of a row's cells that a sheet shows in another form."""
+        record = self.record(index)
+        stored_records = self.document(index).stored_records
+        if record is None or not stored_records:
+            return {}
+        return stored_records[record]
 
     def for_model(self, index: int) -> str:
         """What the model reads of an item. For a search, a passage comes with its file's name and its section."""
@@ -198,19 +210,8 @@ class Corpus:
 
     def meeting(self, where: str) -> "Corpus":
         """The corpus of the items that meet a condition. Raises InputError if there is none."""
-        rows = self.rows()
-        chosen = rows.meeting(where)
+        columns = self.columns()
+        chosen = columns.meeting(where)
         if not chosen:
-            raise rows.none_meets()
-        return Corpus(self.key, self.documents, self.files, [*self.notes, *rows.notes], np.array(chosen))
-
-
-def _time_of(file: File) -> str:
-    """A file's time in this computer's zone, so that its day is the user's. Empty for a pipe, which has none."""
-    if file.content is not None:
-        return ""
-    try:
-        moment = datetime.fromtimestamp(file.modified_ns // 10**9).astimezone()
-    except (OverflowError, OSError, ValueError):
-        return ""
-    return moment.isoformat()
+            raise columns.none_meets()
+        return Corpus(self.key, self.documents, self.files, [*self.notes, *columns.notes], np.array(chosen))

@@ -44,7 +44,7 @@ class Document:
     sheets: list[tuple[str, int]] = field(default_factory=list[tuple[str, int]])
     """The name of each sheet that has records, and how many."""
     arrays: dict[str, bytes] = field(default_factory=dict[str, bytes])
-    """`records` as JSON; for a search, each kind of terms as uint32, and how many of them each item has."""
+    """`records` and `stored` as JSON; for a search, each kind of terms as uint32, and how many each item has."""
 
     @property
     def is_passages(self) -> bool:
@@ -53,18 +53,19 @@ class Document:
     @cached_property
     def records(self) -> list[dict[str, str]]:
         """Every row of a table with all its cells, those without text too."""
-        runs: list[tuple[list[str], list[list[str]]]] = json.loads(self.arrays.get("records", b"[]"))
-        records: list[dict[str, str]] = []
-        for names, rows in runs:
-            records += [dict(zip(names, row, strict=True)) for row in rows]
-        return records
+        return _unpacked_records(self.arrays.get("records", b"[]"))
+
+    @cached_property
+    def stored_records(self) -> list[dict[str, str]]:
+        """For each record of a sheet, the values that differ from what its cells show. Empty if none does."""
+        return _unpacked_records(self.arrays.get("stored", b"[]"))
 
     @cached_property
     def cost(self) -> int:
         """Bytes of memory, with the records that may be unpacked."""
         text_bytes = sum(map(_bytes_in_memory, self.texts))
         array_bytes = sum(map(len, self.arrays.values()))
-        record_bytes = _UNPACKED_RECORDS * len(self.arrays.get("records", b""))
+        record_bytes = _UNPACKED_RECORDS * sum(len(self.arrays.get(name, b"")) for name in ("records", "stored"))
         overhead = _DOCUMENT_OVERHEAD_BYTES + _ITEM_OVERHEAD_BYTES * len(self.texts)
         return text_bytes + array_bytes + record_bytes + overhead
 
@@ -114,6 +115,15 @@ class Document:
         head["arrays"] = arrays
         head["kind"] = ItemKind(head["kind"])
         return cls(**head)
+
+
+def _unpacked_records(packed: bytes) -> list[dict[str, str]]:
+    """They are packed in runs of rows that have the same columns."""
+    runs: list[tuple[list[str], list[list[str]]]] = json.loads(packed)
+    records: list[dict[str, str]] = []
+    for names, rows in runs:
+        records += [dict(zip(names, row, strict=True)) for row in rows]
+    return records
 
 
 def _run_around(starts: list[int], position: int) -> range:

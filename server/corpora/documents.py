@@ -12,6 +12,7 @@ import anyio
 import anyio.to_thread
 
 from .. import limits
+from ..conditions.columns import may_read_the_clock
 from ..files.file import File, Stamp, wait_until_settled
 from ..readers.content import ReadOptions
 from .document import Document
@@ -109,6 +110,7 @@ class _Gathering:
         self._memory = memory
         self._store = store
         self._options = options
+        self._may_keep = not may_read_the_clock(options.where)
         self._items = 0
 
     def take_what_is_near(self, files: list[File]) -> list[Batch]:
@@ -126,8 +128,9 @@ class _Gathering:
         """Take documents that were just read, and store them."""
         values = dict(zip(batch.files, packed, strict=True))
         self._unpack(values)
-        lasting = {file: value for file, value in values.items() if not self.documents[file].is_passing}
-        self._store.put(lasting, self._options)
+        if self._may_keep:
+            lasting = {file: value for file, value in values.items() if not self.documents[file].is_passing}
+            self._store.put(lasting, self._options)
         if batch.extract:
             self._store.put({batch.files[0]: batch.extract}, None)
 
@@ -156,7 +159,8 @@ class _Gathering:
     def _unpack(self, values: dict[File, bytes]) -> None:
         for file, packed in values.items():
             document = Document.unpack(packed)
-            self._memory.put(file, self._options, document)
+            if self._may_keep:
+                self._memory.put(file, self._options, document)
             self._take(file, document)
 
     def _take(self, file: File, document: Document) -> None:

@@ -38,6 +38,9 @@ def migrated_document(packed: bytes, options: ReadOptions) -> bytes | None:
     if options.where:
         return None
     head, body = frames.unpack(packed)
+    # Colour codes were text then.
+    if any("\x1b[" in text for text in head["texts"]):
+        return None
     sections = filter(None, head["places"].get("section", ()))
     if options.searching and any(map(has_newly_plain_letters, [*head["texts"], *sections])):
         return None

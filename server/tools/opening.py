@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 
 from ...errors import InputError
@@ -11,7 +12,6 @@ from ..corpora.corpora import walk_paths
 from ..corpora.corpus import Corpus
 from ..readers.content import ReadOptions
 from ..readers.table import FieldError
-from ..readers.tabular.names import resolve_fields
 from .arguments import Arguments
 from .call import ToolCall
 
@@ -58,13 +58,12 @@ async def open_view(call: ToolCall, arguments: Arguments, corpus: Corpus, by: st
         raise InputError(
             "`by` cannot count templates, whose lines have many values. Use `where` for one value at a time."
         )
-    names_root = len(call.roots.folders) > 1
+    view = View(corpus, arguments.brief, names_root=len(call.roots.folders) > 1)
     if not by and not arguments.columns:
-        return View(corpus, arguments.brief, names_root)
+        return view
     if not corpus.files:
         raise _needs_a_table()
-    columns, values = await call.in_thread(partial(_columns, call, corpus, arguments.columns, by), items=len(corpus))
-    return View(corpus, arguments.brief, names_root, columns, values)
+    return await call.in_thread(partial(_with_columns, call, view, arguments.columns or [], by), items=len(corpus))
 
 
 def _inline_notes(arguments: Arguments) -> list[str]:
@@ -82,16 +81,11 @@ def _needs_a_table() -> InputError:
     return InputError("`where`, `columns` and `by` need a table. Save the texts to a file and pass `paths`.")
 
 
-def _columns(
-    call: ToolCall, corpus: Corpus, wanted: list[str] | None, by: str | None
-) -> tuple[list[str], list[str] | None]:
-    """The columns to show, as the table spells them, and each item's value of `by`."""
-    rows = corpus.rows()
-    columns: list[str] = []
-    for written in wanted or ():
-        resolution = resolve_fields(rows.names, written)
-        # `find` refuses the first name that is unclear.
-        columns += [rows.find(name, "columns") for name in resolution.unclear or resolution.names]
-    values = rows.values(by) if by else None
-    call.notes += rows.notes
-    return columns, values
+def _with_columns(call: ToolCall, view: View, wanted: list[str], by: str | None) -> View:
+    """The view with the cells of the columns to show, and with each item's value of `by`."""
+    columns = view.corpus.columns()
+    names = [name for written in wanted for name in columns.resolve([written], "columns")]
+    shown = {name: columns.shown(name) for name in names}
+    labels = columns.labels(by) if by else None
+    call.notes += columns.notes
+    return replace(view, columns=shown, by=labels)
