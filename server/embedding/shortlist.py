@@ -8,6 +8,7 @@ from functools import partial
 
 import numpy as np
 
+from ...workers.models.catalogue import MULTILINGUAL
 from ..call import Call
 from ..corpora.corpus import Corpus
 from ..semantics import feedback
@@ -20,6 +21,8 @@ from .embedding import Embedding
 
 WHOLE_CHARS = 200_000
 """A corpus up to this size is read whole."""
+WHOLE_CHARS_ACROSS_LANGUAGES = 800_000
+"""The same for the multilingual model. Keywords choose a shortlist, and they say little across languages."""
 SECONDS_TO_RANK = 1.5
 """What a search keeps back of its time, for what follows the embedding."""
 
@@ -35,10 +38,11 @@ _MOST_NEAR_EACH_WORD = 24
 _LEAST_NEAR_EACH_WORD = 4
 
 
-def is_large(corpus: Corpus, k: int) -> bool:
+def is_large(corpus: Corpus, k: int, embedder: Embedder) -> bool:
     """Whether a search for `k` hits has the model read a shortlist."""
     has_many_items = len(corpus) > 4 * max(k, _ROUND_ITEMS)
-    return has_many_items and sum(map(len, corpus.texts)) > WHOLE_CHARS
+    most_chars = WHOLE_CHARS_ACROSS_LANGUAGES if embedder.model.name == MULTILINGUAL.name else WHOLE_CHARS
+    return has_many_items and sum(map(len, corpus.texts)) > most_chars
 
 
 class Shortlist:

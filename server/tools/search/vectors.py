@@ -43,7 +43,7 @@ async def embed_for_search(
     if query.spans and arguments.match != "keywords":
         call.note_once("The query exceeded the model's window; it stands for the mean of its parts.")
 
-    if scorer and corpus.files and arguments.match == "auto" and is_large(corpus, arguments.k):
+    if scorer and corpus.files and arguments.match == "auto" and is_large(corpus, arguments.k, embedder):
         # Without the query's vector there is no shortlist, so this waits for as long as the call lasts.
         await embedder.fill(call, [query.missing()], reserve=-math.inf)
         vector = query.means().vectors[0]
