@@ -6,11 +6,13 @@ from typing import Any, Literal, NamedTuple
 
 from .table import Table
 
-Genre = Literal["prose", "code", "log"]
+Genre = Literal["prose", "asciidoc", "speech", "code", "log"]
 """What a text is, which decides how it is cut into passages."""
 
 LineRange = tuple[int, int]
 """A first and a last line of a file, counted from 1."""
+
+HIDDEN_TEXT_NOTE = "skipped text that is hidden in it"
 
 
 class ReadOptions(NamedTuple):
@@ -44,6 +46,8 @@ class Source(NamedTuple):
     options: ReadOptions
     name: str = ""
     """The file's name, without its folder."""
+    attachment_levels: int = 0
+    """How deep to open the files that are attached to a mail. With 0 they are only named."""
 
 
 class Block(NamedTuple):
@@ -56,6 +60,22 @@ class Block(NamedTuple):
     """Such as its page."""
     lines: list[LineRange] | None = None
     """Where in the file each line of the text is. Without it, lines count as `Content.printed` has them."""
+    speaker: str = ""
+    """Of speech, in which each line is a sentence and the block is one passage."""
+    times: list[str] | None = None
+    """Of speech: when each line starts."""
+
+    def printed(self) -> str:
+        return f"{self.speaker}: {self.text}" if self.speaker else self.text
+
+
+class Attachment(NamedTuple):
+    """A file that was attached to a mail, and what its reader found in it."""
+
+    row: int
+    """The message, counted from 1."""
+    name: str
+    content: "Content"
 
 
 @dataclass
@@ -70,11 +90,16 @@ class Content:
     guessed_encoding: str | None = None
     is_verbatim: bool = False
     """Whether the one block is the file's own text, line for line."""
+    attachments: list[Attachment] = field(default_factory=list[Attachment])
+    is_passing: bool = False
+    """A part is missing through a fault of this moment, so it must not be stored."""
 
     def printed(self) -> str:
         """The text as the command `text` shows it."""
-        parts = [block.text for block in self.blocks]
+        parts = [block.printed() for block in self.blocks]
         parts += [table.printed() for table in self.tables]
+        for attachment in self.attachments:
+            parts += [f"# Attachment {attachment.name} (message {attachment.row})", attachment.content.printed()]
         return "\n\n".join(parts)
 
 

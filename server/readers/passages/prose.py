@@ -1,7 +1,7 @@
 """Passages of prose: a paragraph each, under the headings above it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from ...wording import excerpt
@@ -33,6 +33,19 @@ _TABLE_HEADER = re.compile(r"^(\|[^\n]{1,400})\n\|", re.MULTILINE)
 _TITLE_MARKUP = re.compile(r"\]\([^)]*\)|\{#[^}]*\}|[\[\]`]|\*\*| [#=]+ *$")
 
 
+class Landmark(NamedTuple):
+    """A heading, or else the gap between two paragraphs."""
+
+    start: int
+    end: int
+    title: str = ""
+    level: int = 0
+
+
+FindLandmarks = Callable[[str, int], Iterator[Landmark]]
+"""Gives the landmarks of a text from some position on."""
+
+
 class _Heading(NamedTuple):
     level: int
     title: str
@@ -46,26 +59,32 @@ class Outline:
         self._section = ""
         self._rules: list[str] = []
 
-    def passages(self, text: str, size: int = PASSAGE_BYTES) -> Iterator[Passage]:
+    def passages(self, text: str, size: int = PASSAGE_BYTES, find: FindLandmarks | None = None) -> Iterator[Passage]:
         """The passages of a text. A heading, a line that ends in a colon, and a scrap each stay with what follows."""
         metadata = front_matter(text)
         if metadata.title is not None:
             self._enter(0, metadata.title)
         start = metadata.end
         below_heading = start
-        for landmark in _LANDMARK.finditer(text, start):
-            if landmark["fence"] or landmark["comment"]:
-                continue
-            title = landmark["marked"] or landmark["underlined"]
-            first, last = trim(text, below_heading, landmark.start())
-            if first < last and (title or _stands_alone(text, first, last)):
-                yield from self._parts(text, start, landmark.start(), size)
-                start = landmark.start()
+        for landmark in (find or self._landmarks)(text, start):
+            first, last = trim(text, below_heading, landmark.start)
+            if first < last and (landmark.title or _stands_alone(text, first, last)):
+                yield from self._parts(text, start, landmark.start, size)
+                start = landmark.start
                 below_heading = start
-            if title:
-                self._enter(self._level_of(landmark), title)
-                below_heading = landmark.end()
+            if landmark.title:
+                self._enter(landmark.level, landmark.title)
+                below_heading = landmark.end
         yield from self._parts(text, start, len(text), size)
+
+    def _landmarks(self, text: str, start: int) -> Iterator[Landmark]:
+        """The landmarks of Markdown, reStructuredText and plain text."""
+        for match in _LANDMARK.finditer(text, start):
+            title = match["marked"] or match["underlined"]
+            if title:
+                yield Landmark(*match.span(), title, self._level_of(match))
+            elif not (match["fence"] or match["comment"]):
+                yield Landmark(*match.span())
 
     def _parts(self, text: str, start: int, end: int, size: int) -> Iterator[Passage]:
         """A paragraph in parts that fit. The later parts of a table have its header in their section."""
