@@ -5,8 +5,8 @@ import zipfile
 from urllib.parse import unquote
 
 from .archive import member, open_archive, parse_xml
+from .charsets import decode_page
 from .content import Block, Content, Source, UnreadableError
-from .decode import decode
 from .visible_text import visible_text
 
 
@@ -18,7 +18,7 @@ def read(source: Source) -> Content:
         raise UnreadableError("is locked by its seller (DRM); use a copy that is not")
     content = Content()
     for name in chapters:
-        html, _ = decode(archive.read(name))
+        html, _ = decode_page(archive.read(name))
         text = visible_text(html).text
         if text:
             content.blocks.append(Block(text))

@@ -22,6 +22,8 @@ def read(source: Source) -> Content:
         text = markdown.paragraphs([markdown.heading(title, 1), *bodies])
         if text:
             place = {"slide": number, "section": title or None}
+            if slide.element.get("show") in ("0", "false"):
+                place["hidden"] = "slide"
             content.blocks.append(Block(text.replace("\v", "\n"), place=place))
     return content
 

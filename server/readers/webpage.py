@@ -2,9 +2,8 @@
 
 import re
 
-from . import text
-from .content import Content, Source
-from .decode import decode
+from .charsets import decode_page
+from .content import Block, Content, Source
 from .visible_text import visible_text
 
 _SHOWN_CODE = re.compile(r"(?is)<(script|style|pre|code|textarea|math)\b.*?(?:</\1|\Z)")
@@ -20,12 +19,12 @@ _TEMPLATE_MARK = re.compile(
 
 
 def read(source: Source) -> Content:
-    html, guess = decode(source.data)
+    html, guess = decode_page(source.data)
     if not _is_template(html):
         block = visible_text(html)
         if block.text:
             return Content([block], guessed_encoding=guess)
-    content = text.read(source)
+    content = Content([Block(html, "code")], guessed_encoding=guess, is_verbatim=True)
     if source.named:
         content.notes.append("read as code, since it is a template or shows no text")
     return content

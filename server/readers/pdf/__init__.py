@@ -7,6 +7,7 @@ import pypdfium2
 from ...wording import counted, listed
 from .. import markdown
 from ..content import Block, Content, PasswordError, ScanError, Source
+from . import right_to_left
 from .annotations import annotation_texts
 from .layout import Page, in_reading_order, is_blank, is_picture
 from .paragraphs import Bookmark, as_paragraphs
@@ -22,7 +23,7 @@ def read(source: Source) -> Content:
     for index, page in enumerate(document):
         text = _page_text(page, bookmarks[index])
         if text:
-            content.blocks.append(Block(text, place={"page": index + 1}))
+            content.blocks.append(Block(text, place=_place(document, index)))
         if _is_scanned(page, text):
             scanned.append(index + 1)
         page.close()
@@ -31,6 +32,8 @@ def read(source: Source) -> Content:
     if scanned:
         pages = f"{counted(len(scanned), 'page')} with little or no text ({listed(scanned)})"
         content.notes.append(f"skipped the pictures on {pages}; {ScanError.ADVICE}")
+    if any(right_to_left.has_right_to_left(block.text) for block in content.blocks):
+        content.notes.append(right_to_left.NOTE)
     return content
 
 
@@ -53,9 +56,21 @@ def _bookmarks_by_page(document: pypdfium2.PdfDocument) -> defaultdict[int | Non
     return bookmarks
 
 
+def _place(document: pypdfium2.PdfDocument, index: int) -> dict[str, int | str]:
+    """A page's number, and its printed one if that differs."""
+    place: dict[str, int | str] = {"page": index + 1}
+    label = document.get_page_label(index).strip()
+    if label and label != str(index + 1):
+        place["page_label"] = label
+    return place
+
+
 def _page_text(page: Page, bookmarks: list[Bookmark]) -> str:
-    parts = [as_paragraphs(in_reading_order(page), bookmarks)]
-    parts += [markdown.body(text) for text in annotation_texts(page)]
+    text = in_reading_order(page)
+    if right_to_left.has_right_to_left(text):
+        text = right_to_left.with_ligatures_mended(text, page)
+    parts = [as_paragraphs(text, bookmarks)]
+    parts += [markdown.body(annotation) for annotation in annotation_texts(page)]
     return markdown.paragraphs(parts)
 
 

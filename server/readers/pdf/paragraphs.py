@@ -9,7 +9,8 @@ from .. import markdown
 # PDFium marks the hyphens that it knows to end a line.
 _BROKEN_WORD = re.compile(r"[\x02\ufffe\xad]\n?|-\n(?<=\w-\n)(?=\w)")
 _WORD = re.compile(r"\w+")
-_LIGATURE = re.compile("[\ufb00-\ufb06]")
+# Latin ligatures, and the shapes that Hebrew and Arabic letters take in print.
+_LIGATURE = re.compile("[\ufb00-\ufb06\ufb1d-\ufdff\ufe70-\ufefc]")
 _EMPTY_LINES = re.compile(r"\n\n\n+")
 _WORD_CHARS = 30
 _LEAST_WRAPPED_CHARS = 30
