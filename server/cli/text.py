@@ -5,7 +5,7 @@ import os
 import sys
 
 from ...errors import InputError
-from ..corpora.reading import content_of
+from ..corpora.reading import ATTACHMENT_LEVELS, content_of
 from ..files.roots import Roots
 from ..files.walk import Walk
 from ..readers.content import ReadOptions, UnreadableError
@@ -19,7 +19,7 @@ def run(options: argparse.Namespace) -> int:
         raise InputError(" ".join([*walk.problems[:1], "Name one file."]))
     file = walk.files[0]
     try:
-        content = content_of(file, ReadOptions(split="passages"))
+        content = content_of(file, ReadOptions(split="passages"), attachment_levels=ATTACHMENT_LEVELS)
     except UnreadableError as error:
         raise InputError(f"{file.shown}: {error}.") from None
     set_output("text")

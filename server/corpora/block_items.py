@@ -7,7 +7,7 @@ from .. import limits
 from ..files.machine_made import without_base64
 from ..readers.content import Block, Content, LineRange
 from ..readers.logs import passages as log_passages
-from ..readers.passages import code
+from ..readers.passages import asciidoc, code
 from ..readers.passages.packing import Passage
 from ..readers.passages.prose import Outline
 from .item import Item
@@ -28,7 +28,7 @@ def whole_file_items(content: Content) -> list[Item]:
     return [Item(text, {"line": ranges[0][0], "end_line": ranges[-1][1]})]
 
 
-def items_of_blocks(blocks: list[Block], split: str, notes: list[str]) -> Iterator[Item]:
+def items_of_blocks(blocks: list[Block], split: str, notes: list[str], *, is_search: bool) -> Iterator[Item]:
     """Lines or passages, as `split` says. What is left out is added to `notes`."""
     outline = Outline()
     printed_line = 1
@@ -41,7 +41,9 @@ def items_of_blocks(blocks: list[Block], split: str, notes: list[str]) -> Iterat
             passages = _passages(text, block, outline)
         if len(text) < len(block.text) and _BASE64_NOTE not in notes:
             notes.append(_BASE64_NOTE)
-        yield from _located(passages, text, block, printed_line)
+        items = _located(passages, text, block, printed_line)
+        # A speaker's name helps a search, but would make a group of all that one person says.
+        yield from _with_speaker(items, block.speaker) if is_search and block.speaker else items
         # An empty line is printed between two blocks.
         printed_line += text.count("\n") + 2
 
@@ -57,6 +59,10 @@ def _passages(text: str, block: Block, outline: Outline) -> Iterable[Passage]:
         return log_passages.passages(text)
     if block.genre == "code":
         return code.passages(text)
+    if block.genre == "speech":
+        return [Passage(0, len(text))]
+    if block.genre == "asciidoc":
+        return outline.passages(text, find=asciidoc.landmarks)
     return outline.passages(text)
 
 
@@ -83,7 +89,18 @@ def _located(passages: Iterable[Passage], text: str, block: Block, printed_line:
             line = printed_line + first
             end_line = printed_line + last
         place = {"line": line, "end_line": end_line, "section": section, **block.place}
-        yield Item(text[start:end], place, defines)
+        item = Item(text[start:end], place, defines)
+        yield _as_speech(item, block.speaker, block.times[first]) if block.times else item
+
+
+def _as_speech(item: Item, speaker: str, time: str) -> Item:
+    place = {**item.place, "section": speaker or None, "time": time}
+    return Item(item.text.replace("\n", " "), place)
+
+
+def _with_speaker(items: Iterable[Item], speaker: str) -> Iterator[Item]:
+    for item in items:
+        yield item._replace(text=f"{speaker}: {item.text}")
 
 
 def _covering(ranges: list[LineRange]) -> LineRange:

@@ -10,6 +10,7 @@ from ..readers.content import Content, ReadOptions
 from ..readers.logs.templates import is_repetitive
 from ..readers.passages.front_matter import front_matter
 from ..semantics.terms import name_ids, term_ids
+from .attachment_items import with_attachments
 from .block_items import items_of_blocks, whole_file_items
 from .document import Document
 from .item import Item, item_kind
@@ -22,10 +23,13 @@ _TITLE_CHARS = 20
 def document_of(content: Content, options: ReadOptions, besides: Iterable[str] = ()) -> Document:
     """`besides` are fields that cannot be the text. Raises InputError past a limit."""
     document = Document(notes=list(content.notes), guessed_encoding=content.guessed_encoding)
+    document.is_passing = content.is_passing
     if content.tables:
         document.is_table = True
         document.kind = item_kind(options.split, is_table=True)
         rows = items_of_tables(content.tables, options, [options.besides, *besides], document)
+        if content.attachments:
+            rows = with_attachments(rows, content.attachments, document.notes)
         fill(document, rows, options)
     else:
         _fill_with_text(document, content, options)
@@ -52,7 +56,10 @@ def _fill_with_text(document: Document, content: Content, options: ReadOptions) 
     metadata = ""
     if split == "passages" and content.blocks:
         metadata = front_matter(content.blocks[0].text).values
-    items = whole_file_items(content) if split == "files" else items_of_blocks(content.blocks, split, document.notes)
+    if split == "files":
+        items = whole_file_items(content)
+    else:
+        items = items_of_blocks(content.blocks, split, document.notes, is_search=options.searching)
     fill(document, items, options, metadata)
     if split == "lines" and is_repetitive(document.texts):
         document.notes.append("most lines repeat but for their numbers; `split` set to templates counts each kind once")

@@ -17,9 +17,11 @@ from ..tasks import companions
 from .document import Document
 from .file_formats import format_of_file
 from .reader_watch import STOPPED, Failure, watch
+from .reading import searches_attachments
 
 _BATCH_BYTES = 1 << 19
 _BATCH_FILES = 200
+_MAILBOX_BYTES = 32 << 20
 _MAX_REPLY_BYTES = 2 << 30
 _ADVICE = "save it again, or export it as text or CSV"
 
@@ -30,6 +32,8 @@ class Batch(NamedTuple):
     files: list[File]
     extract: bytes = b""
     """Of a lone packed file."""
+    is_wary: bool = False
+    """A lone mail file has failed, and is now read without its attachments."""
 
 
 Keep = Callable[[Batch, list[bytes]], Awaitable[None]]
@@ -126,9 +130,18 @@ class _Pool:
         if len(batch.files) > 1:
             self._pending += [Batch([file]) for file in batch.files]
             return
+        if self._may_be_an_attachment(batch, failure):
+            self._pending.append(batch._replace(is_wary=True))
+            return
         note = f"could not be read: it {failure.cause}; {_ADVICE}"
         document = Document(notes=[note], is_passing=True, may_heal=failure.may_heal)
         await self._keep(Batch(batch.files), [document.pack()])
+
+    def _may_be_an_attachment(self, batch: Batch, failure: Failure) -> bool:
+        if batch.is_wary or not searches_attachments(self._options):
+            return False
+        was_waiting = failure.may_heal and failure is not STOPPED
+        return format_of_file(batch.files[0]).has_attachments and not was_waiting
 
 
 async def _watched_exchange(process: Process, batch: Batch, options: ReadOptions) -> frames.Frame | Failure:
@@ -137,7 +150,7 @@ async def _watched_exchange(process: Process, batch: Batch, options: ReadOptions
 
     async def end_past_a_limit() -> None:
         nonlocal outcome
-        outcome = await watch(process.pid, limits.PARSER_SECONDS)
+        outcome = await watch(process.pid, _seconds_allowed(batch))
         scope.cancel()
 
     with anyio.CancelScope() as scope:
@@ -148,6 +161,14 @@ async def _watched_exchange(process: Process, batch: Batch, options: ReadOptions
     return outcome
 
 
+def _seconds_allowed(batch: Batch) -> float:
+    """A large mailbox is many documents, and gets the time of several."""
+    file = batch.files[0]
+    if format_of_file(file).has_attachments:
+        return limits.PARSER_SECONDS * (1 + file.size // _MAILBOX_BYTES)
+    return limits.PARSER_SECONDS
+
+
 async def _exchange(process: Process, batch: Batch, options: ReadOptions) -> frames.Frame | Failure:
     assert process.stdin and process.stdout
     piped = batch.files[0].content
@@ -155,6 +176,7 @@ async def _exchange(process: Process, batch: Batch, options: ReadOptions) -> fra
         "files": [file._replace(content=None) for file in batch.files],
         "options": options,
         "piped": piped is not None,
+        "is_wary": batch.is_wary,
     }
     replies = BufferedByteReceiveStream(process.stdout)
     try:

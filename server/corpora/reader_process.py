@@ -26,13 +26,15 @@ def _reply(head: dict[str, Any], body: bytes) -> frames.Frame:
     """The documents, followed by any new extract. `body` is a lone file's piped content, or its stored extract."""
     options = ReadOptions(*head["options"])
     files = [File(*fields) for fields in head["files"]]
+    # JSON has no tuples.
+    files = [file._replace(stamp=tuple(file.stamp)) for file in files]
     if head["piped"]:
         files = [files[0]._replace(content=body)]
         extract = Extract()
     else:
         extract = Extract(body)
     try:
-        documents = [read_document(file, options, extract).pack() for file in files]
+        documents = [read_document(file, options, extract, is_wary=head["is_wary"]).pack() for file in files]
     except InputError as error:
         return {"refusal": str(error)}, b""
     sizes = [len(document) for document in documents]

@@ -17,23 +17,30 @@ from ..readers.formulas import ADDED_COLUMNS, unguarded
 from ..readers.table import FieldError, Row, Table
 from ..readers.tabular.names import fold
 from .document import Document
-from .file_formats import format_of_file
+from .file_formats import sure_format_of_file
 from .items import document_of
 from .log_items import collapse
 from .log_parts import comes_in_parts, log_parts
 from .screening import LeftOutError, screen
+
+ATTACHMENT_LEVELS = 3
+"""An attached mail may have attachments of its own."""
 
 _SAMPLE_BYTES = 8192
 _LEAST_SAMPLED_BYTES = 8 * _SAMPLE_BYTES
 """A smaller file is read whole as soon as a sample of it."""
 
 
-def read_document(file: File, options: ReadOptions, extract: Extract | None = None) -> Document:
-    """The document of a file. Raises InputError past a limit of the whole call."""
+def read_document(
+    file: File, options: ReadOptions, extract: Extract | None = None, *, is_wary: bool = False
+) -> Document:
+    """The document of a file. `is_wary` leaves attachments alone. Raises InputError past a limit of the whole call."""
     try:
         if options.split == "templates":
             return collapse(_screened_parts(file, options, extract), options, file.shown)
-        content = content_of(file, options, extract)
+        levels = ATTACHMENT_LEVELS if searches_attachments(options) and not is_wary else 0
+        content = content_of(file, options, extract, levels)
+        content.is_passing |= is_wary
         screen(file, content)
         return document_of(content, options, ADDED_COLUMNS if file.is_result else ())
     except LeftOutError as reason:
@@ -51,13 +58,18 @@ def read_document(file: File, options: ReadOptions, extract: Extract | None = No
         return Document(notes=[str(error)])
 
 
-def content_of(file: File, options: ReadOptions, extract: Extract | None = None) -> Content:
+def searches_attachments(options: ReadOptions) -> bool:
+    """To group or label mail, each message must stay one item."""
+    return options.searching and not options.field and options.split not in ("templates", "files")
+
+
+def content_of(file: File, options: ReadOptions, extract: Extract | None = None, attachment_levels: int = 0) -> Content:
     """What a file's reader finds in it. Raises OSError, UnreadableError and FieldError."""
-    form = format_of_file(file)
+    form = sure_format_of_file(file)
     _refuse_unread(file, form)
     if form.is_parsed and not file.size:
         return Content()
-    read = partial(_read, file, form, options)
+    read = partial(_read, file, form, options, attachment_levels)
     content = (extract or Extract()).content(read, options) if form.is_packed else read()
     if file.is_result and file.ending == ".csv":
         content.tables = [_unguarded(table) for table in content.tables]
@@ -89,17 +101,17 @@ def _refuse_unread(file: File, form: Format) -> None:
         raise UnreadableError(f"is over the limit of {limits.FILE_BYTES >> 20} MB for one file; split it")
 
 
-def _read(file: File, form: Format, options: ReadOptions) -> Content:
+def _read(file: File, form: Format, options: ReadOptions, attachment_levels: int) -> Content:
     data = read_bytes(file.real, limits.FILE_BYTES) if file.content is None else file.content
     if file.size and not data:
         raise NotNowError("could not be read (it gave no bytes); if it is on a cloud drive, download it")
-    source = Source(data, file.ending, file.named, options, posixpath.basename(file.shown))
+    source = Source(data, file.ending, file.named, options, posixpath.basename(file.shown), attachment_levels)
     return read_content(source, form)
 
 
 def _screened_parts(file: File, options: ReadOptions, extract: Extract | None) -> Iterator[tuple[Content, int]]:
     """The parts of a log, each with the number of lines before it."""
-    if comes_in_parts(file, format_of_file(file)):
+    if comes_in_parts(file, sure_format_of_file(file)):
         parts = log_parts(file, options)
     else:
         parts = [(content_of(file, options, extract), 0)]

@@ -14,21 +14,28 @@ class Format(NamedTuple):
     """It is not text on disk. What its parser extracts is stored, so that no file is parsed twice."""
     is_parsed: bool = False
     """It needs a parser, which runs in a process of its own."""
+    has_attachments: bool = False
+    """It may hold files of any other format."""
 
 
 TEXT = Format("text")
 TEXT_TABLE = Format("text", version=2)
 LOG = Format("text", version=2)
+ASCIIDOC = Format("asciidoc", version=2)
+TRANSCRIPT = Format("transcript", version=2)
 
-PDF = Format("pdf", is_packed=True, is_parsed=True)
-WORD = Format("word", is_packed=True, is_parsed=True)
-OPENDOCUMENT = Format("opendocument", is_packed=True, is_parsed=True)
-EPUB = Format("epub", is_packed=True, is_parsed=True)
-SLIDES = Format("slides", is_packed=True, is_parsed=True)
+PDF = Format("pdf", version=2, is_packed=True, is_parsed=True)
+WORD = Format("word", version=2, is_packed=True, is_parsed=True)
+OPENDOCUMENT = Format("opendocument", version=2, is_packed=True, is_parsed=True)
+EPUB = Format("epub", version=2, is_packed=True, is_parsed=True)
+SLIDES = Format("slides", version=2, is_packed=True, is_parsed=True)
 WORKBOOK = Format("workbook", version=2, is_packed=True, is_parsed=True)
 PARQUET = Format("parquet", version=2, is_packed=True, is_parsed=True)
-MAIL = Format("mail", is_parsed=True)
-WEBPAGE = Format("webpage", is_parsed=True)
+MAIL = Format("mail", version=2, is_parsed=True, has_attachments=True)
+OUTLOOK = Format("mail.outlook", version=2, is_parsed=True, has_attachments=True)
+RTF = Format("rtf", version=2, is_packed=True, is_parsed=True)
+WEBARCHIVE = Format("webarchive", version=2, is_packed=True, is_parsed=True)
+WEBPAGE = Format("webpage", version=2, is_parsed=True)
 NOTEBOOK = Format("notebook", is_parsed=True)
 UNSUPPORTED = Format("unsupported", is_packed=True, is_parsed=True)
 
@@ -36,10 +43,10 @@ ARCHIVE = Format("")
 """It has no reader, and is refused without being opened."""
 
 SAVE_AS = {
-    **dict.fromkeys((".doc", ".rtf", ".pages", ".wpd", ".one", ".xps", ".djvu", ".mobi"), "DOCX or PDF"),
+    **dict.fromkeys((".doc", ".pages", ".wpd", ".one", ".xps", ".djvu", ".mobi"), "DOCX or PDF"),
     **dict.fromkeys((".ppt", ".pps", ".odp"), "PPTX or PDF"),
     ".numbers": "XLSX or CSV",
-    **dict.fromkeys((".msg", ".pst"), "EML or mbox"),
+    ".pst": "EML or mbox",
 }
 """The documents that no reader opens, each with the formats that its program can save."""
 
@@ -53,7 +60,12 @@ _ENDINGS = [
     (SLIDES, ".pptx .pptm .ppsx"),
     (WORKBOOK, ".xlsx .xlsm .xlsb .xls .ods"),
     (PARQUET, ".parquet"),
-    (MAIL, ".eml .mbox"),
+    (MAIL, ".eml .emlx .mbox"),
+    (OUTLOOK, ".msg"),
+    (RTF, ".rtf"),
+    (WEBARCHIVE, ".mht .mhtml"),
+    (ASCIIDOC, ".adoc .asciidoc"),
+    (TRANSCRIPT, ".vtt .srt .sbv"),
     (WEBPAGE, ".html .htm .xhtml"),
     (NOTEBOOK, ".ipynb"),
     (UNSUPPORTED, " ".join(SAVE_AS)),

@@ -10,6 +10,5 @@ from .formats import SAVE_AS
 def read(source: Source) -> Content:
     # Some of these endings are also given to plain text.
     with suppress(BinaryError):
-        if not source.data.startswith(b"{\\rtf"):
-            return text.read(source._replace(ending=""))
+        return text.read(source._replace(ending=""))
     raise UnreadableError(f"is in a format that is not supported; save it as {SAVE_AS[source.ending]}")

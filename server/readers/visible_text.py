@@ -23,10 +23,7 @@ _HIDDEN_STYLE = re.compile(r"display\s*:\s*none")
 
 
 def visible_text(html: str) -> Block:
-    page = _Page(_tags_left_open(html))
-    page.feed(html)
-    page.close()
-    return Block("\n".join(page.texts).rstrip(), lines=page.ranges)
+    return Page(html).block()
 
 
 def _tags_left_open(html: str) -> set[str]:
@@ -46,15 +43,16 @@ def _is_hidden(attrs: Attributes) -> bool:
     return bool(_HIDDEN_STYLE.search(values.get("style") or ""))
 
 
-class _Page(HTMLParser):
+class Page(HTMLParser):
     """Collects the lines of a page as its tags go by."""
 
-    def __init__(self, left_open: set[str]) -> None:
+    def __init__(self, html: str) -> None:
         super().__init__()
+        self._html = html
         self.texts: list[str] = []
         self.ranges: list[LineRange] = []
         # If an element that is never closed counted as hidden, so would all the rest.
-        self._never_hidden = {*left_open, *_VOID, "body", "html"}
+        self._never_hidden = {*_tags_left_open(html), *_VOID, "body", "html"}
         self._unseen_tag = ""
         self._unseen_depth = 0
         self._is_in_cell = False
@@ -65,6 +63,13 @@ class _Page(HTMLParser):
         """Of the line that is being collected."""
         self._range: LineRange | None = None
         """Where that line's words are written. None until it has some."""
+
+    def block(self) -> Block:
+        """Go through the page, and give its text."""
+        self.feed(self._html)
+        self.close()
+        self._end_line()
+        return Block("\n".join(self.texts).rstrip(), lines=self.ranges)
 
     def handle_starttag(self, tag: str, attrs: Attributes) -> None:
         if self._unseen_depth:
@@ -97,10 +102,6 @@ class _Page(HTMLParser):
             if text.strip():
                 start = self._range[0] if self._range else line
                 self._range = (start, line)
-
-    def close(self) -> None:
-        super().close()
-        self._end_line()
 
     def _open(self, tag: str) -> None:
         self._break_at(tag)
@@ -147,7 +148,7 @@ class _Page(HTMLParser):
 
     def _end_line(self) -> None:
         if self._range:
-            self.texts.append(self._line_text())
+            self.texts.append(self.line_text())
             self.ranges.append(self._range)
             self._heading_level = 0
         self._pieces = []
@@ -159,7 +160,7 @@ class _Page(HTMLParser):
             self.texts.append("")
             self.ranges.append(self.ranges[-1])
 
-    def _line_text(self) -> str:
+    def line_text(self) -> str:
         text = "".join(self._pieces).replace("\u200b", "").replace("\xad", "")
         if self._heading_level:
             return markdown.heading(text, self._heading_level)
