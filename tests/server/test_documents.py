@@ -2,7 +2,6 @@
 
 import io
 import json
-import zipfile
 from email.message import EmailMessage
 
 import docx
@@ -14,6 +13,7 @@ import pypdfium2
 import pytest
 from docx.enum.style import WD_STYLE_TYPE
 from lxml import etree
+from made_files import content_of_bytes, document_of_bytes, printed, saved, zipped
 from PIL import Image
 from pptx.chart.data import CategoryChartData
 from pptx.enum.chart import XL_CHART_TYPE
@@ -22,23 +22,7 @@ from reportlab.pdfgen.canvas import Canvas
 
 from mcp_local_semantics.server import limits
 from mcp_local_semantics.server.corpora import documents
-from mcp_local_semantics.server.readers import read_content
-from mcp_local_semantics.server.readers.content import ReadOptions, Source
 from rig import command, in_memory, over_stdio, sabotaged
-
-
-def saved(save):
-    save(data := io.BytesIO())
-    return data.getvalue()
-
-
-def zipped(members):
-    def save(data):
-        with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED) as archive:
-            for name, content in members.items():
-                archive.writestr(name, content)
-
-    return saved(save)
 
 
 def pdf(*pages, **options):
@@ -176,11 +160,9 @@ async def test_what_cannot_be_read_is_named_with_its_cause(office):
     answer = await office.search("said aloud", paths=["office"], k=50, max_chars=80_000)
     for name, (_, cause) in UNREADABLE.items():
         assert cause in answer["note"].partition(name)[2].partition("office/")[0]
-    assert (answer["result"][0]["slide"], "bill.pdf" in answer["note"], "QUJD" in str(answer)) == (2, True, False)
-
-
-def printed(ending, content):
-    return read_content(Source(content, ending, True, ReadOptions())).printed()
+    assert answer["result"][0]["slide"] == 2
+    assert "bill.pdf" in answer["note"]
+    assert "QUJD" not in str(answer)
 
 
 def test_columns_come_in_reading_order_and_a_template_stays_code():
@@ -267,7 +249,7 @@ def test_a_filled_form_is_read_and_a_stamped_scan_is_named():
         canvas.acroForm.textfield(name="reason", value="Burst pipe", x=60, y=700)
         canvas.save()
 
-    content = read_content(Source(saved(save), ".pdf", True, ReadOptions()))
+    content = content_of_bytes(".pdf", saved(save))
     assert ("reason: Burst pipe" in content.printed(), "OCR" in content.notes[0]) == (True, True)
 
 
@@ -299,7 +281,7 @@ def test_a_mail_names_every_part_that_is_not_read_and_reads_windows_signs():
     message = EmailMessage()
     message.set_content("€5".encode("cp1252"), "text", "plain", params={"charset": "iso-8859-1"})
     message.add_attachment(b"%PDF", "application", "pdf", disposition="inline", filename="bill.pdf")
-    content = read_content(Source(message.as_bytes(), ".eml", True, ReadOptions()))
+    content = content_of_bytes(".eml", message.as_bytes())
     assert (content.printed().endswith("€5"), "bill.pdf" in content.notes[0]) == (True, True)
 
 
@@ -341,8 +323,14 @@ async def test_a_parser_that_crashes_or_swells_costs_that_file_alone(folder):
         bomb[size : size + 4] = (limits.UNPACKED_BYTES + 1).to_bytes(4, "little")
         caller.write("bomb.docx", bytes(bomb))
         caller.write("fine.txt", "fine")
+        caller.write("fine.ipynb", json.dumps({"cells": [{"source": "fine too"}]}))
+        message = EmailMessage()
+        message.set_content("fine as a mail")
+        message.add_attachment("<p>!crash", "html", filename="bad.html")
+        caller.write("fine.eml", message.as_bytes())
         answer = await caller.search("fine", paths=["."], match="keywords")
-    assert [hit["path"] for hit in answer["result"]] == ["fine.txt"]
+    assert sorted(hit["path"] for hit in answer["result"]) == ["fine.eml", "fine.ipynb", "fine.txt"]
+    assert "fine.eml: skipped 1 attachment (bad.html)" in answer["note"]
     causes = ("crash.html: could not be read: it stopped", "MB of memory", "bomb.docx: unpacks to more")
     assert [cause for cause in causes if cause not in answer["note"]] == []
 
@@ -356,3 +344,125 @@ async def test_a_parser_that_hangs_costs_that_file_alone(folder):
         answer = await caller.search("fine", paths=paths, match="keywords")
     assert [hit["path"] for hit in answer["result"]] == ["fine.txt"]
     assert "hang.html: could not be read: it takes over 1 s to parse" in answer["note"]
+
+
+@pytest.mark.parametrize(
+    ("declaration", "encoding", "text"),
+    [
+        ("<meta charset=koi8-r>", "koi8-r", "Да"),
+        ('<META HTTP-EQUIV="Content-Type" CONTENT="text/html; charset=ISO-8859-15">', "iso8859-15", "€5 œuf"),
+        ("<meta charset=latin1>", "cp1252", "€5 “café”"),
+        ("<meta charset=latin1>", "utf-8", "café"),
+        ("<meta charset=utf-16>", "utf-8", "café"),
+        ("<meta charset=shift_jis>", "cp932", "①日本"),
+        ("<meta charset=windows-1251>", "utf-8-sig", "Да"),
+        ("<?xml version='1.0' encoding='windows-1250'?>", "cp1250", "Příliš"),
+        (f"<!-- <meta charset=koi8-r> {'x ' * 3000}--><meta charset=windows-1253>", "cp1253", "Ναι"),
+    ],
+    ids=range(9),
+)
+def test_a_page_is_read_in_the_encoding_that_it_declares(declaration, encoding, text):
+    content = content_of_bytes(".html", f"{declaration}<p>{text}".encode(encoding))
+    assert (content.printed(), content.guessed_encoding) == (text, None)
+
+
+def test_a_page_whose_declaration_does_not_fit_says_what_was_guessed():
+    content = content_of_bytes(".html", "<meta charset=utf-8><p>Un café au lait, très chaud".encode("cp1252"))
+    assert "café" in content.printed()
+    assert content.guessed_encoding
+
+
+WEB_ARCHIVE = b"""From: <Saved by Blink>\r
+Subject: Bees\r
+MIME-Version: 1.0\r
+Content-Type: multipart/related;\r
+\tboundary="b"\r
+\r
+--b\r
+Content-Type: text/html\r
+Content-Transfer-Encoding: quoted-printable\r
+\r
+<meta charset=3D"koi8-r"><h1>Bees</h1><p>A swa=\r
+rm says =E4=C1.</p>\r
+--b\r
+Content-Type: text/css\r
+\r
+p { color: red }\r
+--b--\r
+"""
+
+
+@pytest.mark.parametrize("name", ["a.mht", "a.doc", "a.html", "a.txt", "a.eml", "a.bak", "page"])
+def test_a_web_archive_is_its_page_under_any_name(name):
+    assert printed(name, WEB_ARCHIVE) == "# Bees\n\nA swarm says Да."
+
+
+def test_a_page_saved_as_a_word_file_is_read_as_a_page():
+    assert printed("a.doc", b"<html><p>Dear <b>Sir</b>") == "Dear Sir"
+
+
+def test_a_pdf_gives_the_printed_number_of_a_page_where_it_differs():
+    def save(data):
+        canvas = Canvas(data)
+        canvas.addPageLabel(0, style="ROMAN_LOWER")
+        canvas.addPageLabel(1, style="ARABIC", start=2)
+        canvas.addPageLabel(2, style="ARABIC", prefix="A-")
+        for text in ("preface", "chapter", "appendix"):
+            canvas.drawString(60, 700, text)
+            canvas.showPage()
+        canvas.save()
+
+    assert document_of_bytes("a.pdf", saved(save)).places["page_label"] == ["i", None, "A-1"]
+
+
+def pdf_with_glyphs(*glyphs):
+    """One line, in which each glyph stands for some letters. PDFium rebuilds the table of objects that it lacks."""
+    codes = bytes(range(65, 65 + len(glyphs)))
+    pairs = " ".join(f"<{code:x}> <{text.encode('utf-16-be').hex()}>" for code, text in zip(codes, glyphs, strict=True))
+    return f"""%PDF-1.4
+1 0 obj <</Type/Catalog/Pages 2 0 R>> endobj
+2 0 obj <</Type/Pages/Kids[3 0 R]/Count 1>> endobj
+3 0 obj <</Type/Page/Parent 2 0 R/MediaBox[0 0 200 200]/Contents 4 0 R/Resources<</Font<</F 5 0 R>>>>>> endobj
+4 0 obj <<>> stream
+BT /F 12 Tf 20 100 Td ({codes.decode()}) Tj ET
+endstream endobj
+5 0 obj <</Type/Font/Subtype/Type1/BaseFont/Helvetica/ToUnicode 6 0 R>> endobj
+6 0 obj <<>> stream
+{len(glyphs)} beginbfchar {pairs} endbfchar
+endstream endobj
+trailer <</Root 1 0 R>>""".encode()
+
+
+@pytest.mark.parametrize("word", [("ש", "ל", "ו", "ם"), ("ا", "ل", "س", "لا", "م")], ids=["Hebrew", "Arabic"])
+def test_right_to_left_text_comes_in_reading_order_and_with_a_note(word):
+    content = content_of_bytes(".pdf", pdf_with_glyphs(*reversed(word)))
+    assert content.printed() == "".join(word)
+    assert "reading order" in content.notes[0]
+
+
+def test_a_hidden_slide_is_named_as_hidden():
+    deck = pptx.Presentation(io.BytesIO(FILES["PPTX"][0]))
+    deck.slides[1].element.set("show", "0")
+    document = document_of_bytes("a.pptx", saved(deck.save))
+    assert dict(zip(document.places["slide"], document.places["hidden"], strict=True)) == {1: None, 2: "slide"}
+
+
+def test_opendocument_has_its_numbers_and_not_its_hidden_text():
+    level = '<text:list-level-style-number text:level="{}" num-format="{}" num-suffix="{}" display-levels="{}"/>'
+    hidden = '<text:style name="H"><text:text-properties display="none"/></text:style>'
+    outline = '<outline-style><outline-level-style level="1" num-format="I" num-suffix="."/></outline-style>'
+    levels = level.format(1, 1, ".", 1) + level.format(2, "a", ")", 2)
+    styles = f'{hidden}{outline}<text:list-style name="L">{levels}</text:list-style>'
+    entry = "<text:list-item><text:p>{}</text:p>{}</text:list-item>".format
+    inner = f"<text:list>{entry('inner', '')}</text:list>"
+    body = (
+        f"<office:text>{styles}<text:h>Terms</text:h>"
+        f'<text:list style-name="L">{entry("first", "")}{entry("second", inner)}</text:list>'
+        '<text:p>shown<text:span style-name="H"> secret</text:span></text:p>'
+        f'<text:list style-name="L" continue-numbering="true">{entry("third", "")}</text:list>'
+        f'<text:list style-name="L">{entry("anew", "")}</text:list></office:text>'
+    )
+    content = content_of_bytes(".odt", opendocument("text", body))
+    wanted = ["# I. Terms", "1. first", "2. second", "2.a) inner", "shown", "3. third", "1. anew"]
+    assert content.printed().split("\n\n") == wanted
+    assert "hidden" in content.notes[0]

@@ -92,3 +92,55 @@ def test_a_line_added_to_a_long_log_leaves_later_passages_alone():
         {item.text for item in read("a.log", text).items} for text in (log, "a new first line of the log\n" + log)
     )
     assert len(after - before) < 10 < len(before) / 10
+
+
+def test_asciidoc_has_headings_and_blocks_of_its_own():
+    manual = """= Manual
+
+[[oven]]
+== Oven
+
+[NOTE]
+====
+Keep the door shut.
+====
+
+----
+# not a heading
+
+== nor this
+----
+
+Wipe it when it is cold.
+
+Fridge
+------
+
+Set it to four degrees.
+
+=== Ice
+
+Defrost it every spring.
+"""
+    sections = {item.text.split("\n")[-1]: item.section for item in read("a.adoc", manual).items}
+    assert sections == {
+        "====": "Manual > Oven",
+        "----": "Manual > Oven",
+        "Wipe it when it is cold.": "Manual > Oven",
+        "Set it to four degrees.": "Manual > Fridge",
+        "Defrost it every spring.": "Manual > Fridge > Ice",
+    }
+
+
+def test_a_name_is_defined_where_it_is_code_and_not_in_its_comment():
+    comment = "// load reads the whole file, and takes its time over that.\n" * 13
+    text = f"{comment}func (s *Store) load() {{\n}}\n\nimpl Show for Store {{\n}}\n\nLIMIT = 3\n"
+    passages = [(passage.section, passage.defines) for passage in code.passages(text)]
+    assert passages == [("Store.load", ()), ("Store.load", ("load",)), ("Store", ()), (None, ("LIMIT",))]
+
+
+def test_a_scrap_stays_with_what_follows_and_a_long_table_keeps_its_header():
+    rows = "| plums | ripe in late summer |\n" * 15
+    items = read("a.md", f"Short one.\n\nA paragraph of full length.\n\n| Fruit | Season |\n{rows}").items
+    assert items[0].text == "Short one.\n\nA paragraph of full length."
+    assert [item.section for item in items] == [None, None, "| Fruit | Season |"]

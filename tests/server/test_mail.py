@@ -1,0 +1,313 @@
+"""Mail: a message's new words, the forms in which mail is stored, and attachments."""
+
+import struct
+from email.message import EmailMessage
+
+import compressed_rtf
+import pytest
+from made_files import compound_file, document_of_bytes, printed, zipped
+
+from mcp_local_semantics.server.corpora import attachment_items
+from mcp_local_semantics.server.readers.mail import attachments
+
+NEW = "My laptop will not start."
+OLD = "The roof leaks above the third aisle."
+FOOTER = (
+    "This e-mail is confidential and intended solely for the addressee. If you\n"
+    "have received it in error, please notify the sender and delete it."
+)
+OUTLOOK = "From: Ben <ben@example.org>\nSent: Monday, 4 May 2026 9:00\nTo: Ana\nSubject: Roof\n\n"
+
+
+def mail(body, subject="Re: Roof", subtype="plain", files=()):
+    message = EmailMessage()
+    message["Subject"] = subject
+    message["From"] = "Ana Silva <ana@example.org>"
+    message.set_content(body, subtype)
+    for name, data in files:
+        message.add_attachment(data, "application", "octet-stream", filename=name)
+    return message.as_bytes()
+
+
+def words_of(body, **options):
+    (text,) = document_of_bytes("a.eml", mail(body, **options)).texts
+    return text.partition("\n")[2]
+
+
+@pytest.mark.parametrize(
+    "below",
+    [
+        f"On Mon, 4 May 2026 at 09:00, Ben <ben@example.org> wrote:\n> {OLD}",
+        f"On Mon, May 4, 2026 at 9:00 AM Ben Okafor <\nben@example.org> wrote:\n\n> {OLD}\n>> Older.",
+        f"> On 4 May 2026, at 09:00, Ben wrote:\n>\n> {OLD}",
+        f"On 4 May 2026 at 09:00, Ben <ben@example.org> wrote:\n\n{OLD}",
+        f"Am 04.05.26 um 09:00 schrieb Ben:\n> {OLD}",
+        f"Le lun. 4 mai 2026 à 09:00, Ben a écrit :\n> {OLD}",
+        f"пн, 4 мая 2026 г. в 09:00, Ben <ben@example.org>:\n\n{OLD}",
+        f"Ben <ben@example.org> 于2026年5月4日周一 09:00写道：\n> {OLD}",
+        f"-----Original Message-----\n{OUTLOOK}{OLD}",
+        f"-------- Ursprüngliche Nachricht --------\n{OLD}",
+        f"________________________________\n{OUTLOOK}{OLD}",
+        f"Von: Ben\nGesendet: Montag, 4. Mai 2026 09:00\nAn: Ana\nBetreff: Dach\n\n{OLD}",
+        f"*De :* Ben <ben@example.org>\n*Envoyé :* lundi\n*À :* Ana\n\n{OLD}",
+        f"Date: Mon, 4 May 2026\nSubject: Roof\nFrom: ben@example.org\nTo: ana@example.org\n\n{OLD}",
+        f"> Begin forwarded message:\n>\n> {OLD}",
+        "-- \nWe mend all kinds of roof.\n\nCall us on any day.",
+        f"> {OLD}\n\n-- \nAna, of Acme Roofing",
+        "Kind regards,\nAna\nHead of Roofing\n+44 20 7946 0000\n\nWe mend all kinds of roof.",
+        "Mit freundlichen Grüßen\n\nDr. Ana Silva\nWir decken jedes Dach.",
+        "Ana Silva\nHead of Roofing",
+        "Ben Okafor | Acme Roofing\nLeeds\nwww.example.org",
+        "Sent from my iPhone",
+        "Von meinem iPad gesendet",
+        FOOTER,
+        "Diese E-Mail enthält vertrauliche Informationen. Wenn Sie nicht der richtige Adressat sind, löschen Sie sie.",
+    ],
+    ids=lambda below: ascii(below[:24]),
+)
+def test_what_is_quoted_or_signed_is_no_part_of_the_text(below):
+    assert words_of(f"{NEW}\n\n{below}") == NEW
+
+
+@pytest.mark.parametrize(
+    "below",
+    [
+        '<div class="gmail_quote"><div class="gmail_attr">On Mon, 4 May 2026, Ben wrote:<br></div>'
+        f'<blockquote class="gmail_quote">{OLD}</blockquote></div>',
+        f'<blockquote type="cite"><div>On 4 May, Ben wrote:</div><br><div>{OLD}</div></blockquote>',
+        '<hr><div id="divRplyFwdMsg"><b>From:</b> Ben<br><b>Sent:</b> 4 May 2026 09:00<br><b>To:</b> Ana<br>'
+        f"<b>Subject:</b> Roof</div><p>{OLD}</p>",
+        '<div class="gmail_signature">Acme roofing and gutters</div>',
+    ],
+    ids=["Gmail", "Apple", "Outlook", "signature"],
+)
+def test_the_same_holds_in_html(below):
+    assert words_of(f"<div>{NEW}</div>{below}", subtype="html") == NEW
+
+
+@pytest.mark.parametrize(
+    ("subject", "body"),
+    [
+        ("Fwd: Roof", f"Have a look.\n\nOn 4 May 2026 at 09:00, Ben wrote:\n> {OLD}"),
+        ("WG: Dach", f"Siehe unten.\n\n> {OLD}"),
+        ("Re: Roof", f"Have a look.\n\n---------- Forwarded message ---------\n{OUTLOOK}{OLD}"),
+        ("For you", f"Have a look.\n\n{OUTLOOK}{OLD}"),
+        ("For you", f"Have a look.\n\n> Begin forwarded message:\n>\n> On 4 May 2026, Ben wrote:\n> {OLD}"),
+        ("Re: Roof", f"My answers are below in red.\n\n{OUTLOOK}{OLD} It is mended."),
+        ("Re: Roof", f"> {OLD}"),
+        ("A bug", "It fails so:\n>>> import roof\nImportError"),
+        ("Re: Trip", "The flight is booked.\nFrom: Leeds\nTo: Oslo\nDate: 4 May 2026\nBring a coat."),
+        ("Re: Audit", "I looked it up.\nIn 2019 the auditor wrote:\n\nAll is well."),
+        ("Re: Roof", "Hello Ben,\n\nThanks\nApproved"),
+        ("Re: Roof", "It came today.\nThanks\nwill check it"),
+        ("Re: Roof", "Write to this address:\n\nAcme Roofing\nLeeds\nroof@example.org"),
+        ("Re: Roof", "It is done.\n\nSent from my desk, which is far easier than by phone."),
+        ("Re: Roof", "It is done.\n\nThe plan is confidential, so please delete the draft that I sent you on Monday."),
+        ("Re: Roof", "It is done.\n\nI received this bill in error, so could you delete it from our account today?"),
+    ],
+    ids=range(16),
+)
+def test_a_forward_and_what_only_looks_like_a_quote_lose_nothing(subject, body):
+    assert words_of(body, subject=subject) == body
+
+
+def test_answers_between_quotes_and_afterthoughts_stay():
+    body = (
+        "On 4 May 2026 at 09:00, Ben wrote:\n> When?\n\nOn Friday.\n\n> Where?\n\nAt the gate.\n\n"
+        "Regards,\nAna\n\nAnd do bring the ladder.\n\n+44 20 7946 0000\n\nP.S. Gloves\ntoo."
+    )
+    assert words_of(body).split("\n") == [
+        "On Friday.",
+        "",
+        "At the gate.",
+        "",
+        "And do bring the ladder.",
+        "P.S. Gloves",
+        "too.",
+    ]
+
+
+def test_a_footer_takes_nothing_from_the_line_above_it():
+    assert words_of(f"{NEW}\n{FOOTER}") == NEW
+
+
+async def test_what_is_left_out_is_said_and_can_still_be_had(caller):
+    reply = mail(f"{NEW}\n\n> {OLD}")
+    paths = [caller.write("thread/reply.eml", reply), caller.write("thread/first.eml", mail(OLD, "Roof"))]
+    answer = await caller.search("third aisle", paths=paths, match="keywords")
+    assert [hit["path"] for hit in answer["result"] if hit["score"]] == ["thread/first.eml"]
+    assert "reply.eml: quoted mail and signatures were left out" in answer["note"]
+    answer = await caller.search("laptop", paths=paths, where="body LIKE '%aisle%'", field="body")
+    assert answer["result"][0]["text"] == NEW
+    assert OLD in printed("a.eml", reply)
+
+
+def stored(body, status="0001", separator="From - Mon May  4 09:00:00 2026"):
+    return f"{separator}\nX-Mozilla-Status: {status}\n".encode() + mail(body, "Hello") + b"\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "data", "lines"),
+    [
+        ("cur/1796115720.M52P7.host!2,S", mail("one", "Hello"), [1]),
+        ("new/1796115720.1", b"Received: by a\n\tfor b\n" + mail("one", "Hello"), [1]),
+        ("Inbox", stored("one") + stored("two"), [1, 11]),
+        (
+            "Sent",
+            (stored("one", separator="From ") + stored("two", separator="From ")).replace(b"\n", b"\r\n"),
+            [1, 11],
+        ),
+        ("1.emlx", b"%d  \n%s<plist/>" % (len(mail("one", "Hello")), mail("one", "Hello")), [2]),
+    ],
+    ids=["Maildir", "numbered", "Thunderbird", "bare separator", "Apple"],
+)
+def test_mail_is_known_without_an_ending(name, data, lines):
+    document = document_of_bytes(name, data)
+    assert document.texts == ["Hello\none", "Hello\ntwo"][: len(lines)]
+    assert document.places["line"] == lines
+
+
+def test_a_message_that_thunderbird_has_deleted_is_counted_and_not_read():
+    document = document_of_bytes("Inbox", stored("gone", status="0009") + stored(">From here on"))
+    assert document.texts == ["Hello\nFrom here on"]
+    assert document.notes == ["skipped 1 message marked as deleted"]
+
+
+def test_headers_read_as_a_mail_program_shows_them():
+    data = (
+        b"Subject: =?utf-8?q?Gr=C3?=\n =?utf-8?q?=BC=C3=9Fe?= aus K\xf6ln\n"
+        b'From: "Ana Silva" <ana@example.org>\nTo: <ben@example.org>, "Okafor, Ben" <b@example.org>\n'
+        b"Date: Mon, 4 May 2026 09:00:00 +0200\nContent-Type: text/plain; charset=iso-8859-1\n\nText"
+    )
+    assert document_of_bytes("a.eml", data).records[0] == {
+        "subject": "Grüße aus Köln",
+        "from": "Ana Silva <ana@example.org>",
+        "to": 'ben@example.org, "Okafor, Ben" <b@example.org>',
+        "cc": "",
+        "date": "2026-05-04 09:00:00",
+        "body": "Text",
+    }
+
+
+def test_a_message_that_is_nested_without_end_is_one_broken_row():
+    endless = b"From - Mon May  4 09:00:00 2026\n" + b"Content-Type: message/rfc822\n\n" * 40
+    document = document_of_bytes("a.mbox", stored("one") + endless)
+    assert document.texts == ["Hello\none"]
+    assert "1 broken row" in document.notes[0]
+
+
+def properties(header_bytes, texts, numbers=None, **children):
+    streams = {f"__substg1.0_{key}001F": text.encode("utf-16-le") for key, text in texts.items()}
+    entries = [struct.pack("<IIQ", tag, 0, value) for tag, value in (numbers or {}).items()]
+    return streams | {"__properties_version1.0": bytes(header_bytes) + b"".join(entries)} | children
+
+
+def test_an_outlook_message_has_its_people_date_attachments_and_enclosed_mail():
+    enclosed = properties(24, {"0037": "Earlier", "1000": OLD})
+    message = properties(
+        32,
+        {
+            "0037": "Drill",
+            "1000": "Meet at the tree.",
+            "0C1A": "Ana",
+            "0C1F": "/O=FIRM/CN=ANA",
+            "5D01": "a@example.org",
+        },
+        {0x00390040: 134_223_588_000_000_000},
+    )
+    message["__recip_version1.0_#00000000"] = properties(8, {"3001": "Ben", "3003": "b@example.org"}, {0x0C150003: 2})
+    message["__attach_version1.0_#00000000"] = properties(8, {"3707": "plan.txt"}) | {"__substg1.0_37010102": b"Stairs"}
+    message["__attach_version1.0_#00000001"] = properties(8, {}) | {"__substg1.0_3701000D": enclosed}
+    document = document_of_bytes("a.msg", compound_file(message), searching=True)
+    assert document.texts == [f"Drill\nAna <a@example.org>\nMeet at the tree.\n\nEarlier\n{OLD}", "Stairs"]
+    assert document.records[0]["cc"] == "Ben <b@example.org>"
+    assert document.records[0]["date"] == "2026-05-04 09:00:00"
+
+
+@pytest.mark.parametrize(
+    ("stream", "data"),
+    [
+        ("1000001E", "Да, café".encode("cp1251", "ignore")),
+        ("10130102", "<meta charset=koi8-r><p>Да, caf".encode("koi8-r")),
+        ("10090102", compressed_rtf.compress(rb"{\rtf1\ansicpg1251 \'c4\'e0, caf}")),
+    ],
+    ids=["bytes", "HTML", "RTF"],
+)
+def test_an_outlook_message_may_have_its_body_in_any_form(stream, data):
+    message = properties(32, {}, {0x3FFD0003: 1251}) | {f"__substg1.0_{stream}": data}
+    assert document_of_bytes("a.msg", compound_file(message)).texts == ["Да, caf"]
+
+
+def test_a_file_that_only_has_outlooks_ending_is_read_as_what_it_is():
+    assert document_of_bytes("a.msg", "greeting = Hello").texts == ["greeting = Hello"]
+    assert "not a message" in document_of_bytes("a.msg", compound_file({"Other": b"x"})).notes[0]
+
+
+async def test_a_hit_in_an_attachment_names_it_and_its_message(caller):
+    files = [("terms.md", b"# Piano\n\nIt is tuned free of charge."), ("stock.csv", b"part,shelf\nstool,north\n")]
+    box = stored("Nothing here.") + b"From - Mon May  4 09:00:00 2026\n" + mail("Attached.", "Papers", files=files)
+    paths = [caller.write("attached/box.mbox", box)]
+    hit = (await caller.search("tuned", paths=paths, where="subject = 'Papers'"))["result"][0]
+    assert (hit["attachment"], hit["row"], hit["line"]) == ("terms.md", 2, 11)
+    assert hit["section"] == "Papers (from Ana Silva <ana@example.org>) > terms.md > Piano"
+    assert (await caller.search("stool", paths=paths))["result"][0]["text"] == "part: stool\nshelf: north"
+    assert "tuned free" in printed("a.mbox", box)
+
+
+def test_only_a_search_opens_attachments():
+    document = document_of_bytes("a.eml", mail("Attached.", files=[("terms.txt", b"Words")]))
+    assert len(document.texts) == 1
+    assert "skipped 1 attachment (terms.txt)" in document.notes[0]
+
+
+def test_an_attachment_of_a_message_without_words_has_its_place():
+    message = EmailMessage()
+    message.add_attachment("Words", filename="scan.txt")
+    assert document_of_bytes("a.eml", message.as_bytes(), searching=True).texts == ["scan.txt", "Words"]
+
+
+def test_attachments_are_opened_three_deep():
+    data = mail("Innermost.", files=[("4.txt", b"Too deep.")])
+    for level in (3, 2, 1):
+        data = mail("Passed on.", files=[(f"{level}.eml", data)])
+    document = document_of_bytes("a.eml", data, searching=True)
+    assert document.places["attachment"] == [None, "1.eml", "1.eml > 2.eml", "1.eml > 2.eml > 3.eml"]
+    assert "4.txt" in document.notes[0]
+
+
+KEY = b"-----BEGIN PRIVATE KEY-----\n" + b"Ab1" * 30
+
+
+@pytest.mark.parametrize(
+    ("name", "data", "cause"),
+    [
+        ("cut.docx", b"PK\x03\x04", "is damaged"),
+        ("photo.jpg", b"text", "no reader"),
+        ("secrets.json", b"{}", "key or credential"),
+        ("notes.txt", KEY, "private key"),
+        ("bomb.docx", zipped({"a": bytes(2 << 20)}), "unpacks to more than 1 MB"),
+    ],
+    ids=["damaged", "picture", "secret name", "key", "bomb"],
+)
+def test_an_attachment_that_is_not_read_is_named_and_costs_nothing_else(monkeypatch, name, data, cause):
+    monkeypatch.setattr(attachments, "MAX_BYTES", 1 << 20)
+    document = document_of_bytes("a.eml", mail("Hi.", files=[(name, data), ("ok.txt", b"Fine.")]), searching=True)
+    assert document.texts[1:] == ["Fine."]
+    assert name in document.notes[0]
+    assert cause in document.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("module", "limit", "value", "count"),
+    [
+        (attachments, "MAX_TOTAL_BYTES", 30, 4),
+        (attachment_items, "MAX_ITEMS", 2, 5),
+        (attachment_items, "MAX_TOTAL_ITEMS", 4, 5),
+    ],
+)
+def test_attachments_stop_at_each_limit_and_say_so(monkeypatch, module, limit, value, count):
+    monkeypatch.setattr(module, limit, value)
+    rows = b"name\nfir\noak\nash\n"
+    document = document_of_bytes("a.eml", mail("Hi.", files=[("a.csv", rows), ("b.csv", rows)]), searching=True)
+    assert len(document.texts) == count
+    assert "b.csv" in document.notes[0]
