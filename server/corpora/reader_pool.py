@@ -9,7 +9,8 @@ from anyio.streams.buffered import BufferedByteReceiveStream
 
 from ...errors import InputError, SemanticsError
 from ...workers import frames
-from ...workers.process import STREAM_FAULTS, WorkerFault, spawn
+from ...workers.process import STREAM_FAULTS, spawn
+from ...workers.taker import WorkerFault
 from .. import limits
 from ..files.file import File
 from ..readers.content import ReadOptions
