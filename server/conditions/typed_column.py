@@ -23,6 +23,9 @@ T = TypeVar("T")
 
 # The share of a column's different cells with digits that must be of a type, for it to be read as that.
 _MOSTLY = 0.8
+# As in "Wednesday, September 30".
+_DIGIT_WITHIN = 24
+_SURE_DATE = re.compile(r"\d\d\.\d\d\.\d\d|\d\d?\.\d\d?\.\d{4}")
 _DIGIT = re.compile(r"\d")
 _ADVICE = {
     Type.NUMBER: "To compare text, put it in single quotes; CAST({name} AS REAL) takes the number that it begins with.",
@@ -61,6 +64,7 @@ class TypedColumn:
         self._findings = findings
         self._marks_nearby = marks_nearby
         self._values: dict[Type, Mapping[str, Value]] = {}
+        self._is_clear: dict[Type, bool] = {}
         self._counts = Counter(self.cells)
         self._counts.pop("", None)
         self._counts.update(findings.earlier_cells(self.name, list(self._counts)))
@@ -101,7 +105,7 @@ class TypedColumn:
             return Type.TIME
         if self._is_mostly(self._amounts) and not (self.has_codes or self._has_dotted_versions):
             has_units = any(amount.unit for amount in self._amounts.values())
-            return Type.TEXT if has_units and not self._is_mostly(self._bare_amounts) else Type.NUMBER
+            return Type.TEXT if has_units else Type.NUMBER
         return Type.TEXT
 
     @cached_property
@@ -115,14 +119,17 @@ class TypedColumn:
         return len(set(map(len, self._amounts))) == 1
 
     @property
+    def has_digits(self) -> bool:
+        return bool(self._with_digits)
+
+    @property
     def has_only_numbers(self) -> bool:
         return len(self._amounts) == len(self.filled)
 
     @cached_property
     def has_versions(self) -> bool:
-        if self._has_dotted_versions:
-            return self.type is Type.TEXT
-        return is_named_as_versions(self.name) and self._are_most_with_digits(self._versions)
+        is_named_so = is_named_as_versions(self.name) and self.type is not Type.INSTANT
+        return self._has_dotted_versions or (is_named_so and self._are_most_with_digits(self._versions))
 
     @cached_property
     def numbers(self) -> ColumnNumbers:
@@ -143,10 +150,12 @@ class TypedColumn:
         return not self.filled or self._are_most_with_digits(self._cells_like(wanted))
 
     def is_clear_as(self, wanted: Type) -> bool:
-        try:
-            return self.can_be(wanted) and self._read(wanted) is not None
-        except UnclearError:
-            return False
+        if wanted not in self._is_clear:
+            try:
+                self._is_clear[wanted] = self.can_be(wanted) and self._read(wanted) is not None
+            except UnclearError:
+                self._is_clear[wanted] = False
+        return self._is_clear[wanted]
 
     def values(self, wanted: Type) -> Mapping[str, Value]:
         """The value of each cell that has one. What was guessed or left out is noted. Raises MismatchError."""
@@ -255,15 +264,16 @@ class TypedColumn:
 
     @cached_property
     def _with_digits(self) -> list[str]:
-        return [cell for cell in self.filled if _DIGIT.search(cell, 0, 20)]
+        return [cell for cell in self.filled if _DIGIT.search(cell, 0, _DIGIT_WITHIN)]
 
     @cached_property
     def _has_dotted_versions(self) -> bool:
         """Whether it has cells such as 1.2.3 or v2, which are neither numbers nor dates."""
         dotted = [cell for cell in self._with_digits if cell.count(".") > 1 or cell[0] in "vV"]
+        dotted = [cell for cell in dotted if not _SURE_DATE.fullmatch(cell)]
         if not is_named_as_versions(self.name):
             dotted = [cell for cell in dotted if cell not in self._plain_dates and cell not in self._amounts]
-        is_telling = any(len(cell.rpartition(".")[2]) != 4 and version_key(cell) for cell in dotted)
+        is_telling = any(map(version_key, dotted))
         return is_telling and self._are_most_with_digits(self._versions)
 
     @cached_property
@@ -280,11 +290,10 @@ class TypedColumn:
 
     @cached_property
     def _amounts(self) -> dict[str, Amount]:
-        return _parsed(self._with_digits, amount_in)
-
-    @cached_property
-    def _bare_amounts(self) -> dict[str, Amount]:
-        return {cell: amount for cell, amount in self._amounts.items() if not amount.unit}
+        amounts = _parsed(self._with_digits, amount_in)
+        bare = {cell: amount for cell, amount in amounts.items() if not amount.unit}
+        # Beside bare numbers, the letter of 12A is no unit.
+        return amounts if bare.keys() <= {"0"} else bare
 
     @cached_property
     def _times(self) -> dict[str, float]:

@@ -11,13 +11,14 @@ _VERSION = re.compile(
     re.IGNORECASE,
 )
 _PARTS = 8
-_NAME = re.compile(r"(?i:versions?|release|firmware|semver)(?![a-z])|(?<![A-Za-z])(?i:ver|python|sdk)$")
+_NAME = re.compile(r"(?:^| )(?:ver|versions?|release|firmware|semver|python|sdk)(?: (?:no|nr|num|number|name))?$")
+_BETWEEN_WORDS = re.compile(r"[\W_]+|(?<=[a-z])(?=[A-Z])")
 _DIGITS = re.compile(r"\d+")
 
 
 def is_named_as_versions(column: str) -> bool:
-    # A conversion is no version.
-    return bool(_NAME.search(column)) and "conversion" not in column.lower()
+    words = _BETWEEN_WORDS.sub(" ", column).strip().lower()
+    return bool(_NAME.search(words))
 
 
 def version_key(cell: str) -> str | None:

@@ -12,7 +12,7 @@ from ..typed_column import TypedColumn
 from ..types import Type, quoted
 from .choices import Choice
 from .meeting import Sides, looks_like_a_date, met, note_midnight, type_of_constants, type_of_operands
-from .operands import Constant, Field, Null, Operand
+from .operands import Computed, Constant, Field, Null, Operand
 
 _MOST_ZEROS = 20
 _MONTH_NUMBER = re.compile(r"0?[1-9]|1[0-2]")
@@ -50,7 +50,9 @@ def _with_operand(left: Operand, right: Operand, ignores_case: bool) -> str:
         return equals_any(right, [left], ignores_case)
     wanted = type_of_operands(left, right)
     fields = [side for side in (left, right) if isinstance(side, Field)]
-    if any(field.type is Type.TEXT and not _meets_as(field.column, wanted) for field in fields):
+    # Text would never equal a date or `true`, so it must be read as such, or else be refused.
+    must_be_read = wanted in (Type.INSTANT, Type.MONTH) or (wanted is Type.TRUTH and len(fields) == 1)
+    if not must_be_read and any(_stays_text(field, wanted) for field in fields):
         wanted = Type.TEXT
     sides = met(left, right, wanted)
     if wanted is Type.INSTANT:
@@ -63,12 +65,11 @@ def _with_operand(left: Operand, right: Operand, ignores_case: bool) -> str:
     return f"CASE WHEN {sides.left} != '' OR {sides.right} != '' THEN {sides.left} = {sides.right} END"
 
 
-def _meets_as(column: TypedColumn, wanted: Type) -> bool:
-    """Whether a column of text is read as the type on the other side. Mixed ids such as 12 and A7 are not."""
-    if wanted is Type.TEXT or not column.can_be(wanted):
-        # Text would never equal a date or a truth, so that is refused.
-        return wanted in (Type.INSTANT, Type.MONTH, Type.TRUTH)
-    return wanted is not Type.NUMBER or column.has_only_numbers
+def _stays_text(field: Field, wanted: Type) -> bool:
+    """Whether a column is compared as it is written, as mixed ids such as 12 and A7 are."""
+    if field.type is not Type.TEXT or wanted is Type.TEXT:
+        return False
+    return not field.column.can_be(wanted) or (wanted is Type.NUMBER and not field.column.has_only_numbers)
 
 
 def _with_constant(left: Operand, constant: Constant, ignores_case: bool) -> Sides:
@@ -92,7 +93,8 @@ def _type_against(left: Operand, constant: Constant) -> Type:
         return wanted if are_values else Type.TEXT
     if left.type is not Type.TEXT:
         return left.type or Type.TEXT
-    has_dates = any(column.type is Type.INSTANT for column in left.columns)
+    sources = left.sources if isinstance(left, Computed) else ()
+    has_dates = any(isinstance(source, Field) and source.type is Type.INSTANT for source in sources)
     if has_dates and looks_like_a_date(constant) and not constant.text[:4].isdigit():
         return Type.INSTANT
     return Type.TEXT if constant.is_quoted else Type.NUMBER

@@ -16,6 +16,7 @@ from .operands import Computed, Constant, Field, Interval, Null, Operand
 
 _MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 _ISO_MONTH = re.compile(r"\d{4}-\d\d")
+_TWO_DECIMALS = re.compile(r"\.\d\d")
 _WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split()
 _RANKS = "trace debug info notice warn warning error fatal critical low medium normal high urgent minor major".split()
 _SIZES = "xs xl xxl small large".split()
@@ -41,8 +42,8 @@ def in_order(left: Operand, sign: str, right: Operand, ignores_case: bool = Fals
     sides = met(left, right, wanted)
     if wanted is Type.INSTANT and sign == "<=":
         note_midnight(left, right)
-    if wanted is Type.NUMBER:
-        _note_possible_versions(left)
+    if isinstance(left, Field) and left.type is Type.NUMBER and wanted in (Type.NUMBER, Type.VERSION):
+        _note_versions(left.column, wanted)
     return f"({sides.left} {sign} {sides.right})"
 
 
@@ -68,11 +69,12 @@ def _type_of_column(column: TypedColumn, constant: Constant) -> Type:
         # Such ids as 2026-11-001 are in the order of their months.
         is_in_order = not column.can_be(Type.INSTANT) and any(map(_ISO_MONTH.match, column.filled))
         return Type.TEXT if is_in_order and _ISO_MONTH.match(text) else Type.INSTANT
-    if column.type in (Type.NUMBER, Type.TRUTH):
-        return column.type
+    if column.type is Type.NUMBER:
+        return Type.NUMBER
     if time_in(text) is not None and column.can_be(Type.TIME):
         return Type.TIME
-    if amount_in(text) and column.can_be(Type.NUMBER):
+    # One digit, as in name >= '0', is a bound of the alphabet too.
+    if amount_in(text) and (column.can_be(Type.NUMBER) or (len(text) > 1 and not column.has_digits)):
         return Type.NUMBER
     return Type.TEXT
 
@@ -80,7 +82,8 @@ def _type_of_column(column: TypedColumn, constant: Constant) -> Type:
 def _type_of_computed_text(operand: Operand, constant: Constant) -> Type:
     if not constant.is_quoted:
         return Type.NUMBER
-    if looks_like_a_date(constant):
+    # 2026-11 may as well be a week, and is in the order of its text.
+    if looks_like_a_date(constant) and not _ISO_MONTH.fullmatch(constant.text):
         return Type.INSTANT
     if time_in(constant.text) is not None and operand.columns and operand.columns[0].type is Type.TIME:
         return Type.TIME
@@ -155,7 +158,10 @@ def _note_digits(column: TypedColumn, right: Operand) -> None:
             return
 
 
-def _note_possible_versions(operand: Operand) -> None:
-    if isinstance(operand, Field) and operand.type is Type.NUMBER and operand.column.numbers.may_be_versions:
-        name = as_identifier(operand.column.name)
-        operand.column.note("versions", f"3.10 is less than 3.9. If they are versions, compare version({name}).")
+def _note_versions(column: TypedColumn, wanted: Type) -> None:
+    """Say which order was taken, where cells such as 3.9 and 3.10 could be numbers or versions."""
+    name = as_identifier(column.name)
+    if wanted is Type.VERSION and any(map(_TWO_DECIMALS.search, column.filled)):
+        column.note("versions", f"3.10 comes after 3.9. If they are no versions, compare CAST({name} AS REAL).")
+    elif wanted is Type.NUMBER and column.numbers.may_be_versions:
+        column.note("versions", f"3.10 is less than 3.9. If they are versions, compare version({name}).")

@@ -2,10 +2,10 @@
 
 import math
 from collections.abc import Callable
-from decimal import Decimal
+from decimal import ROUND_HALF_UP, Decimal
 
 from ...files.real_paths import composed
-from ..cells.numbers import leading_number_in, number_in, tidied
+from ..cells.numbers import LARGEST_WHOLE, leading_number_in, number_in, tidied
 from ..cells.times import time_as_text, time_in
 from ..cells.truths import truth_in
 from ..cells.versions import version_key
@@ -18,11 +18,16 @@ _SURE_DIGITS = 15
 _TOO_LARGE_TO_SETTLE = 1e11
 
 
+def _in_range(whole: int) -> float:
+    """A whole number as SQLite can hold it."""
+    return whole if abs(whole) <= LARGEST_WHOLE else float(whole)
+
+
 def _sum(*numbers: float) -> float:
     """The sum as on paper, where 1234.6 - 1234.5 is 0.1."""
     total = sum(numbers)
     if isinstance(total, int):
-        return total if abs(total) < 2**63 else float(total)
+        return _in_range(total)
     largest = max(map(abs, numbers))
     if not 0 < largest < _TOO_LARGE_TO_SETTLE:
         return total
@@ -43,6 +48,12 @@ def _remainder(number: float, divisor: float) -> float | None:
     left = Decimal(repr(_settled(abs(number)))) % Decimal(repr(_settled(abs(divisor))))
     remainder = int(left) if left == int(left) else float(left)
     return -remainder if number < 0 else remainder
+
+
+def _rounded(number: float, decimals: int = 0) -> float:
+    """The number as on paper, where 2.675 becomes 2.68. SQLite's round() takes -1 decimals for none."""
+    whole = Decimal(repr(number)).scaleb(decimals).to_integral_value(ROUND_HALF_UP)
+    return float(whole.scaleb(-decimals))
 
 
 def _order(left: str, right: str) -> int:
@@ -71,8 +82,9 @@ SQL_FUNCTIONS: dict[str, Callable[..., Value | None]] = {
     "lower": lambda text: composed(str(text)).lower(),
     "upper": lambda text: composed(str(text)).upper(),
     # Not every build of SQLite has these.
-    "floor": lambda number: tidied(float(math.floor(number))) if isinstance(number, float) else number,
-    "ceil": lambda number: tidied(float(math.ceil(number))) if isinstance(number, float) else number,
+    "floor": lambda number: _in_range(math.floor(number)),
+    "ceil": lambda number: _in_range(math.ceil(number)),
+    "round": _rounded,
     "_sum": _sum,
     "_settled": _settled,
     "_remainder": _remainder,
