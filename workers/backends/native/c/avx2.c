@@ -15,33 +15,45 @@ BEGIN_TARGET("avx2,fma")
 #define KERNEL_NAME "avx2"
 #include "avx_floats.h"
 
-static inline void tile(const uint8_t *rows, const Matrix *matrix, int column, int32_t sums[][TILE_COLUMNS]) {
-    size_t depth = (size_t)matrix->depth;
-    const int8_t *weights = matrix->weights + column * depth;
-    const int16_t *starts = matrix->starts + column * depth / 16;
-    memset(sums, 0, sizeof(int32_t) * TILE_ROWS * TILE_COLUMNS);
-    for (size_t group = 0; group < depth / 32; group++, starts += 32) {
-        __m256i lanes[TILE_ROWS][2], own[2];
-        UNROLLED for (int row = 0; row < TILE_ROWS; row++)
-            UNROLLED for (int half = 0; half < 2; half++) lanes[row][half] = load_256(starts + 16 * half);
-        size_t first = group / 4 * BLOCK + group % 4 * 4;
-        const uint8_t *inputs[TILE_ROWS];
-        const int8_t *panel = held(weights + 16 * first);
-        UNROLLED for (int row = 0; row < TILE_ROWS; row++) inputs[row] = held(rows + row * depth + first);
-        UNROLLED for (int k = 0; k < BLOCK; k += LANES) {
-            UNROLLED for (int half = 0; half < 2; half++) own[half] = load_256(panel + 16 * k + 32 * half);
-            UNROLLED for (int row = 0; row < TILE_ROWS; row++) {
-                __m256i bytes = _mm256_set1_epi32(four_bytes(inputs[row] + k));
-                UNROLLED for (int half = 0; half < 2; half++) {
-                    lanes[row][half] = _mm256_add_epi16(lanes[row][half], _mm256_maddubs_epi16(bytes, own[half]));
-                    SETTLE(lanes[row][half]);
-                }
+/* The 16-bit sums of two groups, for each row and column. `rows` and `panel` begin at the groups' first input. */
+INLINE void sum_groups(const uint8_t *rows, size_t depth, const int8_t *panel, const int16_t *starts,
+                       __m256i sums[TILE_ROWS][2]) {
+    const uint8_t *inputs[TILE_ROWS];
+    UNROLLED for (int row = 0; row < TILE_ROWS; row++) {
+        inputs[row] = held(rows + row * depth);
+        UNROLLED for (int half = 0; half < 2; half++) sums[row][half] = load_256(starts + 16 * half);
+    }
+    UNROLLED for (int input = 0; input < BLOCK; input += LANES) {
+        __m256i weights[2];
+        UNROLLED for (int half = 0; half < 2; half++) weights[half] = load_256(panel + LANES * input + 32 * half);
+        UNROLLED for (int row = 0; row < TILE_ROWS; row++) {
+            __m256i bytes = _mm256_set1_epi32(four_bytes(inputs[row] + input));
+            UNROLLED for (int half = 0; half < 2; half++) {
+                __m256i products = _mm256_maddubs_epi16(bytes, weights[half]);
+                sums[row][half] = _mm256_add_epi16(sums[row][half], products);
+                SETTLE(sums[row][half]);
             }
         }
+    }
+}
+
+APART void tile(const uint8_t *rows, const Matrix *matrix, size_t column, Ahead ahead, int32_t sums[][TILE_COLUMNS]) {
+    size_t depth = matrix->depth;
+    const int8_t *panel = matrix->weights + column * depth;
+    const int16_t *starts = matrix->starts + column * depth / 16;
+    /* The 16-bit sums take all registers, so the totals stay in memory. */
+    memset(sums, 0, sizeof(int32_t) * TILE_ROWS * TILE_COLUMNS);
+    for (size_t pair = 0; pair < depth / 32; pair++) {
+        size_t first = pair / 4 * BLOCK + pair % 4 * 4;
+        __m256i narrow[TILE_ROWS][2];
+        fetch_ahead(ahead, 32 * pair);
+        fetch_ahead(ahead, 32 * pair + 16);
+        sum_groups(rows + first, depth, held(panel + LANES * first), starts + 32 * pair, narrow);
         UNROLLED for (int row = 0; row < TILE_ROWS; row++)
             UNROLLED for (int half = 0; half < 2; half++) {
-                __m256i *to = (__m256i *)sums[row] + half, wide = _mm256_madd_epi16(lanes[row][half], _mm256_set1_epi16(1));
-                _mm256_storeu_si256(to, _mm256_add_epi32(load_256(to), wide));
+                __m256i wide = _mm256_madd_epi16(narrow[row][half], _mm256_set1_epi16(1));
+                int32_t *totals = sums[row] + 8 * half;
+                store_256(totals, _mm256_add_epi32(load_256(totals), wide));
             }
     }
 }

@@ -4,82 +4,74 @@
 #include <math.h>
 #include <string.h>
 
+#include "pooling.h"
+#include "weights.h"
+
 enum {
-    CHUNK = 96,  /* rows that go through a layer's products together, so that they stay in cache */
-    GROUP = 192, /* rows that go through the stack together, unless one text has more */
-    PAD = 16     /* keeps the rows of one head out of each other's cache sets */
+    CHUNK_ROWS = 96,  /* rows that go through a layer's products together, so that they stay in cache */
+    ROUND_ROWS = 192, /* rows that go through the stack together, unless one text has more */
+    CACHE_LINE = 64
 };
 
 typedef struct {
-    float *states, *qkv, *attended, *wide, *scores;
-    Rows normed, chunk;
+    float *states;
+    Quantised normed; /* the states after the latest norm */
+    float *qkv;
+    float *attended;
+    float *scores;
+    float *wide;     /* a chunk after GELU */
+    Quantised chunk; /* a chunk's input to `merge` or to `down` */
 } Scratch;
 
+/* What stays the same while one batch is encoded. */
 typedef struct {
     const Kernel *kernel;
-    Shape shape;
-    Scratch at;
+    const Model *model;
+    Scratch scratch;
     float *peaks;
 } Pass;
 
-static const void *take(const uint8_t **packed, size_t bytes) {
-    *packed += bytes;
-    return *packed - bytes;
+int is_supported(Shape shape) {
+    if (shape.width < 1 || shape.width > MAX_WIDTH || shape.width % BLOCK) return 0;
+    if (shape.inner < 1 || shape.inner > MAX_INNER || shape.inner % BLOCK) return 0;
+    if (shape.layers < 1 || shape.layers > MAX_LAYERS) return 0;
+    if (shape.positions < 1 || shape.positions > MAX_POSITIONS) return 0;
+    if (shape.heads < 1 || shape.width % shape.heads) return 0;
+    int head_width = shape.width / shape.heads;
+    return head_width % 8 == 0 && head_width <= MAX_HEAD;
 }
 
-static size_t matrix_bytes(size_t depth, size_t width) { return depth * width + depth * width / 8 + 12 * width; }
+static int smaller(int a, int b) { return a < b ? a : b; }
 
-Matrix take_matrix(const uint8_t **packed, int depth, int width, Coding coding) {
-    size_t size = (size_t)depth * width, row = 4 * (size_t)width;
-    Matrix matrix = {depth, width, coding.zero, NULL, NULL, NULL, NULL, NULL};
-    matrix.weights = take(packed, size);
-    matrix.starts = take(packed, size / 8);
-    matrix.totals = take(packed, row);
-    matrix.scales = take(packed, row);
-    matrix.bias = take(packed, row);
-    return matrix;
+static int larger(int a, int b) { return a > b ? a : b; }
+
+/* The spare vector also keeps the rows of one head out of each other's cache sets. */
+static size_t qkv_stride(Shape shape) { return 3 * (size_t)shape.width + LANES; }
+
+static size_t attended_stride(Shape shape) { return (size_t)shape.width + LANES; }
+
+/* Return the next part of the memory, if there is any memory, and count its bytes. */
+static void *reserve(uint8_t *memory, size_t *used, size_t bytes) {
+    void *part = memory ? memory + *used : NULL;
+    *used += (bytes + CACHE_LINE - 1) / CACHE_LINE * CACHE_LINE;
+    return part;
 }
 
-static Norm take_norm(const uint8_t **packed, int width) {
-    const float *values = take(packed, 12 * (size_t)width);
-    return (Norm){values, values + width, values + 2 * width};
-}
-
-int is_supported(Shape s) {
-    int sized = s.width > 0 && s.width <= 4096 && s.inner > 0 && s.inner <= 16384 && s.layers > 0 && s.layers <= 64;
-    return sized && s.positions > 0 && s.positions <= MAX_POSITIONS && s.width % BLOCK == 0 && s.inner % BLOCK == 0 &&
-           s.heads > 0 && s.heads <= s.width / 8 && s.width % (8 * s.heads) == 0 && s.width / s.heads <= MAX_HEAD;
-}
-
-size_t packed_bytes(Shape s) {
-    size_t w = (size_t)s.width, i = (size_t)s.inner;
-    size_t layer = matrix_bytes(w, 3 * w) + matrix_bytes(w, w) + matrix_bytes(w, i) + matrix_bytes(i, w) + 24 * w;
-    return 4 * w * s.positions + 12 * w + layer * s.layers;
-}
-
-size_t head_bytes(Shape s) { return 4 * ((size_t)s.width * (s.width + 3) + 1); }
-
-size_t word_bytes(const Model *model) { return (size_t)model->shape.width * (model->word_format == FLOAT32 ? 4 : 2); }
-
-static PairHead head_of(const Model *model) {
-    size_t width = (size_t)model->shape.width;
-    const float *values = (const float *)(model->packed + packed_bytes(model->shape));
-    const float *after_pooler = values + width + width * width;
-    return (PairHead){values, values + width, after_pooler, after_pooler + width, after_pooler + 2 * width};
-}
-
-/* Returns the bytes that it needs. With no memory, it only counts them. */
-static size_t lay_out(Shape s, uint8_t *memory, Scratch *at) {
-    size_t rows = (size_t)(s.positions > GROUP ? s.positions : GROUP) + TILE_ROWS, w = (size_t)s.width, used = 0;
-    size_t widest = (size_t)(s.inner > s.width ? s.inner : s.width);
-    size_t sizes[] = {4 * rows * w, 4 * rows * (3 * w + PAD), 4 * rows * w, 4 * CHUNK * widest, 4 * (rows + 8) * LANES,
-                      rows * w,     4 * rows,                 CHUNK * widest, 4 * CHUNK};
-    void *parts[sizeof sizes / sizeof *sizes];
-    for (size_t n = 0; n < sizeof sizes / sizeof *sizes; n++) {
-        parts[n] = memory ? memory + used : NULL;
-        used += (sizes[n] + 63) / 64 * 64;
-    }
-    *at = (Scratch){parts[0], parts[1], parts[2], parts[3], parts[4], {parts[5], parts[6]}, {parts[7], parts[8]}};
+/* Divide the memory. Returns the bytes that this takes. */
+static size_t lay_out(Shape shape, uint8_t *memory, Scratch *scratch) {
+    size_t rows = (size_t)larger(shape.positions, ROUND_ROWS) + SPARE_ROWS;
+    size_t column_bytes = sizeof(float) * rows;
+    size_t chunk_size = (size_t)CHUNK_ROWS * larger(shape.inner, shape.width);
+    size_t used = 0;
+    scratch->states = reserve(memory, &used, column_bytes * shape.width);
+    scratch->normed.bytes = reserve(memory, &used, rows * shape.width);
+    scratch->normed.steps = reserve(memory, &used, column_bytes);
+    scratch->qkv = reserve(memory, &used, column_bytes * qkv_stride(shape));
+    scratch->attended = reserve(memory, &used, column_bytes * attended_stride(shape));
+    scratch->scores = reserve(memory, &used, column_bytes * MAX_QUERIES);
+    scratch->wide = reserve(memory, &used, sizeof(float) * chunk_size);
+    scratch->chunk.bytes = reserve(memory, &used, chunk_size);
+    scratch->chunk.steps = reserve(memory, &used, sizeof(float) * CHUNK_ROWS);
     return used;
 }
 
@@ -88,140 +80,157 @@ size_t scratch_bytes(Shape shape) {
     return lay_out(shape, NULL, &unused);
 }
 
-static float from_half(const uint8_t *bytes) {
-    int bits = bytes[0] | bytes[1] << 8, exponent = bits >> 10 & 31, fraction = bits & 1023;
-    float size = exponent == 31 ? NAN : ldexpf((float)(fraction + (exponent ? 1024 : 0)), (exponent ? exponent : 1) - 25);
-    return bits >> 15 ? -size : size;
+static void add_to(float *row, const float *values, int width) {
+    for (int n = 0; n < width; n++) row[n] += values[n];
 }
 
-static float from_bfloat(const uint8_t *bytes) {
-    uint32_t bits = (uint32_t)bytes[0] << 16 | (uint32_t)bytes[1] << 24;
-    float value;
-    memcpy(&value, &bits, 4);
-    return value;
-}
-
-static void embed(const Model *model, int32_t id, const float *place, float *row) {
+/* Fill the states with each token's word and position. */
+static void embed(const Pass *pass, Batch round) {
+    const Model *model = pass->model;
     int width = model->shape.width;
-    const uint8_t *word = model->words + (size_t)id * word_bytes(model);
-    if (model->word_format == FLOAT32)
-        memcpy(row, word, 4 * (size_t)width);
-    else if (model->word_format == BFLOAT16)
-        for (int n = 0; n < width; n++) row[n] = from_bfloat(word + 2 * n);
-    else
-        for (int n = 0; n < width; n++) row[n] = from_half(word + 2 * n);
-    for (int n = 0; n < width; n++) row[n] += place[n];
+    const int32_t *id = round.ids;
+    float *state = pass->scratch.states;
+    for (size_t text = 0; text < round.texts; text++) {
+        int length = round.lengths[text];
+        int second_length = model->pooling == PAIR_SCORE ? round.second_lengths[text] : 0;
+        for (int place = 0; place < length; place++) {
+            read_word(model, *id, state);
+            add_to(state, position_of(model, place), width);
+            if (length - place <= second_length) add_to(state, pair_head_of(model).second_text, width);
+            id++;
+            state += width;
+        }
+    }
 }
 
-static Rows from_row(Rows rows, int first, int width) {
-    return (Rows){rows.bytes + (size_t)first * width, rows.steps + first};
-}
-
-static void quantise(const Pass *pass, const float *values, int count, int width, Coding coding) {
-    Rows to = pass->at.chunk;
-    for (size_t row = 0; row < (size_t)count; row++)
-        to.steps[row] = pass->kernel->quantise(values + row * width, width, NULL, coding, to.bytes + row * width);
+static void record_peaks(float *peaks, const float *state, int width) {
+    for (int n = 0; n < width; n++) peaks[n] = fmaxf(peaks[n], fabsf(state[n]));
 }
 
 /* Normalise rows of the states where they are, and quantise them for the next product. */
-static void normalise(const Pass *pass, int first, int count, Norm norm, int number) {
-    int width = pass->shape.width;
-    for (size_t row = (size_t)first; row < (size_t)(first + count); row++) {
-        float *state = pass->at.states + row * width, *peaks = pass->peaks ? pass->peaks + number * width : NULL;
-        pass->kernel->normalise(state, width, norm, pass->shape.epsilon);
-        uint8_t *bytes = pass->at.normed.bytes + row * width;
-        pass->at.normed.steps[row] = pass->kernel->quantise(state, width, norm.balance, SYMMETRIC, bytes);
-        for (int n = 0; peaks && n < width; n++) peaks[n] = fmaxf(peaks[n], fabsf(state[n]));
+static void normalise(const Pass *pass, size_t first, size_t count, Norm norm, int norm_number) {
+    int width = pass->model->shape.width;
+    Quantised normed = pass->scratch.normed;
+    for (size_t row = first; row < first + count; row++) {
+        float *state = pass->scratch.states + row * width;
+        pass->kernel->normalise(state, width, norm, pass->model->shape.epsilon);
+        normed.steps[row] = pass->kernel->quantise(state, width, norm.balance, SYMMETRIC, normed.bytes + row * width);
+        if (pass->peaks) record_peaks(pass->peaks + norm_number * width, state, width);
     }
 }
 
-static void run_layer(const Pass *pass, const uint8_t **packed, int layer, const int32_t *lengths, size_t texts,
-                      int rows) {
-    const Kernel *kernel = pass->kernel;
-    Scratch at = pass->at;
-    int width = pass->shape.width, inner = pass->shape.inner, stride = 3 * width + PAD;
-    Matrix qkv = take_matrix(packed, width, 3 * width, SYMMETRIC);
-    Matrix merge = take_matrix(packed, width, width, SYMMETRIC);
-    Norm middle = take_norm(packed, width);
-    Matrix up = take_matrix(packed, width, inner, SYMMETRIC);
-    Matrix down = take_matrix(packed, inner, width, AFTER_GELU);
-    Norm last = take_norm(packed, width);
+/* Quantise a chunk of rows, and add their product with a matrix to the states. */
+static void add_product(const Pass *pass, const float *rows, size_t stride, int count, const Matrix *matrix,
+                        Coding coding, float *states) {
+    Quantised chunk = pass->scratch.chunk;
+    for (size_t row = 0; row < (size_t)count; row++) {
+        uint8_t *bytes = chunk.bytes + row * matrix->depth;
+        chunk.steps[row] = pass->kernel->quantise(rows + row * stride, matrix->depth, NULL, coding, bytes);
+    }
+    pass->kernel->multiply(chunk, count, matrix, ADD, states, matrix->width);
+}
 
-    kernel->multiply(at.normed, rows, &qkv, STORE, at.qkv, stride);
-    for (size_t text = 0, row = 0; text < texts; row += lengths[text++])
-        kernel->attend(at.qkv + row * stride, stride, lengths[text], width, width / pass->shape.heads, at.scores,
-                       at.attended + row * width);
-    for (int first = 0; first < rows; first += CHUNK) {
-        int count = rows - first < CHUNK ? rows - first : CHUNK;
-        float *states = at.states + (size_t)first * width;
-        quantise(pass, at.attended + (size_t)first * width, count, width, SYMMETRIC);
-        kernel->multiply(at.chunk, count, &merge, ADD, states, width);
-        normalise(pass, first, count, middle, 2 * layer + 1);
-        kernel->multiply(from_row(at.normed, first, width), count, &up, GELU, at.wide, inner);
-        quantise(pass, at.wide, count, inner, AFTER_GELU);
-        kernel->multiply(at.chunk, count, &down, ADD, states, width);
-        normalise(pass, first, count, last, 2 * layer + 2);
+/* Attend within each text. With `first_only`, the results lie in one row for each text. */
+static void attend(const Pass *pass, Batch round, int first_only) {
+    Shape shape = pass->model->shape;
+    Attention attention = {
+        .qkv = pass->scratch.qkv,
+        .qkv_stride = qkv_stride(shape),
+        .attended = pass->scratch.attended,
+        .attended_stride = attended_stride(shape),
+        .scores = pass->scratch.scores,
+        .width = shape.width,
+        .head_width = shape.width / shape.heads,
+    };
+    for (size_t text = 0; text < round.texts; text++) {
+        attention.length = round.lengths[text];
+        attention.queries = first_only ? 1 : attention.length;
+        pass->kernel->attend(&attention);
+        attention.qkv += attention.length * attention.qkv_stride;
+        attention.attended += attention.queries * attention.attended_stride;
     }
 }
 
-/* By Lambert's continued fraction, since the last bit of the C library's tanh differs between systems. */
-static double hyperbolic_tangent(double x) {
-    if (fabs(x) > 10) return x > 0 ? 1 : -1;
-    double fraction = 0;
-    for (int odd = 41; odd > 1; odd -= 2) fraction = x * x / (odd + fraction);
-    return x / (1 + fraction);
-}
-
-static float score_pair(const Model *model, const float *state) {
-    PairHead head = head_of(model);
-    size_t width = (size_t)model->shape.width;
-    float pooled[4096];
-    memcpy(pooled, head.pooler_bias, 4 * width);
-    for (size_t k = 0; k < width; k++)
-        for (size_t n = 0; n < width; n++) pooled[n] += state[k] * head.pooler[k * width + n];
-    double logit = *head.classifier_bias;
-    for (size_t n = 0; n < width; n++) logit += hyperbolic_tangent(pooled[n]) * head.classifier[n];
-    return (float)logit;
-}
-
-static void pool(const Model *model, const float *states, int length, float *vector) {
-    if (model->pooling == PAIR_SCORE) {
-        *vector = score_pair(model, states);
-        return;
+/* Move the state of each text's first token to the front. */
+static void keep_first_states(const Pass *pass, Batch round) {
+    size_t width = pass->model->shape.width;
+    float *states = pass->scratch.states;
+    size_t row = 0;
+    for (size_t text = 0; text < round.texts; text++) {
+        memmove(states + text * width, states + row * width, sizeof(float) * width);
+        row += round.lengths[text];
     }
-    double squares = 0;
-    memcpy(vector, states, 4 * (size_t)model->dimensions);
-    for (size_t row = 1; row < (size_t)length && model->pooling == MEAN; row++)
-        for (int n = 0; n < model->dimensions; n++) vector[n] += states[row * model->shape.width + n];
-    for (int n = 0; n < model->dimensions; n++) squares += (double)vector[n] * vector[n];
-    float scale = (float)(1 / sqrt(squares));
-    for (int n = 0; n < model->dimensions; n++) vector[n] *= scale;
 }
 
-void encode(const Kernel *kernel, const Model *model, const int32_t *ids, const int32_t *lengths,
-            const int32_t *second_lengths, size_t texts, uint8_t *scratch, float *vectors, float *peaks) {
-    Pass pass = {kernel, model->shape, {0}, peaks};
-    size_t width = (size_t)model->shape.width;
-    lay_out(model->shape, scratch, &pass.at);
-    while (texts) {
-        const uint8_t *packed = model->packed;
-        const float *places = take(&packed, 4 * width * model->shape.positions);
-        size_t taken = 0;
-        int rows = 0;
-        for (; taken < texts && (!taken || rows + lengths[taken] <= GROUP); taken++)
-            for (int place = 0; place < lengths[taken]; place++) {
-                float *row = pass.at.states + rows++ * width;
-                embed(model, *ids++, places + place * width, row);
-                if (model->pooling != PAIR_SCORE || place < lengths[taken] - second_lengths[taken]) continue;
-                const float *second_text = head_of(model).second_text;
-                for (size_t n = 0; n < width; n++) row[n] += second_text[n];
-            }
-        normalise(&pass, 0, rows, take_norm(&packed, model->shape.width), 0);
-        for (int layer = 0; layer < model->shape.layers; layer++) run_layer(&pass, &packed, layer, lengths, taken, rows);
-        for (size_t text = 0, row = 0; text < taken; row += lengths[text++], vectors += model->dimensions)
-            pool(model, pass.at.states + row * width, lengths[text], vectors);
-        lengths += taken;
-        if (model->pooling == PAIR_SCORE) second_lengths += taken;
-        texts -= taken;
+/* All of a layer that comes after attention, for one chunk of rows. */
+static void finish_chunk(const Pass *pass, const Layer *layer, int layer_number, size_t first, int count) {
+    Shape shape = pass->model->shape;
+    Scratch scratch = pass->scratch;
+    float *states = scratch.states + first * shape.width;
+    const float *attended = scratch.attended + first * attended_stride(shape);
+    Quantised normed = {scratch.normed.bytes + first * shape.width, scratch.normed.steps + first};
+
+    add_product(pass, attended, attended_stride(shape), count, &layer->merge, SYMMETRIC, states);
+    normalise(pass, first, count, layer->middle_norm, 2 * layer_number + 1);
+    pass->kernel->multiply(normed, count, &layer->up, GELU, scratch.wide, shape.inner);
+    add_product(pass, scratch.wide, shape.inner, count, &layer->down, AFTER_GELU, states);
+    normalise(pass, first, count, layer->last_norm, 2 * layer_number + 2);
+}
+
+/* With `first_only`, the states afterwards have one row for each text. */
+static void run_layer(const Pass *pass, Batch round, int rows, int layer_number, int first_only) {
+    Layer layer = layer_of(pass->model, layer_number);
+    Scratch scratch = pass->scratch;
+    pass->kernel->multiply(scratch.normed, rows, &layer.qkv, STORE, scratch.qkv, qkv_stride(pass->model->shape));
+    attend(pass, round, first_only);
+    if (first_only) {
+        keep_first_states(pass, round);
+        rows = (int)round.texts;
+    }
+    /* Chunks of one size, since a small last one would wait for its weights. */
+    int chunks = (rows + CHUNK_ROWS - 1) / CHUNK_ROWS;
+    int tiles = (rows + TILE_ROWS - 1) / TILE_ROWS;
+    int chunk_rows = (tiles + chunks - 1) / chunks * TILE_ROWS;
+    for (int first = 0; first < rows; first += chunk_rows)
+        finish_chunk(pass, &layer, layer_number, first, smaller(chunk_rows, rows - first));
+}
+
+static void encode_round(const Pass *pass, Batch round, int rows, float *vectors) {
+    const Model *model = pass->model;
+    int last_layer = model->shape.layers - 1;
+    /* Where the first token is the vector, the last layer can drop the others. The peaks need them all. */
+    int first_only = model->pooling != MEAN && !pass->peaks;
+
+    embed(pass, round);
+    normalise(pass, 0, rows, first_norm_of(model), 0);
+    for (int layer = 0; layer < last_layer; layer++) run_layer(pass, round, rows, layer, 0);
+    run_layer(pass, round, rows, last_layer, first_only);
+
+    const float *states = pass->scratch.states;
+    for (size_t text = 0; text < round.texts; text++) {
+        int length = first_only ? 1 : round.lengths[text];
+        pool(model, states, length, vectors + text * model->dimensions);
+        states += (size_t)length * model->shape.width;
+    }
+}
+
+void encode(const Kernel *kernel, const Model *model, Batch batch, uint8_t *scratch, float *vectors, float *peaks) {
+    Pass pass = {.kernel = kernel, .model = model, .peaks = peaks};
+    lay_out(model->shape, scratch, &pass.scratch);
+    while (batch.texts) {
+        Batch round = batch;
+        int rows = batch.lengths[0];
+        round.texts = 1;
+        while (round.texts < batch.texts && rows + batch.lengths[round.texts] <= ROUND_ROWS) {
+            rows += batch.lengths[round.texts];
+            round.texts++;
+        }
+        encode_round(&pass, round, rows, vectors);
+
+        batch.ids += rows;
+        batch.lengths += round.texts;
+        if (model->pooling == PAIR_SCORE) batch.second_lengths += round.texts;
+        batch.texts -= round.texts;
+        vectors += round.texts * model->dimensions;
     }
 }

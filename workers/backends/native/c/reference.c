@@ -1,56 +1,70 @@
 /* Plain C, with 32-bit sums. The tests hold every other kernel to its bits. */
+#define QUICK_TO_COMPILE 1
 #include <math.h>
 
 #include "targets.h"
 
 #define KERNEL REFERENCE
 #define KERNEL_NAME "reference"
-enum { AT_ONCE = 1, TILE_COLUMNS = 16 };
+enum { FLOAT_ROWS = 1, FLOAT_VECTORS = 1, TILE_COLUMNS = LANES };
 
 typedef struct {
-    float x[LANES];
+    float lane[LANES];
 } Vec;
 
-#define EACH_LANE(value)                          \
-    Vec v;                                        \
-    for (int n = 0; n < LANES; n++) v.x[n] = value; \
-    return v
+/* Return the vector whose lane number n is `value`. */
+#define RETURN_LANES(value)                                 \
+    Vec result;                                             \
+    for (int n = 0; n < LANES; n++) result.lane[n] = value; \
+    return result
 
-static float with_exponent(float shifted) {
+/* The float whose exponent is in the low bits of this one. */
+static float shifted_up(float value) {
     uint32_t bits;
-    memcpy(&bits, &shifted, 4);
+    memcpy(&bits, &value, 4);
     bits <<= 23;
-    memcpy(&shifted, &bits, 4);
-    return shifted;
+    memcpy(&value, &bits, 4);
+    return value;
 }
 
-static Vec all(float a) { EACH_LANE(a); }
-static Vec load(const float *from) { EACH_LANE(from[n]); }
-static Vec load_integers(const int32_t *from) { EACH_LANE((float)from[n]); }
-static Vec add(Vec a, Vec b) { EACH_LANE(a.x[n] + b.x[n]); }
-static Vec sub(Vec a, Vec b) { EACH_LANE(a.x[n] - b.x[n]); }
-static Vec mul(Vec a, Vec b) { EACH_LANE(a.x[n] * b.x[n]); }
-static Vec divide(Vec a, Vec b) { EACH_LANE(a.x[n] / b.x[n]); }
-static Vec fused(Vec a, Vec b, Vec c) { EACH_LANE(fmaf(a.x[n], b.x[n], c.x[n])); }
-static Vec upper(Vec a, Vec b) { EACH_LANE(a.x[n] > b.x[n] ? a.x[n] : b.x[n]); }
-static Vec lower(Vec a, Vec b) { EACH_LANE(a.x[n] < b.x[n] ? a.x[n] : b.x[n]); }
-static Vec absolute(Vec a) { EACH_LANE(fabsf(a.x[n])); }
-static Vec neighbours(Vec a) { EACH_LANE(a.x[n ^ 1]); }
-static Vec as_exponent(Vec a) { EACH_LANE(with_exponent(a.x[n])); }
-static void store(float *to, Vec a) { memcpy(to, a.x, sizeof a.x); }
+static Vec all(float a) { RETURN_LANES(a); }
+static Vec load(const float *from) { RETURN_LANES(from[n]); }
+static Vec load_integers(const int32_t *from) { RETURN_LANES((float)from[n]); }
+static Vec add(Vec a, Vec b) { RETURN_LANES(a.lane[n] + b.lane[n]); }
+static Vec sub(Vec a, Vec b) { RETURN_LANES(a.lane[n] - b.lane[n]); }
+static Vec mul(Vec a, Vec b) { RETURN_LANES(a.lane[n] * b.lane[n]); }
+static Vec divide(Vec a, Vec b) { RETURN_LANES(a.lane[n] / b.lane[n]); }
+static Vec fused(Vec a, Vec b, Vec c) { RETURN_LANES(fmaf(a.lane[n], b.lane[n], c.lane[n])); }
+static Vec upper(Vec a, Vec b) { RETURN_LANES(a.lane[n] > b.lane[n] ? a.lane[n] : b.lane[n]); }
+static Vec lower(Vec a, Vec b) { RETURN_LANES(a.lane[n] < b.lane[n] ? a.lane[n] : b.lane[n]); }
+static Vec absolute(Vec a) { RETURN_LANES(fabsf(a.lane[n])); }
+static Vec neighbours(Vec a) { RETURN_LANES(a.lane[n ^ 1]); }
+static Vec as_exponent(Vec a) { RETURN_LANES(shifted_up(a.lane[n])); }
+static Vec interleave_low(Vec a, Vec b) { RETURN_LANES(n % 2 ? b.lane[n / 2] : a.lane[n / 2]); }
+static Vec interleave_high(Vec a, Vec b) { RETURN_LANES(n % 2 ? b.lane[8 + n / 2] : a.lane[8 + n / 2]); }
+static void store(float *to, Vec a) { memcpy(to, a.lane, sizeof a.lane); }
 
-static void store_bytes(uint8_t *to, Vec a) {
-    for (int n = 0; n < LANES; n++) to[n] = (uint8_t)rintf(fminf(fmaxf(a.x[n], 0), 255));
+/* Round 64 floats to bytes. */
+static void store_bytes(uint8_t *to, const Vec levels[4]) {
+    for (int n = 0; n < 4 * LANES; n++) {
+        float level = levels[n / LANES].lane[n % LANES];
+        to[n] = (uint8_t)rintf(fminf(fmaxf(level, 0), 255));
+    }
 }
 
-static void tile(const uint8_t *rows, const Matrix *matrix, int column, int32_t sums[][TILE_COLUMNS]) {
-    const int8_t *weights = matrix->weights + (size_t)column * matrix->depth;
-    for (int row = 0; row < TILE_ROWS; row++, rows += matrix->depth)
-        for (int n = 0; n < TILE_COLUMNS; n++) {
-            sums[row][n] = 0;
-            for (int k = 0; k < matrix->depth; k++)
-                sums[row][n] += (rows[k] - matrix->zero) * weights[k / 4 * 64 + 4 * n + k % 4];
+static void tile(const uint8_t *rows, const Matrix *matrix, size_t column, Ahead ahead, int32_t sums[][TILE_COLUMNS]) {
+    size_t depth = matrix->depth;
+    const int8_t *panel = matrix->weights + column * depth;
+    for (size_t row = 0; row < TILE_ROWS; row++) {
+        for (size_t n = 0; n < LANES; n++) {
+            int32_t sum = 0;
+            for (size_t input = 0; input < depth; input++) {
+                int level = rows[row * depth + input] - matrix->zero;
+                sum += level * panel[input / 4 * 64 + 4 * n + input % 4];
+            }
+            sums[row][n] = sum;
         }
+    }
 }
 
 #include "steps.h"

@@ -2,42 +2,69 @@
 #include "targets.h"
 
 #if defined(HAS_X86)
+
+typedef struct {
+    unsigned eax, ebx, ecx, edx;
+} CpuLeaf;
+
 #if defined(_MSC_VER)
 #include <intrin.h>
-static void identify(unsigned leaf, unsigned part, unsigned out[4]) { __cpuidex((int *)out, leaf, part); }
+
+static CpuLeaf identify(int leaf, int part) {
+    int registers[4];
+    __cpuidex(registers, leaf, part);
+    return (CpuLeaf){registers[0], registers[1], registers[2], registers[3]};
+}
+
 static unsigned saved_registers(void) { return (unsigned)_xgetbv(0); }
 #else
 #include <cpuid.h>
-static void identify(unsigned leaf, unsigned part, unsigned out[4]) {
-    __cpuid_count(leaf, part, out[0], out[1], out[2], out[3]);
+
+static CpuLeaf identify(int leaf, int part) {
+    CpuLeaf answer;
+    __cpuid_count(leaf, part, answer.eax, answer.ebx, answer.ecx, answer.edx);
+    return answer;
 }
+
 static unsigned saved_registers(void) {
-    unsigned low, high;
+    unsigned low;
+    unsigned high;
     __asm__("xgetbv" : "=a"(low), "=d"(high) : "c"(0));
     return low;
 }
 #endif
 
-static int find_kernels(const Kernel **found) {
-    enum { A, B, C, D };
-    unsigned top[4], basic[4], extended[4], more[4] = {0};
+enum { AVX_REGISTERS = 0x06, AVX512_REGISTERS = 0xe0 };
+
+static int has_bit(unsigned flags, int bit) { return flags >> bit & 1; }
+
+/* Whether the system saves these registers when it switches threads. */
+static int system_saves(unsigned registers) { return (saved_registers() & registers) == registers; }
+
+static int find_fast_kernels(const Kernel **kernels) {
+    if (identify(0, 0).eax < 7) return 0;
+    CpuLeaf basic = identify(1, 0);
+    int has_fma = has_bit(basic.ecx, 12);
+    int has_xgetbv = has_bit(basic.ecx, 27);
+    if (!has_fma || !has_xgetbv || !system_saves(AVX_REGISTERS)) return 0;
+
+    CpuLeaf extended = identify(7, 0);
+    int has_avx2 = has_bit(extended.ebx, 5);
+    int has_avx512_bytes = has_bit(extended.ebx, 16) && has_bit(extended.ebx, 30);
+    int has_avx512 = has_avx512_bytes && system_saves(AVX512_REGISTERS);
     int count = 0;
-    identify(0, 0, top);
-    identify(1, 0, basic);
-    int has_fma = basic[C] >> 12 & 1, has_xgetbv = basic[C] >> 27 & 1;
-    if (top[A] < 7 || !has_fma || !has_xgetbv || (saved_registers() & 6) != 6) return 0;
-    identify(7, 0, extended);
-    if (extended[A]) identify(7, 1, more);
-    int has_avx2 = extended[B] >> 5 & 1, has_avx512 = (extended[B] >> 16 & 1) && (saved_registers() & 0xe0) == 0xe0;
-    if (has_avx512 && (extended[C] >> 11 & 1)) found[count++] = &AVX512_VNNI;
+    if (has_avx512 && has_bit(extended.ecx, 11)) kernels[count++] = &AVX512_VNNI;
 #if defined(HAS_AVX_VNNI)
-    if (has_avx2 && (more[A] >> 4 & 1)) found[count++] = &AVX_VNNI;
+    int has_avx_vnni = extended.eax > 0 && has_bit(identify(7, 1).eax, 4);
+    if (has_avx2 && has_avx_vnni) kernels[count++] = &AVX_VNNI;
 #endif
-    if (has_avx512 && (extended[B] >> 30 & 1)) found[count++] = &AVX512;
-    if (has_avx2) found[count++] = &AVX2;
+    if (has_avx512) kernels[count++] = &AVX512;
+    if (has_avx2) kernels[count++] = &AVX2;
     return count;
 }
+
 #elif defined(HAS_ARM)
+
 #if defined(__linux__)
 #include <sys/auxv.h>
 #define HAS_DOT_PRODUCT (getauxval(AT_HWCAP) >> 20 & 1)
@@ -50,16 +77,20 @@ static int find_kernels(const Kernel **found) {
 #define HAS_DOT_PRODUCT 0
 #endif
 
-static int find_kernels(const Kernel **found) {
-    found[0] = &NEON_DOT;
-    return HAS_DOT_PRODUCT ? 1 : 0;
+static int find_fast_kernels(const Kernel **kernels) {
+    if (!HAS_DOT_PRODUCT) return 0;
+    kernels[0] = &NEON_DOT;
+    return 1;
 }
+
 #else
-static int find_kernels(const Kernel **found) { return (void)found, 0; }
+
+static int find_fast_kernels(const Kernel **kernels) { return 0; }
+
 #endif
 
-const Kernel *kernel_at(int place) {
-    const Kernel *found[4];
-    int count = find_kernels(found);
-    return place < count ? found[place] : place == count ? &REFERENCE : NULL;
+int find_kernels(const Kernel *kernels[MAX_KERNELS]) {
+    int count = find_fast_kernels(kernels);
+    kernels[count] = &REFERENCE;
+    return count + 1;
 }
