@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from ...errors import ModelError
-from ..cores import int8_is_faster
+from ..instructions import int8_is_faster
 from ..models.centres import centre_digest
 from ..models.description import read_model
 from ..models.download import locate

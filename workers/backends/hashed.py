@@ -11,8 +11,10 @@ DIMENSIONS = 384
 
 
 def _signed_slot(word: str) -> int:
+    """The word's dimension, plus DIMENSIONS if it counts against it."""
     # Python's own hash() differs between processes.
-    return int.from_bytes(hashlib.blake2b(word.encode(), digest_size=4).digest(), "little") % (2 * DIMENSIONS)
+    digest = hashlib.blake2b(word.encode(), digest_size=4).digest()
+    return int.from_bytes(digest, "little") % (2 * DIMENSIONS)
 
 
 class Encoder:
@@ -29,5 +31,6 @@ class Encoder:
         return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
 
     def _bag(self, words: list[str]) -> np.ndarray:
-        counts = np.bincount(np.array([self._slots[word] for word in words], np.intp), minlength=2 * DIMENSIONS)
+        slots = np.array([self._slots[word] for word in words], np.intp)
+        counts = np.bincount(slots, minlength=2 * DIMENSIONS)
         return counts[:DIMENSIONS] - counts[DIMENSIONS:]

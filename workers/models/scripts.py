@@ -16,6 +16,13 @@ def count_scripts(text: str) -> Counter[str]:
     scripts = Counter[str]()
     for letter, count in Counter(text).items():
         if letter.isalpha():
-            name = unicodedata.name(unicodedata.normalize("NFKC", letter)[0], "LATIN").split()[0].title()
-            scripts["Chinese or Japanese" if name in _EAST_ASIAN else name] += count
+            scripts[_script_of(letter)] += count
     return scripts
+
+
+def _script_of(letter: str) -> str:
+    """The first word of the letter's Unicode name, such as `Greek`."""
+    plain_letter = unicodedata.normalize("NFKC", letter)[0]
+    name = unicodedata.name(plain_letter, "LATIN")
+    script = name.split()[0].title()
+    return "Chinese or Japanese" if script in _EAST_ASIAN else script

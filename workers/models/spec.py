@@ -2,7 +2,6 @@
 
 import hashlib
 from dataclasses import dataclass, field
-from pathlib import Path
 
 from ..addresses import without_secrets
 from .catalogue import ENGLISH
@@ -103,15 +102,3 @@ class Model:
 
 
 HASH_MODEL = Model(name="hash", encoder="hash", precision="float32", window=256)
-
-
-def read_model(name: str, folder: Path, digest: str) -> Model:
-    from . import description
-
-    return description.read_model(name, folder, digest)
-
-
-def named_prefixes(titles: list[str]) -> tuple[str, str, str]:
-    from . import prefixes
-
-    return prefixes.named_prefixes(titles)

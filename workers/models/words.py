@@ -1,7 +1,7 @@
 """The words that lie nearest to a word in the model's own table of input vectors."""
 
-from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,16 +11,24 @@ from .tokenizer import Tokenizer
 from .tokens import Tokens
 from .weights import floats
 
-_MAX_WORDS = 32
+_MAX_QUERY_WORDS = 32
 _MIN_LETTERS = 3
-_ROWS_AT_ONCE = 4096
+# Few enough to stay in cache while they are widened to float32.
+_ROWS_AT_ONCE = 512
+
+
+class _Candidates(NamedTuple):
+    """The entries of a vocabulary that are whole words, one for each word."""
+
+    ids: np.ndarray
+    norms: np.ndarray
 
 
 class WordTable:
     def __init__(self, model: Model, tokens: Tokens) -> None:
         self._folder = Path(model.folder)
         self._tokens = tokens
-        self._norms: np.ndarray | None = None
+        self._candidates: _Candidates | None = None
 
     def near(self, words: list[str], count: int) -> list[str]:
         """Whole words in lower case, at most `count` for each word given. None if the model has no such table."""
@@ -30,12 +38,15 @@ class WordTable:
         table = self._map_table()
         if table is None:
             return []
-        vectors = _word_vectors(table, tokenizer, words[:_MAX_WORDS])
+        vectors = _word_vectors(table, tokenizer, words[:_MAX_QUERY_WORDS])
         if not vectors:
             return []
+        if self._candidates is None:
+            self._candidates = _find_candidates(table, tokenizer)
         neighbours: list[str] = []
-        for scores in self._scores(table, np.stack(vectors)):
-            neighbours += _best_words(scores, tokenizer, count)
+        for scores in _scores(table, self._candidates, np.stack(vectors)):
+            best_ids = self._candidates.ids[_best_places(scores, count)]
+            neighbours += [_word_of(tokenizer, tokenizer.entry(token_id)) for token_id in best_ids.tolist()]
         return list(dict.fromkeys(neighbours))
 
     def _map_table(self) -> Tensor | None:
@@ -43,21 +54,6 @@ class WordTable:
         if not (self._folder / "model.safetensors").exists():
             return None
         return map_tensors(self._folder).get(WORD_TABLE)
-
-    def _scores(self, table: Tensor, vectors: np.ndarray) -> np.ndarray:
-        """How near each entry is to each vector."""
-        if self._norms is None:
-            squares = [np.einsum("ij,ij->i", part, part) for part in _parts(table)]
-            self._norms = np.sqrt(np.concatenate(squares)) + np.float32(1e-9)
-        products = np.hstack([vectors @ part.T for part in _parts(table)])
-        products /= self._norms
-        return products
-
-
-def _parts(table: Tensor) -> Iterator[np.ndarray]:
-    """The table in parts, since a large one in float32 would take hundreds of megabytes."""
-    for start in range(0, table.shape[0], _ROWS_AT_ONCE):
-        yield floats(table, slice(start, start + _ROWS_AT_ONCE))
 
 
 def _word_vectors(table: Tensor, tokenizer: Tokenizer, words: list[str]) -> list[np.ndarray]:
@@ -70,26 +66,49 @@ def _word_vectors(table: Tensor, tokenizer: Tokenizer, words: list[str]) -> list
     return vectors
 
 
-def _best_words(scores: np.ndarray, tokenizer: Tokenizer, count: int) -> list[str]:
-    # A vocabulary that marks words also has each in several cases, with and without the mark.
-    candidates = count * (5 if tokenizer.word_mark else 2)
-    last_place = min(candidates, len(scores) - 1)
-    nearest = np.argpartition(-scores, last_place)[:candidates].tolist()
-    nearest.sort(key=lambda token_id: (-scores[token_id], token_id))
-    words = [_whole_word(tokenizer, token_id) for token_id in nearest]
-    distinct_words = dict.fromkeys(filter(None, words))
-    return list(distinct_words)[:count]
-
-
-def _whole_word(tokenizer: Tokenizer, token_id: int) -> str | None:
-    """The word that an entry spells, unless it is a piece of one or very short."""
-    entry = tokenizer.entry(token_id)
+def _word_of(tokenizer: Tokenizer, entry: str) -> str:
+    """The word that an entry spells, or nothing if it is a piece of one or very short."""
     if not entry.startswith(tokenizer.word_mark):
-        return None
+        return ""
     word = entry.removeprefix(tokenizer.word_mark)
+    if len(word) < _MIN_LETTERS or not word.isalpha():
+        return ""
     if tokenizer.spells_bytes and not word.isascii():
         # Its letters only stand for bytes.
-        return None
-    if len(word) < _MIN_LETTERS or not word.isalpha():
-        return None
+        return ""
     return word.lower()
+
+
+def _find_candidates(table: Tensor, tokenizer: Tokenizer) -> _Candidates:
+    # A word's first entry is its commonest spelling.
+    first_ids: dict[str, int] = {}
+    for token_id, entry in enumerate(tokenizer.entries()[: table.shape[0]]):
+        word = _word_of(tokenizer, entry)
+        if word:
+            first_ids.setdefault(word, token_id)
+    ids = np.array(list(first_ids.values()), np.intp)
+    norms = np.empty(len(ids), np.float32)
+    for part in _parts(len(ids)):
+        norms[part] = np.linalg.norm(floats(table, ids[part]), axis=1)
+    return _Candidates(ids, norms + np.float32(1e-9))
+
+
+def _scores(table: Tensor, candidates: _Candidates, vectors: np.ndarray) -> np.ndarray:
+    """How near each candidate is to each vector: a row for each vector."""
+    products = np.empty((len(candidates.ids), len(vectors)), np.float32)
+    columns = np.ascontiguousarray(vectors.T)
+    for part in _parts(len(candidates.ids)):
+        products[part] = floats(table, candidates.ids[part]) @ columns
+    return products.T / candidates.norms
+
+
+def _parts(rows: int) -> list[slice]:
+    return [slice(start, start + _ROWS_AT_ONCE) for start in range(0, rows, _ROWS_AT_ONCE)]
+
+
+def _best_places(scores: np.ndarray, count: int) -> np.ndarray:
+    """The places of the highest scores, the highest first."""
+    places = np.arange(len(scores))
+    if count < len(scores):
+        places = np.sort(np.argpartition(-scores, count)[:count])
+    return places[np.argsort(-scores[places], kind="stable")]

@@ -2,24 +2,23 @@
 
 import json
 import re
-import string
-from collections.abc import Iterable
 from pathlib import Path
 
 import tokenizers
-from tokenizers import pre_tokenizers
+from tokenizers import normalizers, pre_tokenizers
 
 from ...memo import WordMemo
 from ..folder import DamagedModelError, read_json
 from ..pairs import split_pair
 from ..spec import Model
+from .bert_words import BertWords
 from .interface import TokenSequence
 
 # Python splits words at these, but a tokenizer may delete them and so join the words.
 _DOUBTFUL_SPACE = re.compile("[\v\f\x1c-\x1f]")
-_WORD_WITH_ITS_SPACE = re.compile(r"\s*\S+|\s+")
-_PUNCTUATION = string.punctuation.encode()
-_PUNCTUATION_TO_SPACE = bytes.maketrans(_PUNCTUATION, b" " * len(_PUNCTUATION))
+_WORD_AND_SPACE_BEFORE = re.compile(r"\s*\S+|\s+")
+_WORD_BETWEEN_SPACES = re.compile(r"[^ \t\n\r]+")
+_BYTE_OF_A_SPACE = "Ġ"
 
 
 class JsonTokenizer:
@@ -27,64 +26,56 @@ class JsonTokenizer:
         self._model = model
         self._tokenizer = _read_tokenizer(model)
         self._unknown_ids = {self._tokenizer.token_to_id(token) for token in ("[UNK]", "<unk>")}
-        splitting = repr(self._tokenizer.pre_tokenizer)
-        self._is_bert = splitting == "BertPreTokenizer()"
-        self._splits_at_spaces = "Whitespace" in splitting
-        self._is_roberta = splitting.startswith("ByteLevel(add_prefix_space=False") and not self._tokenizer.normalizer
-        self._word_counts = WordMemo(self._count_word)
-        self._spaced_word_counts = WordMemo(self._count_directly)
+        self._special_ids: list[int] = self._tokenizer.encode("").ids
+        self._word_pattern = _word_pattern(self._tokenizer)
+        self._word_counts = WordMemo(self._count_directly)
+        self._bert_words = None
+        if _is_bert(self._tokenizer):
+            self._bert_words = BertWords(self._tokenizer, self._count_directly, model.lower_case)
         self.size: int = self._tokenizer.get_vocab_size()
-        self.spells_bytes = "ByteLevel" in splitting
-        self.word_mark = _word_mark(splitting)
+        self.word_mark = _word_mark(self._tokenizer)
+        self.spells_bytes = self.word_mark == _BYTE_OF_A_SPACE
 
     def sequences(self, texts: list[str]) -> list[TokenSequence]:
-        prepare = split_pair if self._model.scores_pairs else str.strip
-        inputs = [prepare(self._in_its_case(text)) for text in texts]
-        # The cut is a guard only: the front end splits whatever is longer.
-        self._tokenizer.enable_truncation(self._model.window)
-        encodings = self._tokenizer.encode_batch_fast(inputs)
-        self._tokenizer.no_truncation()
-        return [TokenSequence(encoding.ids, sum(encoding.type_ids)) for encoding in encodings]
+        return [self._sequence(self._in_its_case(text)) for text in texts]
 
     def ids(self, text: str) -> list[int]:
         return self._tokenizer.encode(text, add_special_tokens=False).ids
 
     def count(self, text: str) -> int:
         """Where no token spans two words, counts add up by word, and each word is tokenised only once."""
-        if self._is_bert:
-            return self._count_words_and_punctuation(text)
-        if _DOUBTFUL_SPACE.search(text):
+        if self._bert_words:
+            return self._bert_words.count(text)
+        if self._word_pattern is None or _DOUBTFUL_SPACE.search(text):
             return self._count_directly(text)
-        if self._splits_at_spaces:
-            words = text.encode().split()
-            return sum(map(self._word_counts.__getitem__, words))
-        if self._is_roberta:
-            words = _WORD_WITH_ITS_SPACE.findall(text)
-            return sum(map(self._spaced_word_counts.__getitem__, words))
-        return self._count_directly(text)
+        words = self._word_pattern.findall(text)
+        return sum(map(self._word_counts.__getitem__, words))
 
     def entry(self, token_id: int) -> str:
         if token_id in self._unknown_ids:
             return ""
         return self._tokenizer.id_to_token(token_id) or ""
 
-    def entries(self) -> Iterable[str]:
-        return self._tokenizer.get_vocab()
+    def entries(self) -> list[str]:
+        return [self.entry(token_id) for token_id in range(self.size)]
 
-    def _count_words_and_punctuation(self, text: str) -> int:
-        # Each punctuation mark is a token to BERT. Without them, even code has few distinct words.
-        data = text.encode()
-        marks = len(data) - len(data.translate(None, _PUNCTUATION))
-        words = data.translate(_PUNCTUATION_TO_SPACE, b"\v\f").split()
-        return marks + sum(map(self._word_counts.__getitem__, words))
+    def _sequence(self, text: str) -> TokenSequence:
+        if self._model.scores_pairs:
+            return self._through_the_library(split_pair(text))
+        text = text.strip()
+        ids = self._bert_words.ids(text) if self._bert_words else None
+        if ids is None or len(ids) + len(self._special_ids) > self._model.window:
+            return self._through_the_library(text)
+        return TokenSequence(self._special_ids[:1] + ids + self._special_ids[1:])
 
-    def _count_word(self, word: bytes) -> int:
-        normalizer = self._tokenizer.normalizer
-        if self._is_bert and normalizer and word.isalnum() and not self._model.lower_case:
-            # Nothing splits a plain word, and most of the full pipeline's time goes to its bookkeeping.
-            normalised = normalizer.normalize_str(word.decode())
-            return len(self._tokenizer.model.tokenize(normalised))
-        return self._count_directly(word.decode())
+    def _through_the_library(self, text: str | tuple[str, str]) -> TokenSequence:
+        [encoding] = self._tokenizer.encode_batch_fast([text])
+        if len(encoding) > self._model.window:
+            # A guard only: the front end splits whatever is longer.
+            self._tokenizer.enable_truncation(self._model.window)
+            [encoding] = self._tokenizer.encode_batch_fast([text])
+            self._tokenizer.no_truncation()
+        return TokenSequence(encoding.ids, sum(encoding.type_ids))
 
     def _count_directly(self, text: str) -> int:
         return len(self.ids(self._in_its_case(text)))
@@ -113,9 +104,25 @@ def _read_tokenizer(model: Model) -> tokenizers.Tokenizer:
     return tokenizer
 
 
-def _word_mark(splitting: str) -> str:
+def _is_bert(tokenizer: tokenizers.Tokenizer) -> bool:
+    splits_as_bert = isinstance(tokenizer.pre_tokenizer, pre_tokenizers.BertPreTokenizer)
+    return splits_as_bert and isinstance(tokenizer.normalizer, normalizers.BertNormalizer)
+
+
+def _word_pattern(tokenizer: tokenizers.Tokenizer) -> re.Pattern[str] | None:
+    """What finds the words whose tokens add up to the text's, if that is known of the tokenizer."""
+    splitting = repr(tokenizer.pre_tokenizer)
+    if "Whitespace" in splitting:
+        return _WORD_BETWEEN_SPACES
+    if splitting.startswith("ByteLevel(add_prefix_space=False") and tokenizer.normalizer is None:
+        return _WORD_AND_SPACE_BEFORE
+    return None
+
+
+def _word_mark(tokenizer: tokenizers.Tokenizer) -> str:
+    splitting = repr(tokenizer.pre_tokenizer)
     if "ByteLevel" in splitting:
-        return "Ġ"
+        return _BYTE_OF_A_SPACE
     if "Metaspace" in splitting:
         return "▁"
     return ""

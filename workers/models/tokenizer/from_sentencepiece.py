@@ -5,7 +5,6 @@ memory.
 """
 
 import re
-from collections.abc import Iterable
 from pathlib import Path
 
 from sentencepiece import SentencePieceProcessor
@@ -21,6 +20,7 @@ _START = _SPECIAL_IDS["<s>"]
 _END = _SPECIAL_IDS["</s>"]
 _UNKNOWN = _SPECIAL_IDS["<unk>"]
 _MASK = _SPECIAL_IDS["<mask>"]
+_SPECIAL_ENTRIES = {token_id: token for token, token_id in _SPECIAL_IDS.items()} | {_UNKNOWN: ""}
 
 
 class SentencePieceTokenizer:
@@ -59,13 +59,9 @@ class SentencePieceTokenizer:
         return len(self.ids(text))
 
     def entry(self, token_id: int) -> str:
-        if token_id == _UNKNOWN:
-            return ""
-        for token, special_id in _SPECIAL_IDS.items():
-            if token_id == special_id:
-                return token
+        if token_id in _SPECIAL_ENTRIES:
+            return _SPECIAL_ENTRIES[token_id]
         return self._processor.IdToPiece(token_id - 1)
 
-    def entries(self) -> Iterable[str]:
-        pieces = range(self._processor.GetPieceSize())
-        return map(self._processor.IdToPiece, pieces)
+    def entries(self) -> list[str]:
+        return [self.entry(token_id) for token_id in range(self.size)]

@@ -1,6 +1,5 @@
 """What every tokenizer offers."""
 
-from collections.abc import Iterable
 from typing import NamedTuple, Protocol
 
 
@@ -36,6 +35,6 @@ class Tokenizer(Protocol):
         """A token's entry in the vocabulary. The unknown token's is empty."""
         ...
 
-    def entries(self) -> Iterable[str]:
-        """The whole vocabulary."""
+    def entries(self) -> list[str]:
+        """The whole vocabulary, by id."""
         ...
