@@ -40,9 +40,12 @@ def fetch_model(name: str, damaged_file: str = "") -> Path:
 
 def _fetch_files(name: str, revision: str | None, damaged_file: str, progress: Progress) -> Path:
     listed = _listed_files(name, revision)
+    # Asking for settings that the model lacks leaves a mark of that in the cache. A pinned model needs none.
+    settings = [] if revision else list(SETTINGS_FILES)
+    wanted = dict.fromkeys(["config.json", *settings, *_side_files_among(listed), *_weights_among(listed)])
     paths: dict[str, Path] = {}
     fetched_bytes = 0
-    for file in _wanted_files(listed):
+    for file in wanted:
         try:
             path = hf_hub_download(
                 name,
@@ -67,11 +70,8 @@ def _listed_files(name: str, revision: str | None) -> list[str]:
     return [file for file in files if not file.startswith(_EXPORTS)]
 
 
-def _wanted_files(listed: list[str]) -> list[str]:
-    """The files to ask for. Asking for settings that the model lacks leaves a mark of that in the cache."""
-    side_files = [file for file in listed if file.endswith(_SIDE_FILES)]
-    wanted = [*SETTINGS_FILES, *side_files, *_weights_among(listed)]
-    return list(dict.fromkeys(wanted))
+def _side_files_among(listed: list[str]) -> list[str]:
+    return [file for file in listed if file.endswith(_SIDE_FILES)]
 
 
 def _weights_among(listed: list[str]) -> list[str]:

@@ -2,6 +2,7 @@
 
 import hashlib
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from ..addresses import without_secrets
 from .catalogue import ENGLISH
@@ -85,7 +86,7 @@ class Model:
             return f"{self.fingerprint} {self.address} {self.key}"
         return self.fingerprint
 
-    @property
+    @cached_property
     def fingerprint(self) -> str:
         """The name under which vectors are stored. It differs whenever they may."""
         backend = self.runs_on or self.encoder

@@ -3,38 +3,61 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "bert.h"
 #include "targets.h"
 
 #if defined(EMULATED)
-const Kernel *kernel_at(int place) {
-    const Kernel *all[] = {&AVX512_VNNI, &AVX_VNNI, &AVX512, NULL};
-    return all[place];
+int find_kernels(const Kernel *kernels[MAX_KERNELS]) {
+    kernels[0] = &AVX512_VNNI;
+    kernels[1] = &AVX_VNNI;
+    kernels[2] = &AVX512;
+    return 3;
 }
 #endif
 
-static void *take(size_t *size) {
-    int32_t bytes;
-    if (fread(&bytes, 4, 1, stdin) != 1) exit(0);
-    void *part = malloc(*size = (size_t)bytes);
-    if (fread(part, 1, *size, stdin) != *size) exit(1);
+typedef struct {
+    Shape shape;
+    int pooling;
+    int dimensions;
+    int texts;
+} Header;
+
+/* Read a length and then so many bytes. The end of the input ends the program. */
+static void *take(void) {
+    int32_t size;
+    if (fread(&size, 4, 1, stdin) != 1) exit(0);
+    void *part = malloc(size);
+    if (fread(part, size, 1, stdin) != 1) exit(1);
     return part;
 }
 
+static void run(const Kernel *kernel, const Model *model, Batch batch) {
+    size_t count = batch.texts * model->dimensions;
+    uint8_t *scratch = malloc(scratch_bytes(model->shape));
+    float *vectors = malloc(sizeof(float) * count);
+    /* Whatever an earlier batch left must not matter. These bytes are NaN. */
+    memset(scratch, 0xff, scratch_bytes(model->shape));
+    encode(kernel, model, batch, scratch, vectors, NULL);
+    fwrite(vectors, sizeof(float), count, stdout);
+    free(scratch);
+    free(vectors);
+}
+
 int main(void) {
-    for (int n = 0; kernel_at(n); n++) fprintf(stderr, "%s ", kernel_at(n)->name);
+    const Kernel *kernels[MAX_KERNELS];
+    int count = find_kernels(kernels);
+    for (int n = 0; n < count; n++) fprintf(stderr, "%s ", kernels[n]->name);
     for (;;) {
-        size_t size, texts;
-        Shape *shape = take(&size);
-        uint8_t *packed = take(&size), *words = take(&size);
-        int32_t *ids = take(&size), *lengths = take(&texts);
-        Model model = {*shape, packed, words, 4, 0, shape->width};
-        for (int n = 0; kernel_at(n); n++) {
-            uint8_t *scratch = calloc(scratch_bytes(*shape), 1);
-            float *vectors = malloc(texts * (size_t)shape->width);
-            encode(kernel_at(n), &model, ids, lengths, texts / 4, scratch, vectors, NULL);
-            fwrite(vectors, texts, (size_t)shape->width, stdout);
-            free(scratch), free(vectors);
-        }
-        free(shape), free(packed), free(words), free(ids), free(lengths);
+        Header *header = take();
+        Model model = {header->shape, NULL, NULL, FLOAT32, header->pooling, header->dimensions};
+        model.packed = take();
+        model.words = take();
+        Batch batch = {.texts = header->texts};
+        batch.ids = take();
+        batch.lengths = take();
+        batch.second_lengths = take();
+        /* The reference is slow, and is what the others are held against. */
+        for (int n = 0; n < count; n++)
+            if (kernels[n] != &REFERENCE) run(kernels[n], &model, batch);
     }
 }

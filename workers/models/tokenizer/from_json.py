@@ -62,7 +62,8 @@ class JsonTokenizer:
     def _sequence(self, text: str) -> TokenSequence:
         if self._model.scores_pairs:
             return self._through_the_library(split_pair(text))
-        text = text.strip()
+        if not self.spells_bytes:
+            text = text.strip()
         ids = self._bert_words.ids(text) if self._bert_words else None
         if ids is None or len(ids) + len(self._special_ids) > self._model.window:
             return self._through_the_library(text)

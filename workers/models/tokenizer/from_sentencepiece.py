@@ -46,6 +46,8 @@ class SentencePieceTokenizer:
         return sequences
 
     def ids(self, text: str) -> list[int]:
+        # SentencePiece alone does not take this line break for a space.
+        text = text.replace("\x85", " ")
         ids: list[int] = []
         for part in _SPECIAL_TOKEN.split(text):
             if part in _SPECIAL_IDS:

@@ -1,4 +1,5 @@
 /* Plain C, with 32-bit sums. The tests hold every other kernel to its bits. */
+#undef QUICK_TO_COMPILE
 #define QUICK_TO_COMPILE 1
 #include <math.h>
 
