@@ -1,4 +1,4 @@
-"""The same way in, for programs that are not async."""
+"""`Semantics`: the Python interface for programs that are not async."""
 
 import atexit
 import os
@@ -20,7 +20,10 @@ T = TypeVar("T")
 
 
 class _Loop:
-    """Not start_blocking_portal: at the exit of a forked process, that waits for a thread which is not there."""
+    """An event loop on its own thread, which keeps an `AsyncSemantics` open.
+
+    anyio's start_blocking_portal would do, but at the exit of a forked process it waits for a thread that is not there.
+    """
 
     def __init__(self, inner: AsyncSemantics) -> None:
         opened = Future[BlockingPortal]()
@@ -59,11 +62,12 @@ class Semantics:
         self.close()
 
     def close(self) -> None:
-        """Ends its own processes and writes its caches. A later call opens it again."""
+        """End its processes and write its caches. A later call opens it again."""
         if self._loop and self._loop.is_inherited:
             return
         with self._opening:
-            loop, self._loop = self._loop, None
+            loop = self._loop
+            self._loop = None
             atexit.unregister(self.close)
             if loop:
                 loop.stop()

@@ -1,25 +1,29 @@
-"""`POST /v1/embeddings`, as the OpenAI API has it."""
+"""`POST /v1/embeddings` and `GET /v1/models`, as the OpenAI API has them."""
 
 import base64
 from functools import partial
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, NotRequired, TypedDict
 
-from pydantic import BaseModel, BeforeValidator, Field, ValidationError
+import numpy as np
+from pydantic import BaseModel, BeforeValidator, Field
 from starlette.requests import Request
 from starlette.responses import Response
 
-from ...errors import InputError, SemanticsError
 from .. import limits
 from ..api import AsyncSemantics
 from ..corpora.corpus import Corpus
 from ..embedding.embedder import Embedder
 from ..embedding.embedding import Embedding
 from ..wording import listed
-from .paths import shown_name, without_paths
-from .responses import json_response, refusal
+from .bodies import Advice, checked_size, failures_as_refusals, invalid, read_body
+from .paths import shown_name
+from .responses import json_response
 
-_ON_THE_LOOP = 32
-_ADVICE = {
+# Up to these sizes, writing the response takes less time than handing it to a thread.
+_FEW_TEXTS = 32
+_FEW_BYTES = 32_000
+_SPECIAL_TOKENS = 2
+_ADVICE: Advice = {
     "input": f"Give a string, or a list of 1 to {limits.INLINE_TEXTS:,} strings, none of them empty. Token ids cannot "
     "be used, since they belong to another tokenizer; in LangChain, set check_embedding_ctx_length=False.",
     "encoding_format": "Give float or base64.",
@@ -28,66 +32,70 @@ _ADVICE = {
 }
 
 
-class _Asked(BaseModel):
-    """`model` may be anything. The answer names the one that ran."""
+def _as_list(value: Any) -> Any:
+    return [value] if isinstance(value, str) else value
+
+
+class _Body(BaseModel):
+    """The request. Its `model` may be anything; the response names the one that ran."""
 
     input: Annotated[
         list[Annotated[str, Field(min_length=1)]],
         Field(min_length=1, max_length=limits.INLINE_TEXTS, fail_fast=True),
-        BeforeValidator(lambda value: [value] if isinstance(value, str) else value),
+        BeforeValidator(_as_list),
     ]
     encoding_format: Literal["float", "base64"] | None = None
     dimensions: int | None = None
 
 
+class _Vector(TypedDict):
+    object: Literal["embedding"]
+    index: int
+    embedding: list[float] | str
+
+
+class _Vectors(TypedDict):
+    object: Literal["list"]
+    data: list[_Vector]
+    model: str
+    usage: dict[str, int]
+    note: NotRequired[str]
+
+
 async def embeddings(semantics: AsyncSemantics, request: Request) -> Response:
-    try:
-        asked = _Asked.model_validate_json(await request.body())
-    except ValidationError as error:
-        first = error.errors(include_input=False)[0]
-        param = str(first["loc"][0]) if first["loc"] else None
-        place = f"{param or 'The body'}{''.join(f'[{part}]' for part in first['loc'][1:])}"
-        return refusal(400, "invalid_value", f"{place}: {first['msg']}. {_ADVICE[param]}", param)
-    size = sum(len(text.encode()) for text in asked.input)
-    if size > limits.INLINE_BYTES:
-        message = f"`input` is over the limit of {limits.INLINE_BYTES >> 20} MB. Send less at a time."
-        return refusal(400, "invalid_value", message, "input")
-    try:
+    body = read_body(_Body, await request.body(), _ADVICE)
+    size = checked_size("input", body.input)
+    with failures_as_refusals("input"):
         async with semantics.call() as call:
             embedder = await call.models.default(call)
-            embedding = await embedder.prepare(call, Corpus.inline(asked.input), "", "input")
+            embedding = await embedder.prepare(call, Corpus.inline(body.input), "", "input")
             await embedder.fill(call, [embedding.missing()])
-            write = partial(_answer, embedder, embedding, asked)
-            if len(asked.input) <= _ON_THE_LOOP and size <= 1000 * _ON_THE_LOOP:
+            write = partial(_response, embedder, embedding, body)
+            if len(body.input) <= _FEW_TEXTS and size <= _FEW_BYTES:
                 return call.on_loop(write)
-            return await call.in_thread(write, items=len(asked.input))
-    except InputError as error:
-        return refusal(400, "invalid_value", str(error), "input")
-    except SemanticsError as error:
-        return refusal(503, "encoder_unavailable", without_paths(str(error)))
+            return await call.in_thread(write, items=len(body.input))
 
 
 async def models(semantics: AsyncSemantics, request: Request) -> Response:
-    name = shown_name((await semantics.status())["model"])
-    return json_response(
-        {"object": "list", "data": [{"id": name, "object": "model", "created": 0, "owned_by": "local"}]}
-    )
+    status = await semantics.status()
+    model = {"id": shown_name(status["model"]), "object": "model", "created": 0, "owned_by": "local"}
+    return json_response({"object": "list", "data": [model]})
 
 
-def _answer(embedder: Embedder, embedding: Embedding, asked: _Asked) -> Response:
-    vectors = embedding.means()[1].astype("<f4", copy=False)
-    if asked.dimensions not in (None, width := vectors.shape[1]):
+def _response(embedder: Embedder, embedding: Embedding, body: _Body) -> Response:
+    vectors = embedding.means().vectors.astype("<f4", copy=False)
+    width = vectors.shape[1]
+    if body.dimensions not in (None, width):
         message = f"This model's vectors have {width} dimensions, and cannot be shortened. Leave `dimensions` out."
-        return refusal(400, "invalid_value", message, "dimensions")
-    form = (lambda row: base64.b64encode(row.tobytes()).decode()) if asked.encoding_format == "base64" else _floats
-    # Each text has two special tokens.
-    tokens = sum(map(embedder.tokens.count, asked.input)) + 2 * len(asked.input)
-    answer: dict[str, Any] = {
-        "object": "list",
-        "data": [{"object": "embedding", "index": n, "embedding": form(row)} for n, row in enumerate(vectors)],
-        "model": shown_name(embedder.model.name),
-        "usage": {"prompt_tokens": tokens, "total_tokens": tokens},
-    }
+        raise invalid("dimensions", message)
+
+    data = [
+        _Vector(object="embedding", index=index, embedding=_written(vector, body.encoding_format))
+        for index, vector in enumerate(vectors)
+    ]
+    tokens = sum(embedder.tokens.count(text) + _SPECIAL_TOKENS for text in body.input)
+    usage = {"prompt_tokens": tokens, "total_tokens": tokens}
+    answer = _Vectors(object="list", data=data, model=shown_name(embedder.model.name), usage=usage)
     if embedding.spans:
         answer["note"] = (
             f"The input at index {listed(list(embedding.spans), 20)} exceeded the model's window of "
@@ -96,5 +104,7 @@ def _answer(embedder: Embedder, embedding: Embedding, asked: _Asked) -> Response
     return json_response(answer)
 
 
-def _floats(row: Any) -> list[float]:
-    return row.tolist()
+def _written(vector: np.ndarray, encoding_format: str | None) -> list[float] | str:
+    if encoding_format == "base64":
+        return base64.b64encode(vector.tobytes()).decode()
+    return vector.tolist()

@@ -10,15 +10,21 @@ from prometheus_client.registry import Collector
 from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-_ROUTES = ("/mcp", "/v1/embeddings", "/v1/models", "/health", "/metrics", "/results/")
+from .admission import Budget
+from .connections import Connections
+
+_ROUTES = ("/mcp", "/v1/embeddings", "/v1/rerank", "/v1/models", "/health", "/metrics", "/results/")
 _BUCKETS = (0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 20, 45)
 _DISCONNECTED = 499
 
 
 class Metrics(Collector):
-    def __init__(self) -> None:
+    """The times of requests, and the state of the engine and the server at each scrape."""
+
+    def __init__(self, connections: Connections) -> None:
+        self._connections = connections
         self._status: Mapping[str, Any] = {}
-        self._held: Mapping[str, int] = {}
+        self._held: Mapping[Budget, int] = {}
         self._registry = CollectorRegistry()
         self._seconds = Histogram(
             "semantics_request_seconds",
@@ -31,30 +37,31 @@ class Metrics(Collector):
         self._registry.register(self)
 
     def around(self, app: ASGIApp) -> ASGIApp:
+        """The app, with each of its requests timed."""
+
         async def timed(scope: Scope, receive: Receive, send: Send) -> None:
-            started, status, outcome = time.perf_counter(), 0, _DISCONNECTED
-
-            async def watched(message: Message) -> None:
-                nonlocal status, outcome
-                status = message.get("status", status)
-                if message["type"] != "http.response.start" and not message.get("more_body"):
-                    outcome = status
-                await send(message)
-
+            started = time.perf_counter()
+            sender = _StatusWatcher(send)
             try:
-                await app(scope, receive, watched)
+                await app(scope, receive, sender)
             finally:
-                route = next((route for route in _ROUTES if scope["path"].startswith(route)), "other")
-                self._seconds.labels(route, outcome).observe(time.perf_counter() - started)
+                histogram = self._seconds.labels(_route_of(scope["path"]), sender.outcome)
+                histogram.observe(time.perf_counter() - started)
 
         return timed
 
-    def response(self, status: Mapping[str, Any], held: Mapping[str, int]) -> Response:
-        self._status, self._held = status, held
+    def response(self, status: Mapping[str, Any], held: Mapping[Budget, int]) -> Response:
+        self._status = status
+        self._held = held
         return Response(generate_latest(self._registry), media_type=CONTENT_TYPE_LATEST)
 
     def collect(self) -> Iterator[Metric]:
-        status, cache = self._status, self._status["cache"]
+        yield from self._of_engine()
+        yield from self._of_server()
+
+    def _of_engine(self) -> Iterator[Metric]:
+        status = self._status
+        cache = status["cache"]
         yield CounterMetricFamily("semantics_texts_encoded", "Texts that went through the model.", status["encoded"])
         yield CounterMetricFamily("semantics_batches", "Batches that went through the model.", status["batches"])
         yield CounterMetricFamily("semantics_cache_hits", "Vectors that were found in memory.", cache["hits"])
@@ -62,7 +69,35 @@ class Metrics(Collector):
         yield GaugeMetricFamily("semantics_cache_bytes", "Vectors in memory, with their texts.", cache["bytes"])
         yield GaugeMetricFamily("semantics_texts_queued", "Texts that wait for an encoder.", status["queued"])
         yield GaugeMetricFamily("semantics_workers", "Live encoders.", len(status["workers"]))
+
+    def _of_server(self) -> Iterator[Metric]:
         calls = GaugeMetricFamily("semantics_calls", "Requests under way.", labels=["size"])
-        for size in ("small", "large"):
-            calls.add_metric([size], self._held.get(f"{size} calls", 0))
+        calls.add_metric(["small"], self._held.get(Budget.SMALL_CALLS, 0))
+        calls.add_metric(["large"], self._held.get(Budget.LARGE_CALLS, 0))
         yield calls
+        yield GaugeMetricFamily("semantics_connections", "Open connections.", len(self._connections))
+        meaning = "Connections that were closed because their client kept the server waiting."
+        yield CounterMetricFamily("semantics_connections_dropped", meaning, self._connections.dropped)
+
+
+class _StatusWatcher:
+    """Sends a response on, and keeps its status once all of it is sent."""
+
+    def __init__(self, send: Send) -> None:
+        self._send = send
+        self._status = 0
+        self.outcome = _DISCONNECTED
+
+    async def __call__(self, message: Message) -> None:
+        if message["type"] == "http.response.start":
+            self._status = message["status"]
+        elif not message.get("more_body"):
+            self.outcome = self._status
+        await self._send(message)
+
+
+def _route_of(path: str) -> str:
+    for route in _ROUTES:
+        if path.startswith(route):
+            return route
+    return "other"

@@ -7,8 +7,16 @@ from starlette.responses import Response
 
 from ..wording import well_formed
 
-_TYPES = {401: "authentication_error", 403: "permission_error", 429: "rate_limit_error"}
+_ERROR_TYPES = {401: "authentication_error", 403: "permission_error", 429: "rate_limit_error"}
 _HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "1"}}
+
+
+class RefusalError(Exception):
+    """A refusal, raised where it cannot be returned."""
+
+    def __init__(self, status: int, code: str, message: str, param: str | None = None) -> None:
+        super().__init__(message)
+        self.response = refusal(status, code, message, param)
 
 
 def json_response(body: Any, status: int = 200) -> Response:
@@ -16,6 +24,12 @@ def json_response(body: Any, status: int = 200) -> Response:
 
 
 def refusal(status: int, code: str, message: str, param: str | None = None) -> Response:
-    kind = "server_error" if status >= 500 else _TYPES.get(status, "invalid_request_error")
-    error = {"message": well_formed(message), "type": kind, "param": param, "code": code}
+    """An error response. `param` names the field of the request that is at fault."""
+    error = {"message": well_formed(message), "type": _error_type(status), "param": param, "code": code}
     return json_response({"error": error}, status)
+
+
+def _error_type(status: int) -> str:
+    if status >= 500:
+        return "server_error"
+    return _ERROR_TYPES.get(status, "invalid_request_error")

@@ -12,13 +12,14 @@ from ...errors import InputError
 from ..answers import files
 from .responses import refusal
 
-_NAME = re.compile(r"([0-9a-f]{16})[0-9a-f]{32}(\.jsonl|\.csv)")
-_KINDS = {".csv": "text/csv; charset=utf-8", ".jsonl": "application/x-ndjson"}
+_SIGNED_NAME = re.compile(r"(?P<stem>[0-9a-f]{16})[0-9a-f]{32}(?P<ending>\.[a-z]+)")
+_MEDIA_TYPES = {".csv": "text/csv; charset=utf-8", ".jsonl": "application/x-ndjson"}
+_HEADERS = {"X-Content-Type-Options": "nosniff"}
 _GONE = "There is no such result file. It may be over a day old, or from before a restart. Make its call again."
 
 
 class Results:
-    """A file's own name is the hash of its content, which could be guessed. So the URL signs it."""
+    """The URLs of result files. A file is named by the hash of its content, which could be guessed, so it is signed."""
 
     def __init__(self, cache_dir: Path) -> None:
         self._cache_dir = cache_dir
@@ -28,24 +29,33 @@ class Results:
         return f"{request.base_url}results/{self._signed(path.stem, path.suffix)}"
 
     def handed_out(self, named: str) -> str | None:
+        """The real path behind a result's URL that came back in `paths`. None for anything but such a URL."""
         if not re.match(r"https?://.*/results/", named):
             return None
-        if real := self._real(named.rpartition("/")[2]):
-            return real
-        raise InputError(_GONE)
+        path = self._file(named.rpartition("/")[2])
+        if path is None:
+            raise InputError(_GONE)
+        return str(path)
 
     def serve(self, request: Request) -> Response:
-        """Blocks, so Starlette runs it in a thread."""
-        if not (real := self._real(request.path_params["name"])):
+        """Answer `GET /results/NAME`. It blocks, so Starlette runs it in a thread."""
+        path = self._file(request.path_params["name"])
+        if path is None:
             return refusal(404, "not_found", _GONE)
-        own = Path(real)
-        return FileResponse(own, 200, {"X-Content-Type-Options": "nosniff"}, _KINDS[own.suffix], filename=own.name)
+        return FileResponse(path, headers=_HEADERS, media_type=_MEDIA_TYPES[path.suffix], filename=path.name)
 
     def _signed(self, stem: str, ending: str) -> str:
-        return stem + hmac.new(self._key, (stem + ending).encode(), "sha256").hexdigest()[:32] + ending
+        signature = hmac.new(self._key, (stem + ending).encode(), "sha256")
+        return stem + signature.hexdigest()[:32] + ending
 
-    def _real(self, name: str) -> str | None:
-        if not (parts := _NAME.fullmatch(name)) or not hmac.compare_digest(name, self._signed(parts[1], parts[2])):
+    def _file(self, signed_name: str) -> Path | None:
+        parts = _SIGNED_NAME.fullmatch(signed_name)
+        if parts is None:
             return None
-        path = self._cache_dir / files.FOLDER / (parts[1] + parts[2])
-        return files.handed_out(self._cache_dir, str(path)) if path.exists() else None
+        if not hmac.compare_digest(signed_name, self._signed(parts["stem"], parts["ending"])):
+            return None
+        path = self._cache_dir / files.FOLDER / (parts["stem"] + parts["ending"])
+        if not path.exists():
+            return None
+        real_path = files.handed_out(self._cache_dir, str(path))
+        return Path(real_path) if real_path else None
