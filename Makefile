@@ -3,7 +3,7 @@ BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 INSTALL := $(BIN)/python -m pip install --quiet
 PYTEST := $(BIN)/python -m pytest --numprocesses auto --maxprocesses 4
 
-.PHONY: demo test test-fast lint bench
+.PHONY: demo test test-fast test-windows lint bench
 
 demo: .venv/.base
 	$(BIN)/python -m bench.demo
@@ -13,6 +13,11 @@ test: lint
 
 test-fast: .venv/.test
 	$(PYTEST) -m "not model and not slow"
+
+# Needs wine and micromamba. The demo's model is fetched outside Wine.
+test-windows: .venv/.test
+	$(BIN)/local-semantics download
+	$(BIN)/python tests/windows/wine.py
 
 lint: .venv/.all
 	$(BIN)/python -m ruff check .

@@ -159,12 +159,12 @@ class BuildWithoutThisFile(build_py):
         return [module for module in modules if module[1] != "setup"]
 
 
-LAYERS = find_packages(include=["server*", "batching*", "workers*"])
-
-setup(
-    packages=["mcp_local_semantics", *(f"mcp_local_semantics.{package}" for package in LAYERS)],
-    cmdclass={"build_ext": BuildKernel, "build_py": BuildWithoutThisFile},
-    ext_modules=[kernel_extension()],
-    setup_requires=build_requirements(),
-    options={"bdist_wheel": {"py_limited_api": "cp311"}},
-)
+if __name__ == "__main__":
+    layers = find_packages(include=["server*", "batching*", "workers*"])
+    setup(
+        packages=["mcp_local_semantics", *(f"mcp_local_semantics.{package}" for package in layers)],
+        cmdclass={"build_ext": BuildKernel, "build_py": BuildWithoutThisFile},
+        ext_modules=[kernel_extension()],
+        setup_requires=build_requirements(),
+        options={"bdist_wheel": {"py_limited_api": "cp311"}},
+    )
