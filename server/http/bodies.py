@@ -42,8 +42,8 @@ def invalid(field: str | None, message: str) -> RefusalError:
 
 
 @contextmanager
-def failures_as_refusals(field: str) -> Iterator[None]:
-    """`field` is the one that holds the texts."""
+def failures_as_refusals(field: str | None) -> Iterator[None]:
+    """Turn a call's failure into a refusal. `field` is the one at fault if the input is bad, where that is known."""
     try:
         yield
     except InputError as error:

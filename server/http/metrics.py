@@ -13,7 +13,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from .admission import Budget
 from .connections import Connections
 
-_ROUTES = ("/mcp", "/v1/embeddings", "/v1/rerank", "/v1/models", "/health", "/metrics", "/results/")
+_ROUTES = ("/mcp", "/v1/embeddings", "/v1/rerank", "/v2/rerank", "/v1/models", "/health", "/metrics", "/results/")
 _BUCKETS = (0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 20, 45)
 _DISCONNECTED = 499
 

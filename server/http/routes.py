@@ -16,6 +16,7 @@ from .connections import Connections
 from .embeddings import embeddings, models
 from .guard import Guard
 from .metrics import Metrics
+from .rerank import rerank
 from .responses import RefusalError, json_response, refusal
 from .results import Results
 
@@ -31,6 +32,9 @@ def build_app(
     routes = [
         Route("/mcp", mcp),
         Route("/v1/embeddings", partial(embeddings, semantics), methods=["POST"]),
+        Route("/v1/rerank", partial(rerank, semantics), methods=["POST"]),
+        # Cohere's newer client sends the same request here.
+        Route("/v2/rerank", partial(rerank, semantics), methods=["POST"]),
         Route("/v1/models", partial(models, semantics)),
         Route("/results/{name}", results.serve),
         Route("/health", _health),
@@ -52,7 +56,7 @@ async def _refused(request: Request, error: RefusalError) -> Response:
 
 
 async def _unknown_route(request: Request, error: HTTPException) -> Response:
-    advice = "Use POST /mcp, POST /v1/embeddings, GET /health or GET /metrics."
+    advice = "Use POST /mcp, POST /v1/embeddings, POST /v1/rerank, GET /health or GET /metrics."
     return refusal(error.status_code, "unknown_url", advice)
 
 

@@ -19,7 +19,6 @@ from starlette.types import ASGIApp
 from .. import limits
 from ..api import AsyncSemantics
 from ..mcp.app import build_server
-from ..tasks import companions
 from .connections import KEEP_ALIVE_SECONDS, Connections
 from .door import HttpDoor
 from .listener import BACKLOG, claim_descriptors, listen
@@ -28,6 +27,7 @@ from .results import Results
 from .routes import build_app
 
 _ACCEPTED_AT_ONCE = 16
+_TICKS_IN_A_SECOND = 10
 _DRAIN_SECONDS = 60
 _SECONDS_BETWEEN_WARNINGS = 60
 
@@ -61,22 +61,15 @@ async def _run(semantics: AsyncSemantics, host: str, listener: socket.socket) ->
     )
     connections = Connections(claim_descriptors())
     app = build_app(semantics, host, StreamableHTTPASGIApp(sessions), results, connections)
-    server = _Server(app, connections)
-    async with sessions.run(), companions() as group:
-        group.start_soon(_drop_overdue, connections)
+    server = BoundedServer(app, connections)
+    async with sessions.run():
         shown_host = f"[{host}]" if ":" in host else host
         port = listener.getsockname()[1]
         print(f"Serving MCP at http://{shown_host}:{port}/mcp", file=sys.stderr, flush=True)
         await server.serve([listener])
 
 
-async def _drop_overdue(connections: Connections) -> None:
-    while True:
-        await anyio.sleep(1)
-        connections.drop_overdue(anyio.current_time())
-
-
-class _Server(uvicorn.Server):
+class BoundedServer(uvicorn.Server):
     """uvicorn's server, kept within the descriptors that the process has."""
 
     def __init__(self, app: ASGIApp, connections: Connections) -> None:
@@ -104,6 +97,11 @@ class _Server(uvicorn.Server):
         # asyncio takes one number for the system's queue and for how many it accepts before any is counted.
         for listener in sockets or []:
             listener.listen(BACKLOG)
+
+    async def on_tick(self, counter: int) -> bool:
+        if counter % _TICKS_IN_A_SECOND == 0:
+            self._connections.drop_overdue(asyncio.get_running_loop().time())
+        return await super().on_tick(counter)
 
     def _on_loop_error(self, loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
         """If accepting failed for want of descriptors, free some. asyncio tries again a second later."""

@@ -93,4 +93,5 @@ async def _report_progress(request: McpRequest, progress: Progress) -> None:
             # The protocol wants every value above the last, even while nothing is counted.
             reported = max(reported + 0.01, progress.done)
             total = progress.total + 1 if progress.total else None
-            await request.session.report_progress(reported, total, progress.stage)
+            message = f"{progress.stage}: {progress.detail}" if progress.detail else progress.stage
+            await request.session.report_progress(reported, total, message)

@@ -1,5 +1,6 @@
 """`serve --http`, through a real server on loopback."""
 
+import base64
 import csv
 import io
 import json
@@ -17,9 +18,10 @@ from mcp import Client, types
 from mcp.client.streamable_http import streamable_http_client
 from prometheus_client.parser import text_string_to_metric_families
 
-from mcp_local_semantics import AsyncSemantics
+from mcp_local_semantics import AsyncSemantics, SemanticsError
 from mcp_local_semantics.server import limits
 from mcp_local_semantics.server.http import admission
+from mcp_local_semantics.server.http.listener import listen
 from mcp_local_semantics.server.http.paths import remote_status
 from rig import PATIENCE, Caller, command, eventually, http_server, keywords, numbered, sabotaged
 
@@ -27,7 +29,14 @@ pytestmark = [pytest.mark.slow, pytest.mark.skipif(sys.platform == "win32", reas
 
 TOKEN = "a-secret-for-tests"
 BEARER = {"Authorization": f"Bearer {TOKEN}"}
-ROUTES = [("POST", "/mcp"), ("POST", "/v1/embeddings"), ("GET", "/metrics"), ("GET", "/results/a.csv"), ("GET", "/x")]
+ROUTES = [
+    ("POST", "/mcp"),
+    ("POST", "/v1/embeddings"),
+    ("POST", "/v1/rerank"),
+    ("GET", "/metrics"),
+    ("GET", "/results/a.csv"),
+    ("GET", "/x"),
+]
 
 
 @pytest.fixture(scope="module")
@@ -39,7 +48,9 @@ def server(tmp_path_factory):
 
 def web_client(server, headers=BEARER):
     limits = httpx2.Limits(max_connections=None)
-    return httpx2.AsyncClient(base_url=server.url, headers=headers, timeout=PATIENCE, trust_env=False, limits=limits)
+    # There is no TLS here, and loading the system's certificates would take longer than most tests.
+    options = {"timeout": PATIENCE, "trust_env": False, "verify": False, "limits": limits}
+    return httpx2.AsyncClient(base_url=server.url, headers=headers, **options)
 
 
 @asynccontextmanager
@@ -63,10 +74,13 @@ async def held(server):
 
 
 async def measure(web, name, **labels):
-    samples = [
-        own for family in text_string_to_metric_families((await web.get("/metrics")).text) for own in family.samples
-    ]
-    return sum(own.value for own in samples if own.name == name and labels.items() <= own.labels.items())
+    response = await web.get("/metrics")
+    total = 0
+    for family in text_string_to_metric_families(response.text):
+        for sample in family.samples:
+            if sample.name == name and labels.items() <= sample.labels.items():
+                total += sample.value
+    return total
 
 
 @pytest.mark.parametrize("mode", ["legacy", "auto"])
@@ -90,24 +104,40 @@ async def test_the_openai_client_gets_the_tools_vectors_from_the_same_cache(serv
             before = await measure(web, "semantics_texts_encoded_total")
             answer = await client.embeddings.create(input=texts, model="any", encoding_format=form)
             if form != "base64":
-                assert (np.array([own.embedding for own in answer.data], np.float32) == expected).all()
+                assert (np.array([vector.embedding for vector in answer.data], np.float32) == expected).all()
+        assert base64.b64decode(answer.data[1].embedding) == expected[1].tobytes()
         assert await measure(web, "semantics_texts_encoded_total") == before > 0
-        assert (answer.model, answer.usage.total_tokens) == ("hash", 3 + 901 + 4)
+        assert answer.model == "hash"
+        assert answer.usage.total_tokens == 3 + 901 + 4
         assert "index 1 exceeded the model's window" in answer.note
         assert len((await client.embeddings.create(input="one", model="any", dimensions=384)).data) == 1
         assert [model.id async for model in client.models.list()] == ["hash"]
+        assert await measure(web, "semantics_request_seconds_count", route="/v1/models", status="200") == 1
+
+
+async def test_a_bad_request_for_embeddings_names_its_field(server):
+    bad_inputs = [[], "", ["a", ""], [[1, 2]], [1], ["a"] * 10_001, "a" * (limits.INLINE_BYTES + 1), ["!raise"]]
+    async with web_client(server) as web, openai.AsyncOpenAI(base_url=server.url + "/v1", api_key=TOKEN) as client:
         for param, bad in (
-            *(("input", {"input": own}) for own in ([], "", ["a", ""], [[1, 2]], [1], numbered(10_001), ["!raise"])),
+            *(("input", {"input": value}) for value in bad_inputs),
             ("dimensions", {"input": "a", "dimensions": 10}),
             ("encoding_format", {"input": "a", "encoding_format": "hex"}),
         ):
             with pytest.raises(openai.BadRequestError) as raised:
                 await client.embeddings.create(model="any", **bad)
-            assert (raised.value.param, raised.value.type) == (param, "invalid_request_error")
+            assert raised.value.param == param
+            assert raised.value.type == "invalid_request_error"
         with pytest.raises(openai.AuthenticationError):
             await client.with_options(api_key="wrong").embeddings.create(input="a", model="any")
         for body, status in ((b"{", 400), (b"[" * 5000, 400), (b"\xff", 400), (b'{"input": "a \\ud800"}', 200)):
             assert (await web.post("/v1/embeddings", content=body)).status_code == status
+
+
+async def test_an_encoder_without_a_reranker_says_so(server):
+    async with web_client(server) as web:
+        response = await web.post("/v1/rerank", json={"query": "q", "documents": ["a"]})
+    assert response.status_code == 503
+    assert "There is no reranker" in response.json()["error"]["message"]
 
 
 async def test_every_route_checks_the_token_the_host_and_the_origin(server):
@@ -119,6 +149,7 @@ async def test_every_route_checks_the_token_the_host_and_the_origin(server):
         for wrong in (
             {},
             {"Authorization": TOKEN},
+            {"Authorization": f"Basic {TOKEN}"},
             {"Authorization": f"Bearer {TOKEN}x"},
             {"Authorization": b"Bearer \xff"},
         ):
@@ -148,25 +179,32 @@ async def test_result_files_are_urls_that_need_the_token_and_cannot_be_guessed(s
 def test_the_status_loses_every_path():
     status = {
         "model": "/srv/my models/mini",
+        "models": [{"model": "/srv/other"}],
         "log": "/var/x",
         "disk": {"problem": "OSError: '/srv/a b/c.sqlite' is full"},
     }
-    assert remote_status(status) == {"model": "mini", "disk": {"problem": "OSError: '…' is full"}}
+    assert remote_status(status) == {
+        "model": "mini",
+        "models": [{"model": "other"}],
+        "disk": {"problem": "OSError: '…' is full"},
+    }
     assert remote_status({"model": "owner/model", "note": "Use owner/model"})["note"] == "Use owner/model"
 
 
 async def test_overload_gets_429_and_leaves_room_for_a_query_and_for_another_client(server):
-    most, refused = admission.MOST["large calls"] // 2, []
+    most = admission.MOST[admission.Budget.LARGE_CALLS] // 2
+    refused = []
     async with web_client(server) as web, anyio.create_task_group() as group, held(server):
 
         async def bulk():
             response = await web.post("/v1/embeddings", json={"input": "!hold bulk", "user": "x" * 9000})
-            refused.extend([response] * (response.status_code != 200))
+            if response.status_code != 200:
+                refused.append(response)
 
         for _ in range(most + 3):
             group.start_soon(bulk)
         await eventually(lambda: len(refused) >= 3)
-        assert {(own.status_code, own.headers["retry-after"]) for own in refused} == {(429, "1")}
+        assert {(response.status_code, response.headers["retry-after"]) for response in refused} == {(429, "1")}
         assert (await web.post("/v1/embeddings", json={"input": "a query"})).status_code == 200
         other = {"X-Forwarded-For": "192.0.2.7"}
         assert (await web.post("/v1/embeddings", json={"input": numbered(900)}, headers=other)).status_code == 200
@@ -223,12 +261,16 @@ async def test_only_roots_open_files_and_sigterm_lets_a_call_finish(folder):
                 await eventually(is_holding)
                 server.send_signal(signal.SIGTERM)
                 await eventually(is_closed)
-        assert (server.wait(PATIENCE), server.stderr.read()) == (0, "")
+        assert server.wait(PATIENCE) == 0
+        assert server.stderr.read() == ""
     assert (folder / "cache" / "vectors-v1.sqlite").exists()
 
 
 def test_another_address_needs_a_token_and_a_taken_port_is_named(server, folder):
-    outcome = command(folder, "serve", "--http", "--host", "0.0.0.0", "--port", "0")
-    assert (outcome.returncode, "Set MCP_SEMANTICS_TOKEN" in outcome.stderr) == (2, True)
-    assert "Cannot listen" in command(folder, "serve", "--http", "--port", server.url.rpartition(":")[2]).stderr
-    assert "two words" not in command(folder, "serve", "--http", token="two words").stderr
+    with pytest.raises(SemanticsError, match="Set MCP_SEMANTICS_TOKEN"):
+        listen("0.0.0.0", 0, has_token=False)
+    with pytest.raises(SemanticsError, match="Cannot listen"):
+        listen("127.0.0.1", int(server.url.rpartition(":")[2]), has_token=False)
+    outcome = command(folder, "serve", "--http", token="two words")
+    assert outcome.returncode == 2
+    assert "two words" not in outcome.stderr
