@@ -252,6 +252,18 @@ async def test_when_no_worker_can_start_even_callers_that_wait_for_room_hear_it(
     assert not stage.batcher.has_work()
 
 
+async def test_a_batch_that_is_given_up_fails_its_calls_and_its_texts_can_be_asked_for_again():
+    async with staged() as stage:
+        failed = await stage.call(["a"])
+        batch = stage.batcher.take(1)
+        spared = await stage.call(["b"])
+        stage.batcher.give_up(batch, ModelError("no answer"))
+        again = await stage.call(["a"])
+        await stage.drain()
+    assert str(failed.error) == "no answer"
+    assert spared.is_answered and again.is_answered
+
+
 async def test_the_end_of_one_model_fails_no_call_of_another():
     async with staged() as stage:
         failed = await stage.call(numbered(50), ROLLED)

@@ -128,6 +128,39 @@ async def test_a_file_of_a_later_format_is_not_read(tmp_path):
     assert await stored(tmp_path, ["a"]) == set()
 
 
+async def test_calls_that_share_a_read_each_get_their_own_vectors(tmp_path):
+    await store(tmp_path, numbered(100))
+
+    async def read(texts):
+        assert await cache.get(keys(texts)) == vectors_of(texts)
+
+    async with opened(tmp_path) as cache, anyio.create_task_group() as group:
+        for start in range(10):
+            group.start_soon(read, numbered(100)[start::10])
+
+
+async def test_a_file_that_another_process_has_replaced_is_opened_anew(tmp_path):
+    other = tmp_path / "other"
+    await store(tmp_path, ["old"])
+    await store(other, ["new"])
+    async with opened(tmp_path) as cache:
+        assert await cache.get(keys(["old"]))
+        if sys.platform == "win32":
+            pytest.skip("an open file cannot be replaced")
+        (other / FILE_NAME).replace(tmp_path / FILE_NAME)
+        assert await cache.get(keys(["old", "new"])) == vectors_of(["new"])
+
+
+async def test_the_backlog_is_bounded_and_a_fault_shows_in_the_status(tmp_path, monkeypatch):
+    monkeypatch.setattr(disk, "_MAX_BACKLOG", 2)
+    (tmp_path / FILE_NAME).write_bytes(b"not a database" * 100)
+    cache = disk.DiskCache(tmp_path, 1 << 20)
+    for text in "abc":
+        cache.put(vectors_of([text]))
+    assert await cache.get(keys("abc")) == vectors_of("ab")
+    assert "not a database" in cache.describe()["problem"]
+
+
 WRITER = """
 import itertools, pathlib, random, sys
 from mcp_local_semantics.batching.cache.disk import DiskCache

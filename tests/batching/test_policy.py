@@ -94,6 +94,17 @@ def test_batches_shrink_toward_the_end_but_not_while_a_call_is_dealt_out():
     assert len(small.take(2).texts) + len(small.take(1, 1).texts) == 40
 
 
+def test_batches_do_not_become_too_small_to_be_worth_a_trip():
+    assert len(policy_with(a=(Rank.SMALL, 3)).take(8).texts) == 3
+    ending = policy_with(batch_tokens=1000, a=(Rank.LIVE, 10))
+    assert len(ending.take(1, 7).texts) == 10
+
+
+def test_a_lane_that_holds_plenty_gets_no_more_room():
+    policy = Policy()
+    assert policy.room_for(queue(policy, Rank.LIVE, numbered(257))) == 0
+
+
 def test_a_live_call_pulls_its_texts_out_of_the_background():
     policy = Policy()
     texts = numbered(200)

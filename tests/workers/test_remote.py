@@ -6,6 +6,7 @@ import select
 import threading
 import time
 from contextlib import suppress
+from functools import partial
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import NamedTuple
 
@@ -310,6 +311,21 @@ async def test_a_service_that_refuses_everything_is_blamed_and_no_text(folder, m
         mock.spares_nothing = True
         with pytest.raises(SemanticsError, match=r"^The service at .* HTTP 400"):
             await semantics.embed(TEXTS)
+
+
+async def test_when_the_service_is_down_queued_calls_do_not_wait_for_their_own_turn_to_fail(folder, mock, monkeypatch):
+    monkeypatch.setattr(taker, "_TRUSTED_SECONDS", 60)
+    async with in_memory(folder, **remote(mock, workers=1)) as caller:
+        await caller.search("a", ["a"])
+        queued = threading.Event()
+        mock.fault = lambda texts, data: queued.wait(30) and Failure(401)
+        mock.spares_nothing = True
+        async with anyio.create_task_group() as group:
+            for tag in "abc":
+                group.start_soon(partial(caller.error, "cluster_texts", texts=numbered(32, tag)))
+            await caller.until(lambda status: status["queued"] == 64)
+            queued.set()
+    assert [len(batch) for batch in mock.batches].count(32) == 1
 
 
 async def test_a_text_that_draws_a_500_is_parted_from_the_others_in_its_batch(folder, mock, monkeypatch):
