@@ -6,8 +6,6 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-from .instructions import cpu_features, int8_is_faster  # noqa: F401
-
 Core = list[int]
 """The numbers of the CPUs that share one physical core."""
 

@@ -12,8 +12,6 @@ from ..errors import first_line
 from .cores import ONE_MATH_THREAD
 from .taker import WorkerFault
 
-__all__ = ["STREAM_FAULTS", "WorkerFault", "child_environment", "module_command", "spawn"]
-
 STREAM_FAULTS = (anyio.IncompleteRead, anyio.BrokenResourceError, anyio.ClosedResourceError, OSError, ValueError)
 
 _QUIET_AND_OFFLINE = {
