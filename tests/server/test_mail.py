@@ -1,14 +1,17 @@
 """Mail: a message's new words, the forms in which mail is stored, and attachments."""
 
+import email
 import struct
 from email.message import EmailMessage
 
 import compressed_rtf
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from made_files import compound_file, document_of_bytes, printed, zipped
 
 from mcp_local_semantics.server.corpora import attachment_items
-from mcp_local_semantics.server.readers.mail import attachments
+from mcp_local_semantics.server.readers.mail import attachments, parts
 
 NEW = "My laptop will not start."
 OLD = "The roof leaks above the third aisle."
@@ -194,6 +197,41 @@ def test_a_message_that_is_nested_without_end_is_one_broken_row():
     document = document_of_bytes("a.mbox", stored("one") + endless)
     assert document.texts == ["Hello\none"]
     assert "1 broken row" in document.notes[0]
+
+
+def shape(root):
+    return [(part.get_content_type(), part.get_filename(), part.get_payload(decode=True)) for part in root.walk()]
+
+
+@given(
+    st.lists(st.tuples(st.integers(0, 30), st.sampled_from([b"", b"--b", b"--b--", b"--bb", b"x", None])), max_size=2),
+    st.booleans(),
+)
+def test_parts_are_those_that_the_standard_library_finds(edits, has_crlf):
+    lines = b"""Content-Type: multipart/mixed;
+ boundary="b"
+
+preamble
+--b
+Content-Type: multipart/alternative; boundary=c
+
+--c
+Content-Type: text/plain
+
+caf\xe9
+
+--c--
+--b
+Content-Disposition: attachment; filename=a.txt
+Content-Transfer-Encoding: base64
+
+QUJD
+--b--
+""".split(b"\n")
+    for position, line in edits:
+        lines[position : position + 1] = [] if line is None else [line, *lines[position : position + 1]]
+    data = (b"\r\n" if has_crlf else b"\n").join(lines)
+    assert shape(parts.parse_parts(data)) == shape(email.message_from_bytes(data))
 
 
 def properties(header_bytes, texts, numbers=None, **children):

@@ -1,9 +1,8 @@
 """A message in MIME: its headers, the parts that make its text, and the files that are attached."""
 
-import email
 import mimetypes
+import re
 from email.message import Message as Part
-from email.policy import Compat32
 from functools import partial
 from typing import cast
 
@@ -11,29 +10,21 @@ from ..charsets import decode_labelled, decode_page
 from .headers import addresses, header_text, sortable_date
 from .html_body import html_body
 from .message import MAX_NESTING, AttachedFile, Message
+from .parts import parse_parts
 
 _TEXTS = ("text/plain", "text/html")
 _PLAIN_WEIGHT = 2
-
-
-class _RawHeaders(Compat32):
-    """Leaves each header as it is written, for `headers` to decode."""
-
-    def header_fetch_parse(self, name: str, value: str) -> str:
-        return value
-
-
-_POLICY = _RawHeaders()
+_CHARSET = re.compile(r"""charset\s*=\s*["']?([^\s;"']+)""", re.IGNORECASE)
 
 
 def parse_message(data: bytes) -> Message:
-    return _message(email.message_from_bytes(data, policy=_POLICY), depth=0)
+    return _message(parse_parts(data), depth=0)
 
 
 def _message(root: Part, depth: int) -> Message:
     # Reversed, so that the first of two headers with one name counts.
     raw = {name.lower(): value for name, value in reversed(list(root.raw_items()))}
-    charset = None if all(map(str.isascii, raw.values())) else root.get_content_charset()
+    charset = None if all(map(str.isascii, raw.values())) else _charset(root)
 
     def header(name: str) -> str:
         return header_text(raw[name], charset) if name in raw else ""
@@ -94,11 +85,16 @@ def _best_alternative(parts: list[Part], message: Message, depth: int) -> str:
 
 def _decoded_text(part: Part, content_type: str) -> str:
     data = _payload(part)
-    label = part.get_content_charset()
+    label = _charset(part)
     if content_type == "text/html":
         page = decode_labelled(data, label) if label else decode_page(data)
         return html_body(page.text)
     return decode_labelled(data, label or ("ascii" if data.isascii() else None)).text.strip()
+
+
+def _charset(part: Part) -> str | None:
+    label = _CHARSET.search(part.get("content-type", ""))
+    return label[1] if label else None
 
 
 def _payload(part: Part) -> bytes:

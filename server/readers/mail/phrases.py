@@ -40,10 +40,11 @@ ORIGINAL = _compiled(
         исходное|原始|元の|원본"""
     )
 )
-WROTE = _compiled(
+# For text in lower case.
+WROTE = re.compile(
     _any_of(
-        r"""\bwrote|\bwrites|\bschrieb|\ba écrit|\bescribió|\bha scritto|\bescreveu|\bschreef|\bskrev|\bkirjoitti
-        \bnapisał|\bpisze|\bnapsal|\bnapísal|\bírta|\ba scris|\byazdı|\bmenulis|\bđã viết|написал|\bпишет|\bпише
+        """ wrote| writes| schrieb| a écrit| escribió| ha scritto| escreveu| schreef| skrev| kirjoitti
+        napisał| pisze| napsal| napísal| írta| a scris| yazdı| menulis| đã viết|написал| пишет| пише
         έγραψε|写道|寫道|書きました|のメール|작성|כתב|كتب"""
     )
 )

@@ -8,10 +8,12 @@ from . import phrases
 _FROM_LINE = re.compile(rf"\*?{phrases.FROM_LABEL}\s?\*?[:：]", re.IGNORECASE)
 _LATER_LINE = re.compile(rf"\*?{phrases.LATER_LABEL}\s?\*?[:：]", re.IGNORECASE)
 _SET_OFF = re.compile(r"[-_=]{2,}[^-_=].{2,100}[-_=]{2}")
-_ADDRESS = re.compile(r"\w@\w")
+_ADDRESS = re.compile(r"@\w")
 _TIME = re.compile(r"\d[:.h]\d\d")
 _YEAR = re.compile(r"(?:19|20)\d\d|\d[/.-]\d\d?[/.-]\d")
-_OPENS_ATTRIBUTION = re.compile(r"(?:On|Am|Le|El|Il|Op|Em|Den|Dne|W dniu|在) \D{0,20}\d|.{0,25}20\d\d.{0,20}\d[:.]\d\d")
+_ON = ("On ", "Am ", "Le ", "El ", "Il ", "Op ", "Em ", "Den ", "Dne ", "W dniu ", "在 ")
+_OPENINGS = ("-", "_", "=", *_ON)
+_OPENS_ATTRIBUTION = re.compile(rf"(?:{'|'.join(_ON)})\D{{0,20}}\d|.{{0,25}}20\d\d.{{0,20}}\d[:.]\d\d")
 _ATTRIBUTION_LINES = 3
 _ATTRIBUTION_CHARS = 400
 _HEADER_LINES = 10
@@ -37,10 +39,14 @@ def divide(body: str, *, is_reply: bool, is_forward: bool) -> Parts:
     index = 0
     while index < len(lines):
         line = lines[index].strip()
-        introduction = _introduction_length(lines, index, is_reply=is_reply)
         is_quoted = line.startswith(">")
+        if not is_quoted and not _may_introduce(line):
+            parts.written[-1].append(lines[index])
+            index += 1
+            continue
+        introduction = 0 if is_quoted else _introduction_length(lines, index, is_reply=is_reply)
         # An answer to a forward quotes the line that introduced it.
-        starts_forward = _is_forward_marker(line) and not (is_quoted and expects_quotes)
+        starts_forward = not (is_quoted and expects_quotes) and _is_forward_marker(line)
         if starts_forward or (is_forward and (introduction or is_quoted)):
             parts.passed_on = lines[index:]
             break
@@ -60,6 +66,11 @@ def divide(body: str, *, is_reply: bool, is_forward: bool) -> Parts:
             parts.written[-1].append(lines[index])
         index += introduction or 1
     return parts
+
+
+def _may_introduce(line: str) -> bool:
+    """A quick test that most of a sender's own lines fail."""
+    return ":" in line or "：" in line or "20" in line or line.startswith(_OPENINGS)
 
 
 def _is_forward_marker(line: str) -> bool:
@@ -84,8 +95,6 @@ def _next_text(lines: list[str], index: int) -> str:
 def _introduction_length(lines: list[str], index: int, *, is_reply: bool) -> int:
     """How many lines from there on a mail program wrote to introduce an earlier message. Mostly none."""
     line = lines[index].strip()
-    if not line or line[0] == ">":
-        return 0
     if line[0] in "-_=" and _is_original_marker(line):
         return 1 + _header_length(lines, index + 1)
     if _FROM_LINE.match(line):
@@ -99,7 +108,7 @@ def _is_original_marker(line: str) -> bool:
     """Such as "-----Original Message-----" and "---- On Monday, ana@example.org wrote ----"."""
     if not _SET_OFF.fullmatch(line):
         return False
-    return bool(phrases.WROTE.search(line) or (phrases.ORIGINAL.search(line) and phrases.MESSAGE.search(line)))
+    return bool(phrases.WROTE.search(line.lower()) or (phrases.ORIGINAL.search(line) and phrases.MESSAGE.search(line)))
 
 
 def _header_length(lines: list[str], index: int) -> int:
@@ -109,9 +118,15 @@ def _header_length(lines: list[str], index: int) -> int:
     if len(labelled) < 2 or labelled[0] > 2:
         return 0
     text = " ".join(block[: labelled[-1] + 1])
-    has_subject_or_time = len(labelled) > 2 or _TIME.search(text.replace("\u200e", ""))
-    is_mail = _ADDRESS.search(text) or (has_subject_or_time and _YEAR.search(text))
-    return labelled[-1] + 1 if is_mail else 0
+    return labelled[-1] + 1 if _is_header_of_mail(text, len(labelled)) else 0
+
+
+def _is_header_of_mail(text: str, later_labels: int) -> bool:
+    if _ADDRESS.search(text):
+        return True
+    # Windows puts marks of direction around each number of a date.
+    has_time = bool(_TIME.search(text.replace("\u200e", "")))
+    return bool(_YEAR.search(text)) and (has_time or later_labels > 2)
 
 
 def _starts_reordered_header(lines: list[str], index: int) -> bool:
@@ -147,11 +162,13 @@ def _is_whole_opening(line: str) -> bool:
 def _is_attribution(text: str, *, is_reply: bool, is_before_quote: bool) -> bool:
     if len(text) > _ATTRIBUTION_CHARS:
         return False
-    has_verb = bool(phrases.WROTE.search(text))
+    has_verb = bool(phrases.WROTE.search(text.lower()))
+    if has_verb and is_before_quote and is_reply:
+        return True
     details = sum(bool(pattern.search(text)) for pattern in (_ADDRESS, _TIME, _YEAR))
     # Gmail has no verb in some languages.
     ends_in_address = text.rstrip(":： ").endswith(">") and bool(_ADDRESS.search(text))
     if is_before_quote:
-        return (has_verb and (is_reply or details > 0)) or ends_in_address or details > 2
+        return (has_verb and details > 0) or ends_in_address or details > 2
     # All the rest of the mail hangs on this, and "In 2019 the auditor wrote:" is the sender's own.
     return (has_verb and details > 1) or (ends_in_address and details > 2)

@@ -12,6 +12,7 @@ _AFTER_NAME = re.compile(r"[|,(]| [-–] ")
 _LIST_ENTRY = re.compile(r"[-*•]\s|\d{1,2}[.)]\s")
 _SIGNATURE_LINES = 15
 _SHORT_LINE_CHARS = 80
+_CLOSING_CHARS = 32
 _NAME_WORDS = 4
 _SENTENCE_WORDS = 3
 _WRAPPED_WORDS = 7
@@ -25,6 +26,9 @@ def without_signatures(runs: list[list[str]], sender: str) -> list[list[str]]:
     unsigned: list[list[str]] = []
     has_text_above = False
     for run in runs:
+        if not any(run):
+            unsigned.append(run)
+            continue
         lines = _without_footers([line for line in run if not _is_sent_from(line)])
         start = _signature_start(lines, names, has_text_above=has_text_above)
         if start is not None:
@@ -84,10 +88,12 @@ def _signature_start(lines: list[str], names: set[str], *, has_text_above: bool)
         index = filled[number]
         if lines[index] == _STANDARD_DELIMITER:
             return index
+        is_after_gap = index == 0 or not lines[index - 1].strip()
+        if not is_after_gap and len(texts[number]) > _CLOSING_CHARS and texts[number][0].isalpha():
+            continue
         is_introduced = number > 0 and texts[number - 1].endswith(":")
         if is_introduced or len(texts[number]) > _SHORT_LINE_CHARS:
             continue
-        is_after_gap = index == 0 or not lines[index - 1].strip()
         if _starts_signature(texts[number], texts[number + 1 :], names, is_after_gap=is_after_gap):
             return index
     return None

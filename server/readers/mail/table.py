@@ -9,7 +9,7 @@ from .attachments import Attachments
 from .message import Letter, Message
 from .new_words import new_words
 
-_FIELDS = ("subject", "from", "to", "cc", "date", "body")
+_FIELDS: tuple[str, ...] = ("subject", "from", "to", "cc", "date", "body")
 _LEFT_OUT_NOTE = "quoted mail and signatures were left out of the text; the column `body` has them"
 
 

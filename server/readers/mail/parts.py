@@ -1,0 +1,67 @@
+"""Take a MIME message apart.
+
+The standard library goes through a message line by line, also through megabytes of base64. So a well-formed one is
+cut at its boundaries here, and only the rest is left to the library.
+"""
+
+import email
+import re
+from email.message import Message as Part
+from email.policy import Compat32
+
+from .message import MAX_NESTING
+
+_HEAD = re.compile(rb"(?:From [^\n]*+\n)?(?P<fields>(?:[\w-]++:[^\n]*+\n(?:[ \t][^\n]*+\n)*+)++)\r?\n")
+_FIELD = re.compile(r"([\w-]++):([^\n]*+(?:\n[ \t][^\n]*+)*+)\n")
+_BOUNDARY = re.compile(r'boundary="([ -!#-\[\]-~]*[!#-\[\]-~])"|boundary=([\w.=-]+)(?=;|$)')
+
+
+class _RawHeaders(Compat32):
+    """Leaves each header as it is written, for `headers` to decode."""
+
+    def header_fetch_parse(self, name: str, value: str) -> str:
+        return value
+
+
+POLICY = _RawHeaders()
+
+
+def parse_parts(data: bytes) -> Part:
+    part = _well_formed(data, depth=0)
+    return email.message_from_bytes(data, policy=POLICY) if part is None else part
+
+
+def _well_formed(data: bytes, depth: int) -> Part | None:
+    head = _HEAD.match(data)
+    if not head or depth > MAX_NESTING:
+        return None
+    part = Part(POLICY)
+    for name, value in _FIELD.findall(head["fields"].decode("ascii", "surrogateescape")):
+        part.set_raw(name, value.strip())
+    body = data[head.end() :]
+    content_type = part.get_content_type()
+    if content_type.startswith("message/") or content_type == "multipart/digest":
+        return None
+    if not content_type.startswith("multipart/"):
+        part.set_payload(body)
+        return part
+    children = [_well_formed(piece, depth + 1) for piece in _between_boundaries(body, part.get("content-type", ""))]
+    for child in children:
+        if child is None:
+            return None
+        part.attach(child)
+    return part if children else None
+
+
+def _between_boundaries(body: bytes, content_type: str) -> list[bytes]:
+    """The parts of a multipart. None at all, unless every boundary is alone on its line and the last one closes."""
+    boundary = _BOUNDARY.search(content_type)
+    if not boundary:
+        return []
+    delimiter = f"\n--{boundary[1] or boundary[2]}".encode()
+    _, *pieces = (b"\n" + body).split(delimiter)
+    if not pieces or not pieces.pop().startswith(b"--"):
+        return []
+    if not all(piece.startswith((b"\n", b"\r\n")) for piece in pieces):
+        return []
+    return [piece.partition(b"\n")[2].removesuffix(b"\r") for piece in pieces]
