@@ -13,6 +13,8 @@ _MAX_FILE_NOTES = 8
 _NAMES_FOR_A_LOSS = 5
 _NAMES_FOR_A_CHOICE = 2
 
+LINES_AS_ROWS = "No file is a table, so each line was taken for a row."
+
 
 def field_notes(walk: Walk, documents: list[Document], options: ReadOptions) -> list[str]:
     """Notes on `field` and rows. A table without the field fails the call only if nothing that was meant is left."""
@@ -31,7 +33,7 @@ def field_notes(walk: Walk, documents: list[Document], options: ReadOptions) -> 
     if options.field:
         return [f"`{options.argument}` was not used, since no file is a table."]
     if options.split == "rows":
-        return ["No file is a table, so each line was taken for a row."]
+        return [LINES_AS_ROWS]
     return []
 
 
