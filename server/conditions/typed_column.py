@@ -111,7 +111,7 @@ class TypedColumn:
     @cached_property
     def has_codes(self) -> bool:
         """Whether it has digits that are no plain number: 007, or too many to stay exact."""
-        return any(amount.is_padded or amount.value() is None for amount in self._amounts.values())
+        return any(amount.is_code for amount in self._amounts.values())
 
     @cached_property
     def has_one_width(self) -> bool:
@@ -267,6 +267,10 @@ class TypedColumn:
         return [cell for cell in self.filled if _DIGIT.search(cell, 0, _DIGIT_WITHIN)]
 
     @cached_property
+    def _not_plain_numbers(self) -> list[str]:
+        return [cell for cell in self._with_digits if not cell.replace(".", "", 1).isdigit()]
+
+    @cached_property
     def _has_dotted_versions(self) -> bool:
         """Whether it has cells such as 1.2.3 or v2, which are neither numbers nor dates."""
         dotted = [cell for cell in self._with_digits if cell.count(".") > 1 or cell[0] in "vV"]
@@ -278,7 +282,7 @@ class TypedColumn:
 
     @cached_property
     def _plain_dates(self) -> dict[str, SpelledDate]:
-        return _parsed(self._with_digits, date_in)
+        return _parsed(self._not_plain_numbers, date_in)
 
     @cached_property
     def _dates(self) -> dict[str, SpelledDate]:
@@ -297,7 +301,7 @@ class TypedColumn:
 
     @cached_property
     def _times(self) -> dict[str, float]:
-        return _parsed(self._with_digits, time_in)
+        return _parsed(self._not_plain_numbers, time_in)
 
     @cached_property
     def _versions(self) -> dict[str, str]:

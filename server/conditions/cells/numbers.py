@@ -12,6 +12,7 @@ POINT = "."
 COMMA = ","
 LARGEST_WHOLE = 2**63 - 1
 
+_DIGITS_OF_LARGEST = len(str(LARGEST_WHOLE))
 _CODES = "USD|EUR|GBP|JPY|CHF|CAD|AUD|NZD|CNY|INR|BRL|MXN|SEK|NOK|DKK|PLN|CZK|ZAR|KRW|SGD|HKD"
 _CURRENCY = rf"(?:US|CA|AU|NZ|HK|[ACRS])?\$|[€£¥₹₩₽₺₪₫฿円元]|kr\.?|zł|Kč|(?:{_CODES})"
 # Letters such as the k of 5k change the number itself, so they are no unit.
@@ -27,6 +28,7 @@ _FORMS = {
     COMMA: re.compile(r"(?:\d+|[1-9]\d{0,2}(?:[.' ]\d{3})+)(?:,\d+)?"),
 }
 _NO_GROUPS = {POINT: str.maketrans("", "", ",' "), COMMA: str.maketrans(",", ".", ".' ")}
+_PLAIN_DECIMAL = re.compile(r"[0-9]+\.(?:[0-9]{1,2}|[0-9]{4,})")
 _CENTS = re.compile(r"([.,])\d\d?$")
 _LEADING = re.compile(r"\s*[-+]?(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?")
 _LONGEST = 60
@@ -47,6 +49,10 @@ class Amount(NamedTuple):
     @property
     def is_padded(self) -> bool:
         return self.digits[0] == "0" and self.digits[1:2].isdigit()
+
+    @property
+    def is_code(self) -> bool:
+        return self.is_padded or (len(self.digits) >= _DIGITS_OF_LARGEST and self.value() is None)
 
     @property
     def is_unclear(self) -> bool:
@@ -73,8 +79,11 @@ def tidied(number: float) -> int | float:
 def amount_in(cell: str) -> Amount | None:
     if len(cell) > _LONGEST:
         return None
+    # Most numbers are as plain as these two kinds, and the full expression takes several times as long.
     if cell.isdecimal():
         return Amount(narrowed(cell), (POINT, COMMA))
+    if _PLAIN_DECIMAL.fullmatch(cell):
+        return Amount(cell, (POINT,))
     match = _AMOUNT.fullmatch(narrowed(cell))
     if match is None:
         return None
