@@ -82,6 +82,7 @@ CHOSEN = [
     ("x: 1||3; y: 1|1|", "x + y IS NULL", [1, 2]),
     ("a|b|", "x != 'a' AND x NOT IN ('a') AND x NOT LIKE 'a' AND x IS NOT 'a'", [1, 2]),
     ("1|2|", "x != 1", [1]),
+    ("1|2|", "x != '1'", [1], "IS NOT keeps them"),
     ("1|2|", "x IS NOT 1", [1, 2]),
     ("a|c|", "x < 'b' OR x > '' AND x = ''", [0]),
     ("x: a|a||; y: a||a|", "x = y", [0]),

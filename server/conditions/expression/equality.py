@@ -35,6 +35,15 @@ def equals_any(left: Operand, candidates: Sequence[Operand], ignores_case: bool 
     return f"({' OR '.join(tests) or '0'})"
 
 
+def note_empty_cells(left: Operand, right: Operand) -> None:
+    """Say that `!=` leaves out empty cells, where quotes suggest text, whose empty cells it keeps."""
+    if not (isinstance(left, Field) and isinstance(right, Constant) and right.is_quoted and right.text):
+        return
+    column = left.column
+    if column.type in (Type.NUMBER, Type.INSTANT, Type.TIME) and "" in column.cells and not is_mark(right.text):
+        column.note("unequal", "!= leaves out the empty cells; IS NOT keeps them.")
+
+
 def is_same(left: Operand, right: Operand, ignores_case: bool = False) -> str:
     """SQL for IS, to which two empty values are the same, and an empty one differs from any other."""
     equal = equals_any(left, [right], ignores_case)

@@ -13,7 +13,7 @@ from . import functions
 from .arithmetic import calculated, negated
 from .choices import Choice, within_limit
 from .date_functions import DateFunctions, interval_of
-from .equality import equals_any, is_same
+from .equality import equals_any, is_same, note_empty_cells
 from .names import Names
 from .operands import Computed, Constant, Null, Operand
 from .order import in_order
@@ -55,7 +55,7 @@ class Translation:
             exp.BitwiseAnd: self._bits,
             exp.BitwiseOr: self._bits,
             exp.EQ: self._equal,
-            exp.NEQ: lambda node: _opposite(self._equal(node)),
+            exp.NEQ: self._unequal,
             exp.In: self._in,
             exp.Is: self._is,
             exp.NullSafeEQ: self._is,
@@ -120,6 +120,12 @@ class Translation:
 
     def _equal(self, node: exp.Binary) -> Computed:
         return self._among(node.this, [node.expression], _ignores_case(node))
+
+    def _unequal(self, node: exp.NEQ) -> Computed:
+        equal = self._equal(node)
+        if isinstance(node.expression, exp.Literal):
+            note_empty_cells(equal.sources[0], self.operand(node.expression))
+        return _opposite(equal)
 
     def _in(self, node: exp.In) -> Computed:
         if node.args.get("field") or node.args.get("query") or node.args.get("unnest"):
