@@ -20,11 +20,15 @@ def run(options: argparse.Namespace) -> int:
     file = walk.files[0]
     try:
         content = content_of(file, ReadOptions(split="passages"), attachment_levels=ATTACHMENT_LEVELS)
+        # A table's rows are read only now.
+        text = content.printed()
     except UnreadableError as error:
         raise InputError(f"{file.shown}: {error}.") from None
     set_output("text")
-    print(without_controls(content.printed()).removesuffix("\n"))
+    print(without_controls(text).removesuffix("\n"))
     notes = list(content.notes)
+    for table in content.tables:
+        notes += [note for note in table.located_notes() if note not in notes]
     if content.guessed_encoding:
         notes.append(f"guessed the encoding: {content.guessed_encoding}")
     for note in notes:

@@ -2,7 +2,8 @@
 
 import itertools
 import json
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
 
 from .. import limits
 from ..readers.content import ReadOptions
@@ -13,7 +14,7 @@ from ..wording import counted, listed
 from .document import Document
 from .item import Item
 
-Cells = dict[str, str]
+Cells = Mapping[str, str]
 
 
 def items_of_tables(tables: list[Table], options: ReadOptions, besides: list[str], document: Document) -> list[Item]:
@@ -22,7 +23,7 @@ def items_of_tables(tables: list[Table], options: ReadOptions, besides: list[str
     `besides` are fields that cannot be the text. A sheet without the field is skipped, if another has it.
     """
     items: list[Item] = []
-    records: list[Cells] = []
+    records = _Records()
     errors: list[str] = []
     for table in tables:
         try:
@@ -30,17 +31,17 @@ def items_of_tables(tables: list[Table], options: ReadOptions, besides: list[str
         except FieldError as error:
             errors.append(str(error))
             continue
-        records_before = len(records)
         items += itertools.islice(_split(reading.items(), options.split), limits.ITEMS + 1)
-        document.notes += reading.notes()
-        if table.sheet and len(records) > records_before:
-            document.sheets.append((table.sheet, len(records) - records_before))
+        document.notes += [note for note in reading.notes() if note not in document.notes]
+    document.sheets = [(sheet, count) for sheet, count in records.count_by_sheet.items() if sheet]
     if errors and not items:
         document.field_error = errors[0]
     elif errors:
-        document.notes.append(f"skipped {counted(len(errors), 'sheet')}. {errors[0].rstrip('.')}")
+        is_one_to_a_sheet = len({table.sheet for table in tables}) == len(tables)
+        skipped = counted(len(errors), "sheet" if is_one_to_a_sheet else "table")
+        document.notes.append(f"skipped {skipped}. {errors[0].rstrip('.')}")
     if options.split != "files":
-        document.arrays["records"] = _packed(records)
+        document.arrays |= records.packed()
     return items
 
 
@@ -65,10 +66,26 @@ def row_text(row: Row, fields: list[str] | None) -> str:
     return "\n".join(lines)
 
 
+class _Records:
+    """The cells of every row of a file, those of rows without text too."""
+
+    def __init__(self) -> None:
+        self.shown: list[Cells] = []
+        self.stored: list[Cells] = []
+        self.count_by_sheet = Counter[str | None]()
+
+    def packed(self) -> dict[str, bytes]:
+        """As a document's arrays."""
+        arrays = {"records": _packed(self.shown)}
+        if any(self.stored):
+            arrays["stored"] = _packed(self.stored)
+        return arrays
+
+
 class _TableReading:
     """One pass over a table, which gives its items and counts the rows that give none."""
 
-    def __init__(self, table: Table, options: ReadOptions, besides: list[str], records: list[Cells]) -> None:
+    def __init__(self, table: Table, options: ReadOptions, besides: list[str], records: _Records) -> None:
         """`records` takes the cells of every row. Raises FieldError."""
         has_rows = any(not row.broken for row in table.rows())
         self._table = table
@@ -81,9 +98,15 @@ class _TableReading:
     def items(self) -> Iterator[Item]:
         """An item for each row that has text."""
         blank = dict.fromkeys(self._table.header, "")
-        for number, row in enumerate(self._table.rows(), 1):
+        records = self._records
+        sheet = self._table.sheet
+        # The tables of one sheet count their rows on, so that a sheet and a row name one item.
+        first_number = records.count_by_sheet[sheet] + 1
+        for number, row in enumerate(self._table.rows(), first_number):
             is_short = len(row.cells) < len(blank)
-            self._records.append(blank | row.cells if is_short else row.cells)
+            records.shown.append(blank | row.cells if is_short else row.cells)
+            records.stored.append(row.stored)
+            records.count_by_sheet[sheet] = number
             if row.broken:
                 self._broken_lines.append(_lines_of(row))
                 continue
@@ -95,15 +118,16 @@ class _TableReading:
                 "line": row.line,
                 "end_line": row.end_line,
                 "row": number,
-                "sheet": self._table.sheet,
+                "sheet": sheet,
                 "section": row.section,
+                "hidden": row.hidden,
             }
-            yield Item(text, place, (), len(self._records) - 1)
+            yield Item(text, place, (), len(records.shown) - 1)
 
     def notes(self) -> list[str]:
         """What was guessed or skipped so far."""
         table = self._table
-        notes = [table.note] if table.note else []
+        notes: list[str] = []
         if self._fields and not self._is_field_given and len(table.fields(1)) > 1:
             notes.append(f"the text was taken from the field {listed(self._fields)}")
         if self._empty_count:
@@ -112,9 +136,7 @@ class _TableReading:
         if self._broken_lines:
             broken = counted(len(self._broken_lines), "broken row")
             notes.append(f"skipped {broken}, at line {listed(self._broken_lines)} (check its quotes and separators)")
-        if table.sheet:
-            return [f"{note} (sheet {table.sheet})" for note in notes]
-        return notes
+        return table.located_notes(*notes)
 
 
 def _lines_of(row: Row) -> str:

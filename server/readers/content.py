@@ -2,8 +2,9 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
+from .sheets.sheet import Sheet
 from .table import Table
 
 Genre = Literal["prose", "asciidoc", "speech", "code", "log"]
@@ -85,8 +86,8 @@ class Content:
     blocks: list[Block] = field(default_factory=list[Block])
     tables: list[Table] = field(default_factory=list[Table])
     notes: list[str] = field(default_factory=list[str])
-    grids: Any = field(default_factory=dict)
-    """A workbook's cells, as `grids.Grids`. They become tables once the caller's `field` is known."""
+    sheets: list[Sheet] = field(default_factory=list[Sheet])
+    """A workbook's cells. They become tables once the caller's `field` is known."""
     guessed_encoding: str | None = None
     is_verbatim: bool = False
     """Whether the one block is the file's own text, line for line."""

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 from ..wording import well_formed
 from .content import Block, Content, ReadOptions
-from .grids import tables_of
+from .sheets.sheet import Sheet
+from .sheets.tables import tables_of
 
 
 @dataclass
@@ -17,18 +18,21 @@ class Extract:
 
     def content(self, parse: Callable[[], Content], options: ReadOptions) -> Content:
         content = self._unpack() if self.packed else self._keep(parse())
-        if content.grids:
-            content.tables += tables_of(content.grids, options)
+        for sheet in content.sheets:
+            content.tables += tables_of(sheet, options.field)
         return content
 
     def _unpack(self) -> Content:
-        blocks, grids, notes = json.loads(self.packed)
-        return Content([Block(*block) for block in blocks], notes=notes, grids=grids)
+        stored_blocks, stored_sheets, notes = json.loads(self.packed)
+        blocks = [Block(*block) for block in stored_blocks]
+        sheets = [Sheet.from_json(sheet) for sheet in stored_sheets]
+        return Content(blocks, notes=notes, sheets=sheets)
 
     def _keep(self, content: Content) -> Content:
         content.blocks = [block._replace(text=well_formed(block.text)) for block in content.blocks]
         # Text that only bears a packed format's ending is read anew for each call's options.
         if not (content.tables or content.is_verbatim):
-            stored = [content.blocks, content.grids, content.notes]
-            self.packed = json.dumps(stored, separators=(",", ":")).encode()
+            sheets = [sheet.as_json() for sheet in content.sheets]
+            stored = [content.blocks, sheets, content.notes]
+            self.packed = json.dumps(stored, separators=(",", ":"), check_circular=False).encode()
         return content

@@ -5,6 +5,7 @@ import re
 ADDED_COLUMNS = (
     "keywords",
     "label",
+    "labels",
     "runner_up",
     "differs",
     "match_text",
@@ -12,6 +13,7 @@ ADDED_COLUMNS = (
     "problem",
     "predicted_keywords",
     "predicted_label",
+    "predicted_labels",
 )
 """Columns with words in them that the tools add to a table. They are not its text."""
 

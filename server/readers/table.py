@@ -6,8 +6,6 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from ...errors import InputError
-from .tabular.names import fold as fold
-from .tabular.names import matching_fields as matching_fields
 
 FILE = "\0"
 """Stands in a message for the file's name, which depends on how the caller spelled it."""
@@ -43,7 +41,8 @@ class Table:
     """Reads from the start each time. Empty rows are left out."""
     header: tuple[str, ...] = ()
     """Empty where each row names its own fields."""
-    note: str = ""
+    notes: tuple[str, ...] = ()
+    """What was guessed of its layout, or is special in it."""
     sheet: str | None = None
     text_fields: tuple[str, ...] = ()
     """Where the text is, if the format itself says so."""
@@ -56,6 +55,11 @@ class Table:
         for row in itertools.islice(self.rows(), most_rows):
             names.update(row.cells)
         return list(names)
+
+    def located_notes(self, *more: str) -> list[str]:
+        """Its notes and any more, each with the sheet that it is about."""
+        where = f" (sheet {self.sheet})" if self.sheet else ""
+        return [note + where for note in (*self.notes, *more)]
 
     def printed(self) -> str:
         """The table as lines of cells with tabs between them."""

@@ -1,76 +1,85 @@
-"""XLSX, XLS and ODS: the cells of each sheet, as they would stand in a CSV file."""
+"""Workbooks. What a file holds chooses its reader, since programs export all sorts of things under these names."""
 
-import datetime
-import io
-import zipfile
+import re
 from collections.abc import Iterable
-from contextlib import suppress
-from typing import Any
 
-import python_calamine
-
-from ..wording import counted
 from . import text, webpage
-from .archive import open_archive
-from .content import BinaryError, Content, PasswordError, Source
-from .decode import with_newlines
+from .archive import COMPOUND_FILE, open_archive
+from .charsets import decode_page
+from .content import BinaryError, Content, Source
+from .decode import decode
+from .sheets import html_tables, ods, xlsb, xlsx, xml_2003
+from .sheets.package import Package
+from .sheets.sheet import Sheet
+
+_ARCHIVE = b"PK\x03\x04"
+_BARE_WORKBOOK = re.compile(rb"\x09[\x00\x02\x04\x08][\x04-\x14]\x00")
+"""How an XLS file begins that has no container around it."""
+_MARKUP = re.compile(r"\s*<")
+_TABLE_TAG = re.compile(r"<table[\s>]", re.IGNORECASE)
+_HEAD_CHARS = 4000
 
 
 def read(source: Source) -> Content:
-    if source.ending == ".xls" and not source.data.startswith((b"PK", b"\xd0\xcf")):
-        # Many programs export HTML or separated text under this name.
-        with suppress(BinaryError):
-            is_page = source.data.lstrip(b"\xef\xbb\xbf \r\n").startswith(b"<")
-            return webpage.read(source) if is_page else text.read(source._replace(ending=".csv"))
-    content = Content()
-    if (source.ending != ".xls" or source.data.startswith(b"PK")) and _has_asides(open_archive(source.data)):
-        content.notes.append("only cells were read, and not its comments or text boxes")
+    data = source.data
+    notes: list[str] = []
+    if data.startswith(_ARCHIVE):
+        sheets = _sheets_in_archive(data, notes)
+    elif data.startswith(COMPOUND_FILE) or _BARE_WORKBOOK.match(data):
+        sheets = _sheets_of_xls(data, notes)
+    else:
+        return _read_as_text(source)
+    return _content_of(sheets, notes)
+
+
+def _sheets_in_archive(data: bytes, notes: list[str]) -> Iterable[Sheet]:
+    archive = open_archive(data)
+    if "content.xml" in archive.namelist():
+        return ods.read_sheets(archive, notes)
+    package = Package(archive)
+    if package.has_asides():
+        notes.append("only cells were read, and not its comments or text boxes")
+    if package.workbook.endswith(".bin"):
+        return xlsb.read_sheets(package)
+    return xlsx.read_sheets(package, notes)
+
+
+def _sheets_of_xls(data: bytes, notes: list[str]) -> Iterable[Sheet]:
+    from .sheets import xls
+
+    return xls.read_sheets(data, notes)
+
+
+def _read_as_text(source: Source) -> Content:
+    """A web page, XML or separated text under a workbook's name. Raises ValueError for anything else."""
     try:
-        book = python_calamine.CalamineWorkbook.from_filelike(io.BytesIO(source.data))
-    except python_calamine.PasswordError:
-        raise PasswordError from None
-    names = [sheet.name for sheet in book.sheets_metadata if sheet.typ == python_calamine.SheetTypeEnum.WorkSheet]
-    for name in names:
-        sheet = book.get_sheet_by_name(name)
-        if rows := as_cells(sheet.to_python(skip_empty_area=False)):
-            content.grids[name] = rows
-        if merged := _fill_down(rows, sheet.merged_cell_ranges or []):
-            content.notes.append(f"each row of {counted(merged, 'merged cell')} has its value (sheet {name})")
+        head = decode(source.data[:_HEAD_CHARS]).text
+    except BinaryError:
+        raise ValueError("no workbook") from None
+    if _MARKUP.match(head) or _TABLE_TAG.search(head):
+        return _read_markup(source, head)
+    content = text.read(source._replace(ending=".csv"))
+    is_one_column = all(len(table.header) < 2 for table in content.tables)
+    if is_one_column and source.ending != ".xls":
+        raise ValueError("no workbook")
     return content
 
 
-def _has_asides(archive: zipfile.ZipFile) -> bool:
-    names = [name for name in archive.namelist() if name.endswith(".xml")]
-    boxes = (b"txBody" in archive.read(name) for name in names if name.startswith("xl/drawings/"))
-    return any(name.startswith("xl/comments") for name in names) or any(boxes)
+def _read_markup(source: Source, head: str) -> Content:
+    if xml_2003.NAMESPACE in head and not re.search("<html", head, re.IGNORECASE):
+        return _content_of(xml_2003.read_sheets(source.data), [])
+    html, guess = decode_page(source.data)
+    sheet = html_tables.read_sheet(html)
+    if sheet is None:
+        return webpage.read(source)
+    # Unlike `guessed_encoding`, a note is stored with the sheet.
+    notes = [f"its encoding was guessed to be {guess}"] if guess else []
+    return _content_of([sheet], notes)
 
 
-def _fill_down(rows: list[list[str]], ranges: list[tuple[tuple[int, int], tuple[int, int]]]) -> int:
-    """A label that spans rows, such as a team beside its tickets, belongs to each. Returns how many there were."""
-    filled = 0
-    for (top, column), (bottom, _) in ranges:
-        # A tall title or header has nothing else in its lower rows.
-        below = [row for row in rows[top + 1 : bottom + 1] if column < len(row) and any(row)]
-        if below and (value := rows[top][column]):
-            filled += 1
-            for row in below:
-                row[column] = value
-    return filled
-
-
-def as_cells(rows: Iterable[Iterable[Any]]) -> list[list[str]]:
-    return [[value if type(value) is str and "\r" not in value else _as_text(value) for value in row] for row in rows]
-
-
-def _as_text(value: Any) -> str:
-    if type(value) is float:
-        # A spreadsheet shows 15 digits, which hides the noise of binary fractions.
-        return str(int(value)) if value.is_integer() and abs(value) < 1e18 else f"{value:.15g}"
-    if type(value) is datetime.date:
-        return value.isoformat()
-    if isinstance(value, datetime.datetime):
-        return value.isoformat(" ", "seconds").removesuffix(" 00:00:00")
-    if isinstance(value, datetime.timedelta):
-        minutes, seconds = divmod(round(abs(value.total_seconds())), 60)
-        return f"{'-' * (value.days < 0)}{minutes // 60:02}:{minutes % 60:02}:{seconds:02}"
-    return "" if value is None else str(value).upper() if isinstance(value, bool) else with_newlines(str(value))
+def _content_of(sheets: Iterable[Sheet], notes: list[str]) -> Content:
+    """`notes` may grow while the sheets are read. Raises ValueError."""
+    every_sheet = list(sheets)
+    if not every_sheet:
+        raise ValueError("no sheet")
+    return Content(sheets=[sheet for sheet in every_sheet if sheet.rows], notes=notes)

@@ -1,4 +1,4 @@
-"""Whole jobs on tables and logs: where, columns, by, table, against, misfits and templates."""
+"""Whole jobs on tables that are easily misread."""
 
 import csv
 import json

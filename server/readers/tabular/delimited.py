@@ -1,12 +1,13 @@
 """CSV and TSV as people save them: any separator, a title above the header, empty rows, a broken line."""
 
+import itertools
 import re
 from collections.abc import Callable, Iterator
 from functools import partial
 
 from ... import limits
-from ..table import Table
-from .body import table_of
+from ..table import Row, Table
+from .heading import Heading, heading_of
 from .raw_rows import RawRow, parts_of, split_rows
 from .separator import USUAL_SEPARATORS, find_layout
 
@@ -36,7 +37,33 @@ def read_delimited_parts(read_parts: ReadParts, field: str | None, most_row_char
     def read_rows() -> Iterator[RawRow]:
         return split_rows(_from(start, read_parts()), layout.separator, most_row_chars)
 
-    return table_of(read_rows, layout.sample, layout.header_index, field, layout.separator)
+    if not layout.sample:
+        return Table(lambda: iter(()))
+    heading = heading_of(read_rows, layout.sample, layout.header_index, field, spans={})
+    notes = (heading.note,) if heading.note else ()
+    return Table(lambda: _named_rows(read_rows(), heading, layout.separator), heading.names, notes)
+
+
+def _named_rows(rows: Iterator[RawRow], heading: Heading, separator: str) -> Iterator[Row]:
+    names = heading.names
+    last = len(names) - 1
+    # Exports that were joined end to end repeat their header.
+    repeats = heading.header_rows if len(names) > 1 else []
+    for cells, line, end_line, broken in itertools.islice(rows, heading.row_count, None):
+        if cells in repeats:
+            continue
+        has_surplus = len(cells) > heading.width and any(map(str.strip, cells[heading.width :]))
+        if broken or has_surplus:
+            broken = broken or not _ends_in_prose(cells, last)
+            cells = [*cells[:last], separator.join(cells[last:])]
+        named = dict(zip(names, map(str.strip, cells), strict=False))
+        yield Row(named, line, end_line, broken)
+
+
+def _ends_in_prose(cells: list[str], last: int) -> bool:
+    """Whether the surplus cells come from the commas of an unquoted last cell: those alone have a space after them."""
+    is_spaced = [cell.startswith(" ") for cell in cells]
+    return not any(is_spaced[: last + 1]) and all(is_spaced[last + 1 :])
 
 
 def _head_of(parts: Iterator[str]) -> str:

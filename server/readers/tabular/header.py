@@ -13,7 +13,8 @@ _MOST_NAME_CHARS = 200
 _NAME = re.compile(r"[^\W\d][\w.-]{0,30}")
 _SHORT_TITLE = re.compile(r"(?:[^\W\d]|#)[^.!?]{0,40}\??")
 _USUAL_NAMES = frozenset(
-    "id text body title subject name label message content description comment question answer date summary".split()
+    """id text body title subject name label message content description comment question answer date summary
+    comments remark remarks note notes feedback complaint reason status category owner""".split()
 )
 
 
@@ -63,14 +64,14 @@ def looks_like_header(row: RawRow) -> bool:
     is_spaced = any(cell.startswith(" ") for cell in filled[1:])
     if is_spaced and name_share(row) < 1:
         return False
-    return all(map(_is_short_title, filled))
+    return all(map(is_short_title, filled))
 
 
 def may_be_data(header: RawRow, below: list[RawRow]) -> bool:
     """Whether a row that was taken for the header could as well be the first row of data."""
     if not looks_like_header(header):
         return True
-    if not below or _USUAL_NAMES.intersection(map(fold, header.cells)):
+    if not below or any(map(is_usual_name, header.cells)):
         return False
     return not any(_is_unlike_its_column(name, position, below) for position, name in enumerate(header.cells))
 
@@ -80,6 +81,14 @@ def name_share(row: RawRow) -> float:
     filled = row.filled
     names = [cell for cell in filled if _NAME.fullmatch(cell.strip())]
     return len(names) / len(filled)
+
+
+def is_short_title(cell: str) -> bool:
+    return bool(_SHORT_TITLE.fullmatch(cell.strip())) and len(cell.split()) < 5
+
+
+def is_usual_name(cell: str) -> bool:
+    return fold(cell) in _USUAL_NAMES
 
 
 def _usual_reach(sample: list[RawRow]) -> int:
@@ -114,10 +123,6 @@ def _is_unlike_its_column(name: str, position: int, below: list[RawRow]) -> bool
         return True
     fewest_words = min(len(cell.split()) for cell in filled)
     return fewest_words > 3 * len(name.split())
-
-
-def _is_short_title(cell: str) -> bool:
-    return bool(_SHORT_TITLE.fullmatch(cell.strip())) and len(cell.split()) < 5
 
 
 def _is_comment(row: RawRow) -> bool:

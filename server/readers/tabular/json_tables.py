@@ -26,14 +26,20 @@ def read_lines(text: str) -> Table:
 
 def read_json_lines(text: str) -> Table:
     """The table in a file whose name says JSON Lines. It may still be pretty-printed, or one array."""
-    start = _start_of(text)
-    if _TWO_LINES_OF_OBJECTS.match(text, start) or _TWO_LINES_OF_ARRAYS.match(text, start):
+    if has_a_value_on_each_line(text):
         return read_lines(text)
+    start = _start_of(text)
     if text.startswith("[", start):
         return _array_table(text, start)
-    if _first_object(text, start) is None:
-        return read_lines(text)
     return _sequence_table(text, start)
+
+
+def has_a_value_on_each_line(text: str) -> bool:
+    """Whether a text begins as true JSON Lines, and not as one array or as objects that are pretty-printed."""
+    start = _start_of(text)
+    if _TWO_LINES_OF_OBJECTS.match(text, start) or _TWO_LINES_OF_ARRAYS.match(text, start):
+        return True
+    return not text.startswith("[", start) and _first_object(text, start) is None
 
 
 def read_json(text: str, field: str | None, *, unwrap: bool) -> Table | None:
@@ -78,7 +84,7 @@ def _array_table(text: str, bracket: int) -> Table:
     """Arrays that follow one another are pages of one table."""
     rows = partial(rows_of_elements, text, bracket + 1, is_whole_file=True)
     if _first_element_opens(text, bracket, "["):
-        return Table(rows, note="its rows are lists, which have no fields; for columns, save it as CSV")
+        return Table(rows, notes=("its rows are lists, which have no fields; for columns, save it as CSV",))
     return Table(rows)
 
 
@@ -113,7 +119,7 @@ def _inner_array_table(text: str, brace: int, field: str | None) -> Table | None
         )
     if not keys:
         return None
-    return replace(tables[keys[0]], note=f"the rows are those of `{keys[0]}`")
+    return replace(tables[keys[0]], notes=(f"the rows are those of `{keys[0]}`",))
 
 
 def _arrays_in(text: str, brace: int, prefix: str = "") -> list[Member]:

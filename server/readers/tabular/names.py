@@ -6,7 +6,10 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 _SPACING = re.compile(r"[\s_-]+")
-_REPEAT_NUMBER = re.compile(r" \(\d+\)$")
+_REPEAT_NUMBER = re.compile(r" \((\d{1,6})\)$")
+_BY_POSITION = re.compile(r"column ([1-9]\d{0,5})")
+_LEVEL_MARK = " / "
+_ANY_LEVEL_MARK = re.compile(r"[/>:.|]")
 _MOST_COMMAS_IN_A_GUESS = 12
 
 
@@ -40,24 +43,38 @@ def unique_names(cells: Sequence[str]) -> tuple[str, ...]:
 
 
 def matching_fields(fields: Sequence[str], wanted: str) -> list[str]:
-    """The fields that one name could mean."""
+    """The fields that one name could mean: those that have it, or else those that have it as one of their levels."""
     if wanted in fields:
         return [wanted]
     folded = fold(wanted)
-    return [name for name in fields if folded in (fold(name), fold(_unnumbered(name)))]
+    alike = [name for name in fields if folded in (fold(name), fold(_unnumbered(name)))]
+    return alike or _stacked_matches(fields, wanted)
+
+
+def stacked_name(levels: Sequence[str]) -> str:
+    """The name of a column under a header of several rows, such as "Autumn / Remark"."""
+    names = [" ".join(level.split()) for level in levels]
+    return _LEVEL_MARK.join(dict.fromkeys(name for name in names if name))
+
+
+def position_named(name: str) -> int | None:
+    """The position from 0 that a name such as "column 3" stands for."""
+    match = _BY_POSITION.fullmatch(fold(name))
+    return int(match[1]) - 1 if match else None
 
 
 def resolve_fields(fields: Sequence[str], wanted: str | Sequence[str]) -> Resolution:
     """The fields in a list of names, or in a string that lists them with commas.
 
-    A name may hold commas itself, with or without CSV's quotes around it.
+    A name may hold commas itself, with or without CSV's quotes around it. One that several columns share means all.
     """
     entries = [wanted] if isinstance(wanted, str) else wanted
     resolution = Resolution([], [])
     for entry in entries:
         for spelling in _split_names(fields, entry):
             matches = matching_fields(fields, spelling)
-            if len(matches) == 1:
+            spelled_alike = [name for name in matches if fold(name) == fold(spelling)]
+            if matches and len(spelled_alike) <= 1:
                 resolution.names.extend(matches)
             else:
                 resolution.unclear.append(spelling)
@@ -78,6 +95,24 @@ def starts_with_a_field(fields: Sequence[str], wanted: str) -> bool:
     """Whether the first name in a string is one of these fields."""
     spellings = _spellings_from(wanted.split(","), 0, _MOST_COMMAS_IN_A_GUESS)
     return any(matching_fields(fields, spelling) for _, spelling in spellings if spelling)
+
+
+def _stacked_matches(fields: Sequence[str], wanted: str) -> list[str]:
+    """Those of "Spring / Remark" and "Autumn / Remark" that are "Autumn Remark", "Remark" or "Remark (2)"."""
+    stacked = [name for name in fields if _LEVEL_MARK in name]
+    whole = [name for name in stacked if _run_together(name) == _run_together(wanted)]
+    if whole:
+        return whole
+    level = fold(_unnumbered(wanted))
+    matches = [name for name in stacked if level in map(fold, _unnumbered(name).split(_LEVEL_MARK))]
+    number = _REPEAT_NUMBER.search(wanted)
+    if number:
+        return matches[int(number[1]) - 1 : int(number[1])]
+    return matches
+
+
+def _run_together(name: str) -> str:
+    return fold(_ANY_LEVEL_MARK.sub(" ", name))
 
 
 def _split_names(fields: Sequence[str], entry: str) -> list[str]:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from ...wording import excerpt, listed
 from ..table import FILE, FieldError, Row, Table
-from .names import matching_fields, resolve_fields
+from .names import matching_fields, position_named, resolve_fields
 
 _SAMPLE_ROWS = 1000
 _SAMPLE_CHARS = 200
@@ -26,6 +26,9 @@ def named_fields(table: Table, wanted: str, argument: str = "field") -> list[str
         resolution = resolve_fields(fields, wanted)
     if not resolution.unclear:
         return resolution.names
+    position = position_named(wanted)
+    if position is not None and position < len(table.header):
+        return [table.header[position]]
     choices = listed(fields, _MOST_FIELDS_SHOWN)
     meanings = [matching_fields(fields, spelling) for spelling in resolution.unclear]
     if all(meanings):
@@ -52,6 +55,7 @@ def only_text_field(table: Table, besides: Sequence[str] = (), argument: str = "
         rows = [row for row in sample if not row.broken]
         with_phrases = [name for name in candidates if _mostly_matches(_PHRASE, rows, name)]
         candidates = with_phrases or [name for name in candidates if _mostly_matches(_LETTER, rows, name)]
+        candidates = [name for name in candidates if not _is_stray_cell(rows, name)] or candidates
     if len(candidates) != 1:
         choices = listed(fields, _MOST_FIELDS_SHOWN)
         raise FieldError(
@@ -67,12 +71,19 @@ def _mostly_matches(pattern: re.Pattern[str], rows: list[Row], field: str) -> bo
     return bool(filled) and 2 * len(matching) >= len(filled)
 
 
+def _is_stray_cell(rows: list[Row], field: str) -> bool:
+    """Whether a column has no name, and only one cell."""
+    filled = [row for row in rows if row.cells.get(field)]
+    return position_named(field) is not None and len(filled) == 1
+
+
 def _name_of(table: Table) -> str:
     return f"{FILE}#{table.sheet}" if table.sheet else FILE
 
 
 def _note_of(table: Table) -> str:
-    """The table's note as a sentence in brackets. A wrong header is a likely cause of a missing field."""
-    if not table.note:
+    """The table's notes as a sentence in brackets. A wrong header is a likely cause of a missing field."""
+    notes = "; ".join(table.notes)
+    if not notes:
         return ""
-    return f" ({table.note[0].upper()}{table.note[1:]}.)"
+    return f" ({notes[0].upper()}{notes[1:]}.)"
