@@ -2,6 +2,7 @@
 
 import argparse
 import csv
+import itertools
 import random
 import re
 import subprocess
@@ -15,6 +16,8 @@ from typing import Any
 import anyio
 import psutil
 
+from mcp_local_semantics.server.readers.logs.events import event_starts
+from mcp_local_semantics.server.readers.logs.line_roles import looks_of
 from mcp_local_semantics.server.readers.logs.merging import merged_patterns
 from mcp_local_semantics.server.readers.logs.templates import Templates
 from mcp_local_semantics.server.tasks import companions
@@ -33,9 +36,15 @@ def labels_of(sample: Path) -> list[str]:
 
 def templates_of(lines: list[str]) -> list[str]:
     """The template that each line belongs to."""
-    patterns = Templates().add("\n".join(lines), range(len(lines)))
+    starts = event_starts(lines, looks_of(lines))
+    spans = list(itertools.pairwise([*starts, len(lines)]))
+    events = ["\n".join(lines[start:end]) for start, end in spans]
+    patterns = Templates().add(events, starts, starts)
     merged = merged_patterns(dict.fromkeys(patterns))
-    return [merged[pattern] for pattern in patterns]
+    templates = []
+    for pattern, (start, end) in zip(patterns, spans, strict=True):
+        templates += itertools.repeat(merged[pattern], end - start)
+    return templates
 
 
 def separation(sample: Path) -> dict[str, Any]:

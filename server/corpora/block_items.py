@@ -48,6 +48,11 @@ def items_of_blocks(blocks: list[Block], split: str, notes: list[str], *, is_sea
         printed_line += text.count("\n") + 2
 
 
+def event_items(log: Block) -> Iterator[Item]:
+    """The lines of a log, each with those that continue it."""
+    return _located(log_passages.events(log.text), log.text, log, printed_line=1)
+
+
 def _lines(text: str) -> Iterator[Passage]:
     for line in _LINE.finditer(text):
         yield Passage(line.start(), line.start() + len(line[0].rstrip()))

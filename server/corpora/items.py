@@ -11,7 +11,7 @@ from ..readers.logs.templates import is_repetitive
 from ..readers.passages.front_matter import front_matter
 from ..semantics.terms import name_ids, term_ids
 from .attachment_items import with_attachments
-from .block_items import items_of_blocks, whole_file_items
+from .block_items import event_items, items_of_blocks, whole_file_items
 from .document import Document
 from .item import Item, item_kind
 from .row_items import items_of_tables
@@ -58,11 +58,17 @@ def _fill_with_text(document: Document, content: Content, options: ReadOptions) 
         metadata = front_matter(content.blocks[0].text).values
     if split == "files":
         items = whole_file_items(content)
+    elif split == "lines" and options.split == "auto" and _is_log(content):
+        items = event_items(content.blocks[0])
     else:
         items = items_of_blocks(content.blocks, split, document.notes, is_search=options.searching)
     fill(document, items, options, metadata)
     if split == "lines" and is_repetitive(document.texts):
         document.notes.append("most lines repeat but for their numbers; `split` set to templates counts each kind once")
+
+
+def _is_log(content: Content) -> bool:
+    return content.is_verbatim and content.blocks[0].genre == "log"
 
 
 def _text_split(content: Content, options: ReadOptions) -> str:

@@ -37,7 +37,7 @@ def read_document(
     """The document of a file. `is_wary` leaves attachments alone. Raises InputError past a limit of the whole call."""
     try:
         if options.split == "templates":
-            return collapse(_screened_parts(file, options, extract), options, file.shown)
+            return collapse(_screened_parts(file, options, extract), options, file.shown, file.modified)
         levels = ATTACHMENT_LEVELS if searches_attachments(options) and not is_wary else 0
         content = content_of(file, options, extract, levels)
         content.is_passing |= is_wary

@@ -6,7 +6,8 @@ from typing import NamedTuple
 from .content import BinaryError
 
 _HOLE = r"\x00{8,}"
-_END_OF_FILE = b"\x1a"
+END_OF_FILE = b"\x1a"
+_WITHOUT_TERMINAL_CODES = bytes.maketrans(b"\x1b\x07\x08", b"[  ")
 _CERTAIN = ("utf-8", "utf-8-sig", "utf-16", "utf-32")
 _REPLACEMENT = "\ufffd"
 
@@ -21,8 +22,10 @@ class Decoded(NamedTuple):
 
 def decode(data: bytes) -> Decoded:
     """The text in whatever encoding the bytes have. Raises BinaryError."""
-    data = data.removesuffix(_END_OF_FILE)
-    return decode_as(data, encoding_of(data))
+    data = data.removesuffix(END_OF_FILE)
+    encoding = encoding_of(data)
+    text = data.decode(encoding, "replace")
+    return Decoded(with_newlines(without_holes(text, data)), guess_of(data, text, encoding))
 
 
 def encoding_of(data: bytes) -> str:
@@ -30,7 +33,9 @@ def encoding_of(data: bytes) -> str:
     import chardet
 
     # A terminal's codes and the hole that a crash leaves would make a log look binary.
-    plain = data.replace(b"\x1b[", b"[[").replace(b"\b\b", b"  ")
+    plain = data.replace(b"\b\b", b"  ")
+    if b"\x1b[" in data:
+        plain = plain.translate(_WITHOUT_TERMINAL_CODES)
     if _has_hole(plain):
         plain = re.sub(_HOLE.encode(), b"", plain) or plain
     era = chardet.EncodingEra.MODERN_WEB
@@ -40,16 +45,17 @@ def encoding_of(data: bytes) -> str:
     return verdict["encoding"]
 
 
-def decode_as(data: bytes, encoding: str) -> Decoded:
-    """The text in an encoding that was detected."""
-    text = data.decode(encoding, "replace")
-    is_ascii = text.isascii() and len(text) == len(data)
-    guess = None if is_ascii or encoding.lower() in _CERTAIN else encoding
+def guess_of(data: bytes, text: str, encoding: str) -> str | None:
+    """What to tell the caller of the encoding that made `text`, if it is not certain."""
     if _REPLACEMENT in text and _REPLACEMENT.encode() not in data:
-        guess = f"{encoding} with invalid bytes replaced"
-    if _has_hole(data):
-        text = re.sub(_HOLE, "", text)
-    return Decoded(with_newlines(text), guess)
+        return f"{encoding} with invalid bytes replaced"
+    is_ascii = text.isascii() and len(text) == len(data)
+    return None if is_ascii or encoding.lower() in _CERTAIN else encoding
+
+
+def without_holes(text: str, data: bytes) -> str:
+    """The text of `data` without the runs of zeros that a crash leaves in a log."""
+    return re.sub(_HOLE, "", text) if _has_hole(data) else text
 
 
 def with_newlines(text: str) -> str:

@@ -1,5 +1,6 @@
 """The table of formats: which reader a file gets, and what the rest of the program must know of that reader."""
 
+import re
 from typing import NamedTuple
 
 
@@ -38,6 +39,7 @@ WEBARCHIVE = Format("webarchive", version=2, is_packed=True, is_parsed=True)
 WEBPAGE = Format("webpage", version=2, is_parsed=True)
 NOTEBOOK = Format("notebook", is_parsed=True)
 UNSUPPORTED = Format("unsupported", is_packed=True, is_parsed=True)
+COMPRESSED = Format("compressed", version=2, is_parsed=True)
 
 ARCHIVE = Format("")
 """It has no reader, and is refused without being opened."""
@@ -69,18 +71,22 @@ _ENDINGS = [
     (WEBPAGE, ".html .htm .xhtml"),
     (NOTEBOOK, ".ipynb"),
     (UNSUPPORTED, " ".join(SAVE_AS)),
-    (ARCHIVE, ".zip .gz .tgz .tar .bz2 .xz .zst .7z .rar"),
+    (ARCHIVE, ".zip .tgz .tar .7z .rar"),
+    (COMPRESSED, ".gz .bz2 .xz .lzma .zst"),
 ]
 _FORMATS = {ending: form for form, endings in _ENDINGS for ending in endings.split()}
 
 _BINARY_ENDINGS = ".pyc .so .o .a .dll .dylib .exe .class .jar .whl .png .jpg .jpeg .gif .webp .ico .woff2"
 _ARCHIVE_ENDINGS = [ending for ending, form in _FORMATS.items() if form is ARCHIVE]
-_NEVER_TEXT = (*_BINARY_ENDINGS.split(), *_ARCHIVE_ENDINGS)
+_COMPRESSED_ARCHIVES = (".tar.gz", ".tar.bz2", ".tar.xz", ".tar.lzma", ".tar.zst")
+_NEVER_TEXT = (*_BINARY_ENDINGS.split(), *_ARCHIVE_ENDINGS, *_COMPRESSED_ARCHIVES)
+_ROTATED_ENDING = re.compile(r"\.(?:log[-_])?\d[\d_-]*")
+"""What rotation gives a log: .1, .2026-12-01 or .log-20261201."""
 
 
 def format_of(ending: str) -> Format:
-    """The format that an ending stands for. A number is the ending of a rotated log."""
-    if ending[1:].isdigit():
+    """The format that an ending stands for."""
+    if _ROTATED_ENDING.fullmatch(ending):
         return LOG
     return _FORMATS.get(ending, TEXT)
 

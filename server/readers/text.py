@@ -5,7 +5,9 @@ import re
 
 from ..wording import listed
 from .content import Block, Content, Genre, ReadOptions, Source
-from .decode import decode
+from .decode import Decoded, decode
+from .formats import LOG, format_of
+from .logs.terminal import has_codes, screen_of
 from .table import FieldError, Table
 from .tabular.delimited import read_delimited
 from .tabular.json_tables import read_json, read_json_lines, read_lines
@@ -15,8 +17,7 @@ DELIMITED_ENDINGS = (".csv", ".tsv", ".tab")
 JSON_LINES_ENDINGS = (".jsonl", ".ndjson")
 
 _PROSE_ENDINGS = ("", ".md", ".markdown", ".mdx", ".qmd", ".rmd", ".txt", ".text", ".rst", ".adoc", ".org", ".tex")
-_LOG_ENDINGS = (".log", ".out", ".err")
-_VAGUE_ENDINGS = ("", ".txt", ".dat", *_LOG_ENDINGS)
+_VAGUE_ENDINGS = ("", ".txt", ".dat")
 _JSON_START = re.compile(r'\s*(?:\{\s*"|\[\s*[{"])')
 _HEADER_START = re.compile(r'(?:[\w"][\w" .-]{0,40}[\t;,])+[\w"][\w" .-]{0,40}\n')
 _SAMPLE_CHARS = 50_000
@@ -24,25 +25,32 @@ _SAMPLE_LINES = 50
 
 
 def read(source: Source) -> Content:
-    text, guess = decode(source.data)
+    return content_of_text(decode(source.data), source)
+
+
+def content_of_text(decoded: Decoded, source: Source) -> Content:
+    """What a file holds, or a part of it, once it is text."""
+    text, guess = decoded
     table = _as_table(text, source, source.options)
     if table:
         return Content(tables=[table], guessed_encoding=guess)
     notes = _table_hint(text, source)
     if source.ending in (".json", *JSON_LINES_ENDINGS):
         text = unescaped(text)
-    block = Block(text, kind_of(source.ending))
-    return Content([block], notes=notes, guessed_encoding=guess, is_verbatim=True)
+    genre = kind_of(source.ending)
+    is_output = genre == "log" or source.options.split == "templates" or has_codes(text)
+    if is_output:
+        text, is_redrawn = screen_of(text)
+        if is_redrawn:
+            notes.append("a line that was redrawn, such as a progress bar, reads as its last state")
+    return Content([Block(text, genre)], notes=notes, guessed_encoding=guess, is_verbatim=True)
 
 
 def kind_of(ending: str) -> Genre:
     """What a text file with this ending holds."""
     if ending in _PROSE_ENDINGS:
         return "prose"
-    is_rotated = ending[1:].isdigit()
-    if ending in _LOG_ENDINGS or is_rotated:
-        return "log"
-    return "code"
+    return "log" if format_of(ending) is LOG else "code"
 
 
 def _as_table(text: str, source: Source, options: ReadOptions) -> Table | None:
@@ -58,7 +66,7 @@ def _as_table(text: str, source: Source, options: ReadOptions) -> Table | None:
         # A line of JSON is seldom what anybody wants labelled.
         unwrap = is_asked_for or bool(options.field) or options.text_split == "lines"
         return read_json(text, options.field, unwrap=unwrap)
-    if is_asked_for and source.ending in _VAGUE_ENDINGS:
+    if is_asked_for and (source.ending in _VAGUE_ENDINGS or format_of(source.ending) is LOG):
         return _table_by_content(text, options.field)
     return None
 

@@ -1,4 +1,4 @@
-"""Whole jobs on tables and logs: where, columns, by, table, against, misfits and templates."""
+"""Whole jobs on logs: their templates, levels and conditions."""
 
 import csv
 import json
@@ -6,7 +6,7 @@ import random
 
 import pytest
 
-from mcp_local_semantics.server.corpora import log_items as templates
+from mcp_local_semantics.server.corpora import log_events
 
 
 def table_of(answer):
@@ -91,7 +91,7 @@ async def test_a_level_in_any_dress_is_no_variable(caller, form, usual, rare):
 
 
 async def test_templates_over_several_files_and_parts_that_lack_a_key(caller, monkeypatch):
-    monkeypatch.setattr(templates, "_ROWS_AT_ONCE", 2)
+    monkeypatch.setattr(log_events, "_ROWS_AT_ONCE", 2)
     rows = [{"msg": "job done"}] * 2 + [{"msg": "job done", "code": 7, "res": {"statusCode": 500}}]
     for name, own in (("a", rows), ("b", rows[:1] + rows)):
         caller.write(f"parts/{name}.jsonl", "".join(json.dumps(row) + "\n" for row in own))

@@ -1,30 +1,17 @@
+"""Tables that are text on disk, and the encodings of text."""
+
 import csv
-import gzip
 import io
 import json
-from types import SimpleNamespace
+import re
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-
-from mcp_local_semantics.server.corpora.reading import read_document
-from mcp_local_semantics.server.files.file import File
-from mcp_local_semantics.server.readers.content import ReadOptions
+from table_files import read, zipped
 
 TEXTS = ["Café crème, s’il vous plaît", "It costs £5; too much", 'She said "no" twice']
 CLEAN = 'id,text\n1,"Café crème, s’il vous plaît"\n2,It costs £5; too much\n3,"She said ""no"" twice"\n'
-
-
-def read(name, content, field=None, split="auto"):
-    data = content if isinstance(content, bytes) else content.encode()
-    file = File(name, name, "", (len(data), 0, 0, 0), named=True, content=data)
-    document = read_document(file, ReadOptions(field, split, {"auto": "passages", "rows": "lines"}.get(split, split)))
-    document.items = [
-        SimpleNamespace(**{"text": text, "row": None, "section": None} | document.place(n))
-        for n, text in enumerate(document.texts)
-    ]
-    return document
 
 
 def rows(document):
@@ -91,7 +78,7 @@ def test_utf_8_with_a_bad_byte_is_never_read_without_a_word():
 def test_plain_and_coloured_text_needs_no_guess():
     for content in ("plain", "Größe", "\x1b[31mERROR\x1b[0m disk full\n" * 9):
         document = read("t.log", content)
-        assert (document.guessed_encoding, document.texts) == (None, [content.strip()])
+        assert (document.guessed_encoding, document.texts) == (None, [re.sub(r"\x1b\[\d+m", "", content).strip()])
 
 
 @pytest.mark.parametrize(
@@ -117,7 +104,8 @@ def test_fields():
     for field in (None, "absent", "title,absent"):
         assert "id, title, body, a,b" in str(read("t.csv", content, field).field_error)
     assert "could mean Text, TEXT" in str(read("t.csv", "Text,TEXT\na,b\n", "text").field_error)
-    assert "could mean text (1), text (2)" in str(read("t.csv", "text,text\na,b\n", "text").field_error)
+    assert read("t.csv", "text,text\na,b\n", "text").texts == ["a\nb"]
+    assert read("t.csv", "text,text\na,b\n", "text (2)").texts == ["b"]
 
 
 def test_a_stray_nul_does_not_make_a_named_file_binary():
@@ -131,7 +119,7 @@ def test_the_hole_that_a_crash_leaves_in_a_log_is_no_text(before):
 
 
 def test_what_is_no_text_is_named_with_what_to_do():
-    assert read("a.gz", gzip.compress(b"a log\n" * 50)).notes == ["is an archive; unpack it"]
+    assert read("a.zip", zipped({"a.log": "a log"})).notes == ["is an archive; unpack it"]
     assert read("a.dat", bytes(300)).notes == ["is binary, not text"]
 
 

@@ -1,6 +1,7 @@
 """How grave a log's line is: its level, and the words of trouble."""
 
 import re
+from collections.abc import Iterator
 from enum import IntEnum
 
 _ERROR_LEVELS = "fatal|panic|crit|critical|emerg|emergency|alert|severe|error|err|erro|fata|pani|ftl"
@@ -15,7 +16,7 @@ _ERROR_WORDS = (
     r"(?<=<\*> )(?:fatal|panic|error)",
     # MongoDB's level.
     r's(?:=|":")[EF]',
-    r"Traceback|\w*Exception|[A-Z]\w+Error|5xx",
+    r"Traceback|\w{0,80}Exception|[A-Z]\w{1,80}Error|5xx",
     r"[Ss]egmentation fault|segfault|core dumped|[Oo]ut of memory|OOM\w*",
 )
 _WARNING_WORDS = (
@@ -44,6 +45,14 @@ def severity(template: str) -> Severity:
     if _WARNING.search(template):
         return Severity.WARNING
     return Severity.NONE
+
+
+def error_positions(template: str) -> Iterator[int]:
+    return (match.start() for match in _ERROR.finditer(template))
+
+
+def warning_positions(template: str) -> Iterator[int]:
+    return (match.start() for match in _WARNING.finditer(template))
 
 
 def is_level(word: str) -> bool:

@@ -4,6 +4,7 @@ import re
 
 from ....workers.memo import WordMemo
 from .levels import is_level
+from .long_lines import shortened
 from .statuses import CLASS_SIGNS, status_offsets, with_class_names, with_class_signs
 
 VARIABLE = "<*>"
@@ -15,8 +16,8 @@ _HEX_WITHOUT_DIGITS = re.compile(r"(?:[a-f]{2}:){3,}[a-f]{2}|[a-f]{6,}|[A-F]{6,}
 _NAME_OR_ROUTE = re.compile(r"[A-Za-z_]{3,}:(?!/)|(?:/[A-Za-z_-]+(?=/|\?))+[/?]")
 _NOT_A_WORD = re.compile(r"\W+")
 _VARIABLES_IN_A_ROW = re.compile(r"<\*>(?:[ ,]+<\*>)+")
-_MOST_SHAPES = 100_000
-_MOST_CHARS = 1000
+_ENTRY_BYTES = 100
+_MOST_SHAPE_BYTES = 16 << 20
 
 
 class Masker:
@@ -26,22 +27,25 @@ class Masker:
         self._by_shape: dict[bytes, str | list[int]] = {}
         """A shape's pattern, or else where it has HTTP statuses."""
         self._by_signed_shape: dict[bytes, str] = {}
+        self._shape_bytes = 0
         self._tokens = WordMemo(_masked_token)
 
     def patterns(self, text: str) -> list[str]:
         """Each line with its variables masked."""
-        if len(self._by_shape) + len(self._by_signed_shape) > _MOST_SHAPES:
+        if self._shape_bytes > _MOST_SHAPE_BYTES:
+            self._shape_bytes = 0
             self._by_shape.clear()
             self._by_signed_shape.clear()
         data = text.encode()
         patterns: list[str] = []
         start = 0
-        for shape in data.translate(_ALL_ZEROS).split(b"\n"):
+        for shape in shapes_of(data):
             end = start + len(shape)
             known = self._by_shape.get(shape)
             if known is None:
                 known = status_offsets(shape) or self._pattern_of(shape)
                 self._by_shape[shape] = known
+                self._shape_bytes += len(shape) + _ENTRY_BYTES
             if isinstance(known, list):
                 known = self._pattern_with_statuses(shape, known, data[start:end])
             patterns.append(known)
@@ -55,9 +59,13 @@ class Masker:
         return self._by_signed_shape[signed]
 
     def _pattern_of(self, shape: bytes) -> str:
-        text = shape.decode()[:_MOST_CHARS]
-        masked = _TOKEN.sub(lambda token: self._tokens[token[0]], text)
-        return _VARIABLES_IN_A_ROW.sub(VARIABLE, " ".join(masked.split()))
+        masked = _TOKEN.sub(lambda token: self._tokens[token[0]], shape.decode())
+        return shortened(_VARIABLES_IN_A_ROW.sub(VARIABLE, " ".join(masked.split())))
+
+
+def shapes_of(data: bytes) -> list[bytes]:
+    """Each line with all its digits as 0."""
+    return data.translate(_ALL_ZEROS).split(b"\n")
 
 
 def _masked_token(token: str) -> str:
