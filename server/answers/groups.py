@@ -9,16 +9,18 @@ from .detail import SHORTEST_TEXT, Detail, lower
 from .problems import Problems
 from .report import Report
 from .table import AddedColumns, Cells
-from .types.cluster import ClusterBody, Overview, ShownGroup
+from .types.cluster import ClusterBody, Overview, ShownGroup, ShownTheme
 from .view import View, items_field
 
 _EXAMPLES = 3
 _LEAST_KEYWORDS = 3
+_LEAST_THEME_KEYWORDS = 4
 _LEAST_VALUES = 12
 _BRIEF_KEYWORDS = 5
 _BRIEF_VALUES = 24
 _BRIEF_BYTES_WITH_PROBLEMS = 3000
 _BRIEF_BYTES_WITH_COUNTS = 3800
+_BRIEF_BYTES_OF_A_THEME = 80
 
 
 @dataclass(frozen=True)
@@ -30,17 +32,34 @@ class Group:
     keywords: list[str]
 
 
+@dataclass(frozen=True)
+class Theme:
+    """Groups on one broad subject."""
+
+    groups: list[int]
+    """Their numbers."""
+    keywords: list[str]
+
+
 class Groups(Report):
     """The groups, largest first."""
 
     brief_bytes = 2450
 
     def __init__(
-        self, view: View, groups: list[Group], outliers: list[int], severities: np.ndarray | None, *, complete: bool
+        self,
+        view: View,
+        groups: list[Group],
+        themes: list[Theme],
+        outliers: list[int],
+        severities: np.ndarray | None,
+        *,
+        complete: bool,
     ) -> None:
         """`severities` has one for each item, if the items are templates."""
         super().__init__(view, len(groups), complete=complete)
         self.groups = groups
+        self.themes = themes
         self._outliers = outliers
         self._sizes = [int(view.weights(group.members).sum()) for group in groups]
         self._examples = [self._distinct_examples(group) for group in groups]
@@ -52,6 +71,7 @@ class Groups(Report):
         self._problems = None if severities is None else Problems(view, severities)
         if self._problems:
             self.brief_bytes = _BRIEF_BYTES_WITH_PROBLEMS
+        self.brief_bytes += _BRIEF_BYTES_OF_A_THEME * len(themes)
 
     def entry(self, n: int, detail: Detail) -> ShownGroup:
         examples = self._shown_examples(n, detail)
@@ -87,6 +107,8 @@ class Groups(Report):
         remarks: list[str] = []
         if self._problems:
             remarks += self._problems.remarks(detail)
+        if self.themes and detail.is_bare:
+            remarks.append("Raise max_chars for `themes`.")
         values = self._most_values(detail)
         if values and any(len(counts) > values for counts in self._counts_by):
             remarks.append(f"counts_by has a group's {values} commonest values. For dates, try by=month(column).")
@@ -102,13 +124,28 @@ class Groups(Report):
         if self._problems is not None:
             for index, cells in added.items():
                 added[index] = cells | {"problem": self._problems.name_of(index)}
+        for n, theme in enumerate(self.themes):
+            for group in theme.groups:
+                for index in self.groups[group].members:
+                    added[index] = added[index] | {"theme": n}
         return added
 
     def _overview(self, detail: Detail) -> Overview:
         overview = Overview()
         if self._problems:
             overview["problems"] = self._problems.shown(detail)
+        if self.themes and not detail.is_bare:
+            overview["themes"] = [self._theme(n, detail) for n in range(len(self.themes))]
         return overview
+
+    def _theme(self, n: int, detail: Detail) -> ShownTheme:
+        theme = self.themes[n]
+        return ShownTheme(
+            theme=n,
+            size=sum(self._sizes[group] for group in theme.groups),
+            keywords=theme.keywords[: detail.inner_limit(_LEAST_THEME_KEYWORDS)],
+            groups=theme.groups,
+        )
 
     def _remarks_on_members(self, detail: Detail) -> list[str]:
         limit = _most_members(detail)

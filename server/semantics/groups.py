@@ -1,102 +1,133 @@
-"""Cluster texts: prepare their vectors, choose the number of groups, and find each group's typical members."""
+"""Group texts: fit centres on a sample, assign every text to one, and find each group's typical members."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from .kmeans import assign, kmeans
-from .vectors import Checkpoint, rounded, sums_by, unit
+from .axes import Axes, fit_axes
+from .kmeans import assign, kmeans, nearest
+from .sampling import sample_rows
+from .vectors import Checkpoint, rounded, unit
 
-MAX_CHOSEN_GROUPS = 50
-
-_LARGE = 1000
-_AXES = 96
+_ENOUGH_TO_SMOOTH = 400
+_FIT_SAMPLE = 20_000
+_NEIGHBOUR_SAMPLE = 4096
 _NEIGHBOURS = 10
 _MANY_GROUPS = 10
-_FIT_SAMPLE = 20_000
-_SAMPLE = 4096
+_DAMPING = 0.25
+_THEME_WEIGHT = 0.7
 _BLOCK = 2048
 
 
-class Grouping(NamedTuple):
+class Themes(NamedTuple):
+    """A few broad centres."""
+
+    axes: Axes
+    centres: np.ndarray
+
+    def of(self, vectors: np.ndarray) -> np.ndarray:
+        """Each text's theme."""
+        return nearest(self.axes.project(vectors), self.centres)
+
+    def of_group(self, vectors: np.ndarray) -> int:
+        """The theme of most of a group's texts."""
+        return int(np.bincount(self.of(vectors)).argmax())
+
+
+class _Smoothing(NamedTuple):
+    """Moves each text halfway to its nearest neighbours, so that borders fall where texts are sparse."""
+
+    axes: Axes
+    landmarks: np.ndarray
+    neighbours: int
+
+    def apply(self, vectors: np.ndarray, checkpoint: Checkpoint) -> np.ndarray:
+        points = self.axes.project(vectors)
+        if self.neighbours < 2:
+            return points
+        for start in range(0, len(points), _BLOCK):
+            checkpoint()
+            block = points[start : start + _BLOCK]
+            by_nearness = np.argpartition(block @ self.landmarks.T, -self.neighbours, axis=1)
+            closest = self.landmarks[by_nearness[:, -self.neighbours :]]
+            block[:] = unit(block + closest.mean(axis=1))
+        return points
+
+
+class Space(NamedTuple):
+    """Where texts are grouped. Once it is fitted, it gives the points of any texts."""
+
+    smoothing: _Smoothing | None
+    within: Themes | None
+
+    def points(self, vectors: np.ndarray, checkpoint: Checkpoint) -> np.ndarray:
+        points = vectors
+        if self.smoothing:
+            points = self.smoothing.apply(vectors, checkpoint)
+        if self.within:
+            points = set_apart(points, self.within.of(vectors), len(self.within.centres), _THEME_WEIGHT)
+        return points
+
+
+class Membership(NamedTuple):
     members: list[np.ndarray]
-    """For each group, largest first, its places, most typical first."""
-    fit: np.ndarray
+    """For each group, largest first, the positions of its texts, most typical first."""
+    typicality: np.ndarray
     """Each text's cosine to the centre of its group, in ten-thousandths."""
 
 
-def cluster(vectors: np.ndarray, k: int, checkpoint: Checkpoint) -> Grouping:
-    points = vectors
-    if len(vectors) >= _LARGE:
-        # With many groups, the few broadest axes would otherwise outvote those that tell the groups apart.
-        points = _toward_neighbours(_main_axes(vectors, damping=0.25 * (k >= _MANY_GROUPS)), k, checkpoint)
-    fitted = _sample(points, max(_FIT_SAMPLE, k))
-    groups = kmeans(fitted, k, checkpoint)
-    if len(fitted) < len(points):
-        groups = assign(points, unit(sums_by(groups, fitted, k)))
-    fit = np.empty(len(vectors), np.float32)
-    members = np.split(np.argsort(groups, kind="stable"), np.cumsum(np.bincount(groups, minlength=k))[:-1])
-    for places in members:
-        own = vectors[places]
-        fit[places] = rounded(own @ unit(own.sum(axis=0)))
-    members.sort(key=lambda places: (-len(places), places[0]))
-    return Grouping([places[np.argsort(-fit[places], kind="stable")] for places in members], fit)
+def fit_themes(vectors: np.ndarray, count: int, checkpoint: Checkpoint) -> Themes:
+    sample = sample_rows(vectors, _FIT_SAMPLE)
+    axes = fit_axes(sample)
+    return Themes(axes, kmeans(axes.project(sample), count, checkpoint).centres)
 
 
-def choose_count(vectors: np.ndarray, distinct: int, checkpoint: Checkpoint) -> int:
-    """The number of groups with the best silhouette on a sample: first in coarse steps, then around the best."""
-    points = _sample(vectors, _SAMPLE)
-    points = _main_axes(points, damping=0) if len(points) >= _LARGE else points
-    most = min(distinct, len(points) - 1, MAX_CHOSEN_GROUPS, max(2, len(points) // 2), int(2 * len(points) ** 0.5))
-    if most < 2:
-        return 1
-    widths: dict[int, float] = {}
-
-    def best_of(counts: np.ndarray) -> int:
-        for k in sorted(set(np.rint(counts).clip(2, most).astype(int).tolist()) - set(widths)):
-            widths[k] = _silhouette(points, kmeans(points, k, checkpoint, restarts=4), k)
-        return max(sorted(widths), key=widths.__getitem__)
-
-    return best_of(best_of(np.geomspace(2, most, 14)) * np.array([0.85, 0.92, 1.08, 1.15]))
+def fit_space(vectors: np.ndarray, count: int, within: Themes | None = None) -> Space:
+    """The space for `count` groups. `within` keeps a group from reaching across two of those themes."""
+    return Space(_fit_smoothing(sample_rows(vectors, _FIT_SAMPLE), count), within)
 
 
-def _silhouette(points: np.ndarray, groups: np.ndarray, k: int) -> float:
-    """Exact for cosine distance, from group sums alone."""
-    sizes, own = np.bincount(groups, minlength=k), (np.arange(len(points)), groups)
-    totals = points @ sums_by(groups, points, k).T
-    inside = 1 - (totals[own] - 1) / np.maximum(sizes[groups] - 1, 1)
-    totals /= sizes
-    totals[own] = -np.inf
-    outside = 1 - totals.max(axis=1)
-    widths = (outside - inside) / np.maximum(np.maximum(inside, outside), 1e-6)
-    return round(float(np.mean(widths * (sizes[groups] > 1))), 5)
+def fit_centres(points: np.ndarray, count: int, checkpoint: Checkpoint) -> np.ndarray:
+    """The centres of `count` groups, in the space of the points."""
+    sample = sample_rows(points, max(_FIT_SAMPLE, count))
+    return kmeans(sample, count, checkpoint).centres
 
 
-def _sample(points: np.ndarray, size: int) -> np.ndarray:
-    return points if len(points) <= size else points[np.sort(np.random.default_rng(0).permutation(len(points))[:size])]
+def find_groups(vectors: np.ndarray, count: int, checkpoint: Checkpoint, within: Themes | None = None) -> np.ndarray:
+    """Each text's group. No group is left empty."""
+    points = fit_space(vectors, count, within).points(vectors, checkpoint)
+    return assign(points, fit_centres(points, count, checkpoint))
 
 
-def _main_axes(vectors: np.ndarray, damping: float) -> np.ndarray:
-    """The vectors on their principal axes: less noise, and a quarter of the arithmetic."""
-    sample = _sample(vectors, _FIT_SAMPLE)
-    mean = sample.mean(axis=0)
-    centred = sample - mean
-    spreads, axes = np.linalg.eigh(centred.T @ centred)
-    spreads = np.maximum(spreads[-_AXES:], max(spreads[-1] * 1e-3, 1e-9))
-    axes = (axes[:, -_AXES:] * spreads**-damping).astype(np.float32)
-    return unit(vectors @ axes - mean @ axes)
+def set_apart(vectors: np.ndarray, classes: np.ndarray, count: int, weight: float = 1) -> np.ndarray:
+    """The vectors with one more axis for each of `count` classes, so that texts of different classes lie apart."""
+    marks = np.eye(count, dtype=np.float32)[classes]
+    return unit(np.hstack([vectors, np.float32(weight) * marks]))
 
 
-def _toward_neighbours(points: np.ndarray, k: int, checkpoint: Checkpoint) -> np.ndarray:
-    """Move each point halfway to its nearest neighbours, so that borders fall where texts are sparse."""
-    sample = _sample(points, _SAMPLE)
-    count = min(_NEIGHBOURS, len(sample) // (4 * k))
-    if count < 2:
-        return points
-    moved = np.empty_like(points)
-    for start in range(0, len(points), _BLOCK):
-        checkpoint()
-        block = points[start : start + _BLOCK]
-        nearest = np.argpartition(block @ sample.T, -count, axis=1)[:, -count:]
-        moved[start : start + _BLOCK] = unit(block + sample[nearest].mean(axis=1))
-    return moved
+def membership(vectors: np.ndarray, groups: np.ndarray) -> Membership:
+    """`groups` has each text's group."""
+    by_group = np.argsort(groups, kind="stable")
+    ends = np.cumsum(np.bincount(groups))
+    members = np.split(by_group, ends[:-1])
+    members.sort(key=lambda positions: (-len(positions), positions[0]))
+    typicality = np.empty(len(vectors), np.float32)
+    typical_first: list[np.ndarray] = []
+    for positions in members:
+        inside = vectors[positions]
+        cosines = rounded(inside @ unit(inside.sum(axis=0)))
+        typicality[positions] = cosines
+        typical_first.append(positions[np.argsort(-cosines, kind="stable")])
+    return Membership(typical_first, typicality)
+
+
+def _fit_smoothing(sample: np.ndarray, groups: int) -> _Smoothing | None:
+    if len(sample) < _ENOUGH_TO_SMOOTH:
+        return None
+    # With many groups, the few broadest axes would otherwise outvote those that tell the groups apart.
+    damping = _DAMPING if groups >= _MANY_GROUPS else 0
+    axes = fit_axes(sample, damping)
+    landmarks = axes.project(sample_rows(sample, _NEIGHBOUR_SAMPLE))
+    # Neighbours must stay well inside a group of the usual size.
+    neighbours = min(_NEIGHBOURS, len(landmarks) // (4 * groups))
+    return _Smoothing(axes, landmarks, neighbours)

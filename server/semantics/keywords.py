@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from typing import NamedTuple
 
 from ...workers.memo import WordMemo
 from .terms import STOP_WORDS, stem, words
@@ -11,31 +12,65 @@ _MAX_CHARS = 2000
 _MAX_WORD = 30
 
 
-def distinctive_words(groups: list[list[str]], count: int, checkpoint: Checkpoint) -> list[list[str]]:
-    """A word scores by the share of the group's texts that have it, times the log of its lead over the rest."""
+class WordCounts(NamedTuple):
+    """How many texts of one group have each word."""
+
+    texts: int
+    by_spelling: Counter[str]
+    by_stem: Counter[str]
+
+
+def count_words(groups: list[list[str]], checkpoint: Checkpoint) -> list[WordCounts]:
     stems = WordMemo(stem)
-    spellings: list[Counter[str]] = []
-    holders: list[Counter[str]] = []
-    everywhere = Counter[str]()
+    counted: list[WordCounts] = []
     for texts in groups:
         checkpoint()
-        word_sets = [set(filter(_is_telling, words(text[:_MAX_CHARS]))) for text in texts]
-        spellings.append(Counter(word for found in word_sets for word in found))
-        holders.append(Counter(root for found in word_sets for root in {stems[word] for word in found}))
-        everywhere.update(holders[-1])
-    total = sum(map(len, groups))
+        counts = WordCounts(len(texts), Counter(), Counter())
+        for text in texts:
+            spellings = set(filter(_is_telling, words(text[:_MAX_CHARS])))
+            counts.by_spelling.update(spellings)
+            counts.by_stem.update({stems[word] for word in spellings})
+        counted.append(counts)
+    return counted
+
+
+def merged(groups: list[WordCounts]) -> WordCounts:
+    """The counts of several groups as one."""
+    total = WordCounts(sum(group.texts for group in groups), Counter(), Counter())
+    for group in groups:
+        total.by_spelling.update(group.by_spelling)
+        total.by_stem.update(group.by_stem)
+    return total
+
+
+def distinctive_words(groups: list[WordCounts], count: int) -> list[list[str]]:
+    """The best `count` words of each group, each in its commonest spelling there."""
+    everywhere = merged(groups)
+    stems = WordMemo(stem)
     keywords: list[list[str]] = []
-    for texts, spelled, held in zip(groups, spellings, holders, strict=True):
-        scores: dict[str, float] = {}
-        for root, inside in held.items():
-            share, elsewhere = inside / len(texts), (everywhere[root] - inside + 0.5) / (total - len(texts) + 1)
-            scores[root] = share * math.log1p(share / elsewhere) if share > elsewhere or len(groups) == 1 else 0
-        commonest = {stems[word]: word for word in sorted(spelled, key=lambda word: (spelled[word], word))}
-        ranked = sorted(scores, key=lambda root: (-scores[root], -held[root], root))
-        telling = [root for root in ranked if scores[root]] or ranked
-        keywords.append([commonest[root] for root in telling[:count]])
+    for group in groups:
+        rarest_first = sorted(group.by_spelling.items(), key=lambda entry: (entry[1], entry[0]))
+        spelling_of = {stems[word]: word for word, _ in rarest_first}
+        best = _ranked_stems(group, everywhere)[:count]
+        keywords.append([spelling_of[root] for root in best])
     return keywords
 
 
+def _ranked_stems(group: WordCounts, everywhere: WordCounts) -> list[str]:
+    """A stem scores by the share of the group's texts that have it, times the log of its lead over the rest."""
+    other_texts = everywhere.texts - group.texts
+    scores: dict[str, float] = {}
+    for root, inside in group.by_stem.items():
+        share = inside / group.texts
+        share_elsewhere = (everywhere.by_stem[root] - inside + 0.5) / (other_texts + 1)
+        if share > share_elsewhere or not other_texts:
+            scores[root] = share * math.log1p(share / share_elsewhere)
+    # A group with no word of its own gets its commonest.
+    scores = scores or dict.fromkeys(group.by_stem, 0.0)
+    return sorted(scores, key=lambda root: (-scores[root], -group.by_stem[root], root))
+
+
 def _is_telling(word: str) -> bool:
-    return word not in STOP_WORDS and not word.isdigit() and (1 < len(word) <= _MAX_WORD or not word.isascii())
+    if word in STOP_WORDS or word.isdigit():
+        return False
+    return 1 < len(word) <= _MAX_WORD or not word.isascii()

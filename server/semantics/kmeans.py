@@ -1,5 +1,7 @@
 """Seeded k-means on unit vectors, with greedy k-means++ seeding. No group is ever empty."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from .vectors import Checkpoint, sums_by, unit
@@ -11,53 +13,86 @@ _SETTLED_SHARE = 0.001
 _BLOCK_SCORES = 1 << 22
 
 
-def kmeans(points: np.ndarray, k: int, checkpoint: Checkpoint, restarts: int = RESTARTS) -> np.ndarray:
-    """Each point's group, from the restart that fits best."""
+class Partition(NamedTuple):
+    """Points in groups."""
+
+    groups: np.ndarray
+    """Each point's group."""
+    centres: np.ndarray
+    cohesion: float
+    """The sum of each point's cosine to its centre."""
+
+
+def kmeans(points: np.ndarray, k: int, checkpoint: Checkpoint, restarts: int = RESTARTS) -> Partition:
+    """The most cohesive of several runs."""
     random = np.random.default_rng(0)
-    runs = (_settle(points, _seeds(points, k, random, checkpoint), checkpoint) for _ in range(restarts))
-    return max(runs, key=lambda run: run[1])[0]
+    runs: list[Partition] = []
+    for _ in range(restarts):
+        seeds = _seeds(points, k, random, checkpoint)
+        runs.append(_settle(points, seeds, checkpoint))
+    return max(runs, key=lambda run: run.cohesion)
+
+
+def nearest(points: np.ndarray, centres: np.ndarray) -> np.ndarray:
+    """Each point's nearest centre."""
+    step = max(1, _BLOCK_SCORES // len(centres))
+    groups = np.empty(len(points), np.intp)
+    for start in range(0, len(points), step):
+        block = slice(start, start + step)
+        groups[block] = (points[block] @ centres.T).argmax(axis=1)
+    return groups
 
 
 def assign(points: np.ndarray, centres: np.ndarray) -> np.ndarray:
     """Each point's nearest centre. A centre that wins nothing takes the worst-fitting point that can be spared."""
-    step = max(1, _BLOCK_SCORES // len(centres))
-    groups = np.concatenate([(points[n : n + step] @ centres.T).argmax(axis=1) for n in range(0, len(points), step)])
+    groups = nearest(points, centres)
     sizes = np.bincount(groups, minlength=len(centres))
     if sizes.all():
         return groups
-    worst_first = iter(np.argsort(np.einsum("ij,ij->i", points, centres[groups]), kind="stable"))
+    cosines = np.einsum("ij,ij->i", points, centres[groups])
+    worst_first = iter(np.argsort(cosines, kind="stable"))
     for empty in np.flatnonzero(sizes == 0):
-        point = next(point for point in worst_first if sizes[groups[point]] > 1)
-        sizes[groups[point]] -= 1
-        groups[point], sizes[empty] = empty, 1
+        spared = next(point for point in worst_first if sizes[groups[point]] > 1)
+        sizes[groups[spared]] -= 1
+        groups[spared] = empty
+        sizes[empty] = 1
     return groups
 
 
 def _seeds(points: np.ndarray, k: int, random: np.random.Generator, checkpoint: Checkpoint) -> np.ndarray:
-    chosen = [int(random.integers(len(points)))]
-    distances = np.maximum(1 - points @ points[chosen[0]], 0)
+    """Each next seed is the best of a few points, drawn in proportion to their distance from the seeds so far."""
+    first = int(random.integers(len(points)))
+    chosen = [first]
+    distances = np.maximum(1 - points @ points[first], 0)
+    draws = 2 + int(np.log(k))
     for _ in range(k - 1):
         checkpoint()
         ladder = np.cumsum(distances, dtype=np.float64)
-        draws = np.searchsorted(ladder, random.random(2 + int(np.log(k))) * ladder[-1]).clip(max=len(points) - 1)
-        after = np.minimum(distances, np.maximum(1 - points[draws] @ points.T, 0))
+        heights = random.random(draws) * ladder[-1]
+        candidates = np.searchsorted(ladder, heights).clip(max=len(points) - 1)
+        to_candidates = np.maximum(1 - points[candidates] @ points.T, 0)
+        after = np.minimum(distances, to_candidates)
         best = int(after.sum(axis=1).argmin())
-        chosen.append(int(draws[best]))
+        chosen.append(int(candidates[best]))
         distances = after[best]
     return points[chosen]
 
 
-def _settle(points: np.ndarray, centres: np.ndarray, checkpoint: Checkpoint) -> tuple[np.ndarray, float]:
-    k = len(centres)
-    groups = assign(points, centres)
-    sums = sums_by(groups, points, k)
+def _settle(points: np.ndarray, seeds: np.ndarray, checkpoint: Checkpoint) -> Partition:
+    groups = assign(points, seeds)
+    sums = sums_by(groups, points, len(seeds))
     for _ in range(_MAX_ROUNDS):
         checkpoint()
-        before, groups = groups, assign(points, unit(sums))
+        before = groups
+        groups = assign(points, unit(sums))
         # Few points move after the first rounds, so only those are summed again.
         moved = np.flatnonzero(groups != before)
-        np.add.at(sums, groups[moved], points[moved])
-        np.subtract.at(sums, before[moved], points[moved])
+        columns = np.arange(len(moved))
+        changes = np.zeros((len(seeds), len(moved)), np.float32)
+        changes[groups[moved], columns] = 1
+        changes[before[moved], columns] = -1
+        sums += changes @ points[moved]
         if len(moved) <= _SETTLED_SHARE * len(points):
             break
-    return groups, float(np.linalg.norm(sums, axis=1).sum())
+    cohesion = float(np.linalg.norm(sums, axis=1).sum())
+    return Partition(groups, unit(sums), cohesion)

@@ -18,10 +18,20 @@ class ShownGroup(TypedDict):
     counts_by: NotRequired[dict[str, int]]
 
 
+class ShownTheme(TypedDict):
+    """A broad subject, with the numbers of its groups."""
+
+    theme: int
+    size: int
+    keywords: list[str]
+    groups: list[int]
+
+
 class Overview(TypedDict, total=False):
     """What the first page has above its groups."""
 
     problems: list[ShownItem]
+    themes: list[ShownTheme]
 
 
 class ClusterBody(Overview, Body):
