@@ -9,7 +9,6 @@ from .detail import WHOLE
 from .encoding import json_line
 from .files import store_result
 from .report import Report
-from .table import table_lines
 
 
 @dataclass
@@ -63,11 +62,10 @@ class Attachments:
         return self._store("full_result", map(json_line, entries), ".jsonl", [])
 
     def _write_table(self) -> _Written:
-        added = self._report.added_columns()
-        if added is None:
-            return _Written(None, [])
         notes: list[str] = []
-        lines = table_lines(self._report.corpus, added, notes)
+        lines = self._report.table(notes)
+        if lines is None:
+            return _Written(None, [])
         return self._store("table", lines, ".csv", notes)
 
     def _store(self, name: str, lines: Iterable[str], ending: str, notes: list[str]) -> _Written:

@@ -37,7 +37,8 @@ class Answers:
             return drafter.unpaged(WHOLE, max_chars) or self._shortened(drafter, self._steps()[1:], max_chars)
         steps = self._steps()
         aim = max_chars if is_chosen else min(max_chars, self.report.brief_bytes)
-        return self._within_aim(drafter, steps, aim) or self._shortened(drafter, steps[-1:], max_chars)
+        shortest = replace(steps[-1], highlights=1)
+        return self._within_aim(drafter, steps, aim) or self._shortened(drafter, [shortest], max_chars)
 
     def _drafter(self, offset: int) -> Drafter:
         return Drafter(self.report, self.notes, self._attachments, offset)

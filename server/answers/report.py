@@ -1,13 +1,14 @@
 """A report: what a tool found, before it is fitted into an answer."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
 from typing import cast
 
 import numpy as np
 
 from ..semantics.vectors import shown
 from .detail import Detail
-from .table import AddedColumns
+from .table import AddedColumns, table_lines
 from .types.common import Body
 from .view import View
 
@@ -58,6 +59,13 @@ class Report(ABC):
     def added_columns(self) -> AddedColumns | None:
         """What a table gains for each item. None if the tool writes no table."""
         return None
+
+    def table(self, notes: list[str]) -> Iterator[str] | None:
+        """The lines of the CSV file that the answer names. None if the tool writes none."""
+        added = self.added_columns()
+        if added is None:
+            return None
+        return table_lines(self.corpus, added, notes)
 
 
 class NotReady(Report):

@@ -1,116 +1,113 @@
-"""Classify by the cosine to one unit vector for each label: its name's, refined by examples and by the texts."""
+"""Give each text one label, by its cosine to one unit vector for each: the name's, refined by labelled texts."""
 
 import re
 from typing import NamedTuple
 
 import numpy as np
 
+from .lessons import Lessons, Verdicts, at_columns, best_two, joined
 from .vectors import Checkpoint, rounded, sums_by, unit
 
-TEXTS_PER_LABEL = 10
-MIN_TEXTS_TO_ADAPT = 50
-
+_WORD_BREAK = re.compile(r"_+|(?<=\w)-(?=\w)|(?<=[a-z]{2})(?=[A-Z][a-z])")
 _BLOCK = 4096
-_SHARPNESS, _STEPS, _STEP, _MOMENTUM = 20, 60, 0.05, 0.8
-_ROUNDS = 3
-_OF_ITS_LABELS, _OF_ALL = 0.3, 0.15
-_PULL_ON_NAMES, _PULL_ON_EXAMPLES = 3.0, 0.5
+_NAME_WEIGHT = 2
+"""A name counts for so many examples, so that one odd example cannot take its label over."""
+_SHARPNESS = 20
+_STEPS = 60
+_STEP = 0.05
+_MOMENTUM = 0.8
+_UNSEEN_ITEMS = 5
+"""Added to the count of every label, so that a small sample cannot rule one out."""
 
 
-class Verdicts(NamedTuple):
-    """For each text. Scores are in ten-thousandths."""
+class Labeller(NamedTuple):
+    """Fitted labels, which can be applied to any texts."""
 
-    best: np.ndarray
-    score: np.ndarray
-    runner_up: np.ndarray
-    margin: np.ndarray
+    anchors: np.ndarray
+    """The labels as they were taught. A text's score is its cosine to one of these."""
+    vectors: np.ndarray
+    """The labels by which it decides: the anchors, unless they were adapted."""
+    head_starts: np.ndarray
+    """Added to the cosine of each label, in ten-thousandths. A common label wins a close case."""
+
+    def apply(self, texts: np.ndarray, checkpoint: Checkpoint) -> Verdicts:
+        blocks: list[Verdicts] = []
+        for start in range(0, len(texts), _BLOCK):
+            checkpoint()
+            blocks.append(self._decide(texts[start : start + _BLOCK]))
+        return joined(blocks)
+
+    def _decide(self, texts: np.ndarray) -> Verdicts:
+        cosines = rounded(texts @ self.vectors.T)
+        standings = cosines + self.head_starts
+        best, runner_up = best_two(standings)
+        margin = at_columns(standings, best) - at_columns(standings, runner_up)
+        if self.vectors is self.anchors:
+            return Verdicts(best, at_columns(cosines, best), runner_up, margin)
+        # An adapted label lies nearer to all that is like these texts, so its cosine would hide the misfits.
+        return Verdicts(best, cosines_to(texts, self.anchors, best), runner_up, margin)
 
 
 def label_text(label: str) -> str:
-    """`card_arrival`, `card-arrival` and `cardArrival` read as words. A description is left as it is."""
+    """A label as the model reads it: `card_arrival` and `cardArrival` as words, and a description as it is."""
     if " " in label.strip():
         return label
-    return re.sub(r"_+|(?<=\w)-(?=\w)|(?<=[a-z]{2})(?=[A-Z][a-z])", " ", label).strip() or label
+    return _WORD_BREAK.sub(" ", label).strip() or label
 
 
-def classify(texts: np.ndarray, labels: np.ndarray, checkpoint: Checkpoint) -> Verdicts:
-    parts: list[tuple[np.ndarray, ...]] = []
-    for start in range(0, len(texts), _BLOCK):
-        checkpoint()
-        scores = rounded(texts[start : start + _BLOCK] @ labels.T)
-        rows, best = np.arange(len(scores)), scores.argmax(axis=1)
-        score = scores[rows, best]
-        if len(labels) > 1:
-            scores[rows, best] = -np.inf
-        second = scores.argmax(axis=1)
-        parts.append((best, score, second, score - scores[rows, second]))
-    return Verdicts(*(np.concatenate(column) for column in zip(*parts, strict=True)))
+def fit_labels(names: np.ndarray, lessons: Lessons, checkpoint: Checkpoint) -> Labeller:
+    """`names` has the vector of each label's name. A lesson without a label teaches nothing here."""
+    rows, labels = np.nonzero(lessons.labels)
+    anchors = names
+    if len(rows):
+        anchors = _learn(names, lessons.vectors[rows], labels, checkpoint)
+    # Learning weighs all labels alike. Bayes' rule then adds the log of how common each one is.
+    counts = lessons.labels[lessons.is_item].sum(axis=0) + _UNSEEN_ITEMS
+    head_starts = rounded(np.log(counts / counts.max()) / _SHARPNESS)
+    return Labeller(anchors, anchors, head_starts.astype(np.float32))
 
 
-def learn(names: np.ndarray, examples: np.ndarray, owners: np.ndarray, checkpoint: Checkpoint) -> np.ndarray:
+def cosines_to(texts: np.ndarray, labels: np.ndarray, chosen: np.ndarray) -> np.ndarray:
+    """The cosine of each text to its chosen label, in ten-thousandths."""
+    return rounded(np.einsum("ij,ij->i", texts, labels[chosen]))
+
+
+def _learn(names: np.ndarray, examples: np.ndarray, example_labels: np.ndarray, checkpoint: Checkpoint) -> np.ndarray:
     """Logistic regression with unit weights and no bias, so that its scores stay cosines. A name is an example too."""
     count = len(names)
-    taught = np.bincount(owners, minlength=count) > 0
-    centres = unit(sums_by(owners, examples, count))
-    # Texts lie nearer to examples than to names. A label without any gets the same shift, or it would seldom win.
-    shift = (centres[taught] - names[taught]).mean(axis=0) * np.float32(taught.sum() / (taught.sum() + 2))
-    points = np.vstack([examples, np.where(taught[:, None], names, unit(names + shift))])
-    owners = np.concatenate([owners, np.arange(count)])
-    shares = (1 / np.bincount(owners)[owners]).astype(np.float32)
-    labels = unit(sums_by(owners, points, count))
-    velocity = np.zeros_like(labels)
+    points = np.vstack([examples, _names_as_examples(names, examples, example_labels)])
+    labels = np.concatenate([example_labels, np.arange(count)])
+    weights = np.ones(len(points), np.float32)
+    weights[-count:] = _NAME_WEIGHT
+    label_weights = np.bincount(labels, weights).astype(np.float32)
+    shares = weights / label_weights[labels]
+
+    vectors = unit(sums_by(labels, points, count, weights))
+    velocity = np.zeros_like(vectors)
     for _ in range(_STEPS):
         velocity *= _MOMENTUM
         for start in range(0, len(points), _BLOCK):
             checkpoint()
             block = slice(start, start + _BLOCK)
-            chances = np.exp(_SHARPNESS * (points[block] @ labels.T - 1))
-            chances /= chances.sum(axis=1, keepdims=True)
-            chances[np.arange(len(chances)), owners[block]] -= 1
-            velocity -= (chances * shares[block, None]).T @ points[block]
-        labels = unit(labels + _STEP * velocity)
-    return labels
+            velocity -= _gradient(vectors, points[block], labels[block], shares[block])
+        vectors = unit(vectors + _STEP * velocity)
+    return vectors
 
 
-def is_enough_to_adapt(texts: int, labels: int) -> bool:
-    return labels > 1 and texts >= max(MIN_TEXTS_TO_ADAPT, TEXTS_PER_LABEL * labels)
+def _gradient(vectors: np.ndarray, points: np.ndarray, labels: np.ndarray, shares: np.ndarray) -> np.ndarray:
+    """The gradient of the cross-entropy of some points, each weighed by its share."""
+    errors = np.exp(_SHARPNESS * (points @ vectors.T - 1))
+    errors /= errors.sum(axis=1, keepdims=True)
+    errors[np.arange(len(errors)), labels] -= 1
+    errors *= shares[:, None]
+    return errors.T @ points
 
 
-def is_lopsided(best: np.ndarray, labels: int) -> bool:
-    """Where a few labels hold most texts, the others would settle inside their crowds and take a part."""
-    shares = np.bincount(best, minlength=labels) / len(best)
-    labels_in_real_use = 1 / (shares**2).sum()
-    return bool(shares.max() > 1 / labels + 0.15 or labels_in_real_use < 0.65 * labels)
-
-
-def cosines_to(texts: np.ndarray, labels: np.ndarray, chosen: np.ndarray) -> np.ndarray:
-    """Of each text with its chosen label, in ten-thousandths."""
-    blocks = (slice(start, start + _BLOCK) for start in range(0, len(texts), _BLOCK))
-    return rounded(np.concatenate([np.einsum("ij,ij->i", texts[own], labels[chosen[own]]) for own in blocks]))
-
-
-def _suiting(best: np.ndarray, nearness: np.ndarray) -> np.ndarray:
-    """A text that is far from its label's anchor suits no label, and must not draw one toward itself and its like."""
-    usual = np.zeros(best.max() + 1)
-    for label in np.unique(best):
-        usual[label] = np.quantile(nearness[best == label], 0.75)
-    return nearness >= np.maximum(_OF_ITS_LABELS * usual[best], _OF_ALL * np.quantile(nearness, 0.75))
-
-
-def adapt(texts: np.ndarray, anchors: np.ndarray, taught: np.ndarray, checkpoint: Checkpoint) -> np.ndarray:
-    """Move each label toward the texts that it wins, always from its anchor. `taught` marks those with examples."""
-    count, labels = len(anchors), anchors
-    # What all texts share says nothing of any label.
-    shared = 0.3 * texts.mean(axis=0)
-    pull = np.where(taught, _PULL_ON_EXAMPLES, _PULL_ON_NAMES if not taught.any() else 2 * _PULL_ON_EXAMPLES)
-    for _ in range(_ROUNDS):
-        verdicts = classify(texts, labels, checkpoint)
-        suits = _suiting(verdicts.best, cosines_to(texts, anchors, verdicts.best))
-        trust = np.sqrt(verdicts.margin + 1) * suits
-        totals = np.bincount(verdicts.best, trust, count)
-        means = sums_by(verdicts.best, texts, count, trust) / np.maximum(totals, 1)[:, None]
-        # A label that wins only a few strays is probably unused, and stays where it is.
-        sizes = np.bincount(verdicts.best[suits], minlength=count)
-        support = np.minimum(1, 4 * sizes * sizes.sum() / max((sizes**2).sum(), 1)) ** 2
-        labels = unit(anchors + (pull * support)[:, None] * (means - shared)).astype(np.float32)
-    return labels
+def _names_as_examples(names: np.ndarray, examples: np.ndarray, example_labels: np.ndarray) -> np.ndarray:
+    """The names. One without examples is shifted as the others' examples are, or it would seldom win a text."""
+    is_taught = np.bincount(example_labels, minlength=len(names)) > 0
+    centres = unit(sums_by(example_labels, examples, len(names)))
+    shifts = centres[is_taught] - names[is_taught]
+    # The mean of a few shifts is mostly their own subjects, so it is shrunk.
+    shift = shifts.sum(axis=0) / np.float32(len(shifts) + 2)
+    return np.where(is_taught[:, None], names, unit(names + shift))

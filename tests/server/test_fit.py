@@ -1,10 +1,14 @@
+"""Answers that fit: the order in which they are shortened, their pages, and their files."""
+
 import os
 import sys
 from pathlib import Path
 
 import pytest
 
+from mcp_local_semantics.server.answers import attachments
 from mcp_local_semantics.server.answers import files as results
+from mcp_local_semantics.server.answers.encoding import size_of
 from rig import full_result, numbered
 
 CALLS = {
@@ -17,12 +21,15 @@ CALLS = {
 
 
 def identity(entry):
-    return entry[0] if isinstance(entry, list) else [entry.get(key) for key in ("index", "group", "a", "b")]
+    if isinstance(entry, list):
+        return entry[0]
+    return [entry.get(key) for key in ("index", "group", "a", "b")]
 
 
 @pytest.mark.parametrize("name", CALLS)
 async def test_pages_cover_the_list_once_and_full_result_is_whole(caller, name):
-    tool, (arguments, main) = name.split()[0], CALLS[name]
+    tool = name.split()[0]
+    arguments, main = CALLS[name]
     path = caller.write("paged.txt", "\n".join(text + " " + "字x" * 2 + "é" * 90 for text in numbered(60) * 2))
     arguments = arguments | {"paths": [path], "split": "lines", "max_chars": 4000}
     pages = [await caller.call(tool, **arguments)]
@@ -62,6 +69,43 @@ async def test_a_size_that_holds_nothing_names_one_that_does(caller):
     arguments = {"texts": numbered(50), "labels": ["word1", "word2"]}
     enough = int((await caller.error("classify_texts", **arguments, max_chars=200)).split()[-1].rstrip("."))
     assert (await caller.call("classify_texts", **arguments, max_chars=enough))["result"]
+
+
+async def test_a_group_loses_members_only_when_its_texts_can_get_no_shorter(caller):
+    texts = [text + " padding" * 20 for text in numbered(100)]
+    short_texts = await caller.call("cluster_texts", texts=texts, groups=3)
+    assert sum(len(group["indices"]) for group in short_texts["result"]) == 100
+    assert "are cut" in short_texts["note"]
+    few_members = await caller.call("cluster_texts", texts=texts, groups=3, max_chars=4000)
+    assert {len(group["indices"]) for group in few_members["result"]} == {5}
+    assert "a group's 5 most typical" in few_members["note"]
+    assert "next_offset" not in few_members
+
+
+async def test_counts_go_last_and_say_so(caller):
+    arguments = {"texts": numbered(200), "labels": [f"word{n}" for n in range(60)]}
+    roomy = await caller.call("classify_texts", **arguments, max_chars=2500)
+    assert len(roomy["counts"]) == 60
+    assert len(roomy["uncertain"]) < 10
+    assert len(roomy["result"]) >= 3
+    tight = await caller.call("classify_texts", **arguments, max_chars=1500)
+    assert f"only the {len(tight['counts'])} largest of 60 labels" in tight["note"]
+
+
+async def test_a_brief_answer_is_small_unless_the_caller_chose_a_size(caller):
+    arguments = {"texts": [text + " padding" * 20 for text in numbered(90)], "groups": 12, "brief": True}
+    small = await caller.call("cluster_texts", **arguments)
+    assert size_of(small) <= 2450
+    assert len(small["result"]) == 12
+    chosen = await caller.call("cluster_texts", **arguments, max_chars=8000)
+    assert len(chosen["result"][0]["examples"][2]["text"]) > 100
+
+
+async def test_a_file_that_cannot_be_written_is_named_in_the_note(caller, monkeypatch):
+    monkeypatch.setattr(attachments, "store_result", lambda *_: OSError(28, "No space left on device"))
+    answer = await caller.call("cluster_texts", texts=numbered(4), brief=True)
+    assert "table" not in answer
+    assert "No table could be written (No space left on device)" in answer["note"]
 
 
 def test_result_files_are_bounded_in_age_and_size(tmp_path, monkeypatch):

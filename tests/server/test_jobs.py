@@ -1,4 +1,4 @@
-"""Whole jobs on tables and logs: where, columns, by, table, against, misfits and templates."""
+"""Whole jobs on tables: where, by, misfits, and the table that comes back."""
 
 import csv
 

@@ -12,6 +12,7 @@ class Verdict(TypedDict):
     score: float
     runner_up: str | None
     margin: float
+    labels: NotRequired[list[str]]
 
 
 class LabelledItem(ShownItem, Verdict):
@@ -25,25 +26,55 @@ class Misfit(ShownItem):
 
 
 class UncertainItem(ShownItem):
-    """An item that suits two labels, in a brief answer."""
+    """An item whose labels could have been others, in a brief answer."""
 
     label: str | None
     runner_up: str | None
+    labels: NotRequired[list[str]]
+
+
+class SampledItem(TypedDict):
+    """An item for the caller to label."""
+
+    index: int
+    text: str
+
+
+class Accuracy(TypedDict):
+    """The share of items that get the right label, with a 95% range."""
+
+    estimate: float
+    low: float
+    high: float
+    checked: int
+    precision: NotRequired[float]
+    recall: NotRequired[float]
+
+
+class ConfusedPair(TypedDict):
+    """Two labels, and how many of the checked items got one in place of the other."""
+
+    labels: list[str]
+    count: int
 
 
 class Tally(TypedDict):
-    """How many items got each label."""
+    """How many items got each label, and how far that can be trusted."""
 
     counts: dict[str, int]
     unmatched: NotRequired[int]
+    count_ranges: NotRequired[dict[str, list[int]]]
+    accuracy: NotRequired[Accuracy]
+    confused: NotRequired[list[ConfusedPair]]
     counts_by: NotRequired[dict[str, dict[str, int]]]
 
 
-class ClassifyBody(Tally, Body):
+class ClassifyBody(Tally, Body, total=False):
     uncertain: list[int] | list[UncertainItem]
     misfits: list[int] | list[Misfit]
-    score_spread: NotRequired[dict[str, float]]
-    result: NotRequired[list[LabelledItem]]
+    score_spread: dict[str, float]
+    result: list[LabelledItem]
+    sample: list[SampledItem]
 
 
 class ClassifyAnswer(ClassifyBody, Envelope):

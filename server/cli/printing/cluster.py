@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 
 from ...answers.report import Report
-from ...answers.table import table_lines
-from ...answers.types.cluster import ClusterAnswer, ShownGroup
+from ...answers.types.cluster import ClusterAnswer, ShownGroup, ShownTheme
 from ...answers.view import View
 from ...wording import counted
 from ..terminal import printable
@@ -15,6 +14,8 @@ def as_text(answer: ClusterAnswer, report: Report) -> Iterator[str]:
     view = report.view
     if "problems" in answer:
         yield from block(view, "Problems", answer["problems"])
+    if "themes" in answer:
+        yield from _themes(view, answer["themes"])
     for group in answer["result"]:
         yield from _group(view, group)
     outliers = answer.get("outliers")
@@ -23,7 +24,14 @@ def as_text(answer: ClusterAnswer, report: Report) -> Iterator[str]:
 
 
 def as_csv(answer: ClusterAnswer, report: Report, notes: list[str]) -> Iterator[str]:
-    return table_lines(report.corpus, report.added_columns() or {}, notes)
+    return report.table(notes) or iter(())
+
+
+def _themes(view: View, themes: list[ShownTheme]) -> Iterator[str]:
+    for theme in themes:
+        groups = ", ".join(map(str, theme["groups"]))
+        yield f"Theme {theme['theme']}, {_summary(view, theme['size'], theme['keywords'])}  (groups {groups})"
+    yield ""
 
 
 def _group(view: View, group: ShownGroup) -> Iterator[str]:
