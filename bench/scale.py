@@ -24,6 +24,8 @@ from .harness import (
 )
 from .speed import QUERY, search
 
+_KNOWN = 200
+
 
 async def watched(client: Client, tool: str, **arguments: Any) -> dict[str, float]:
     """A call's time, the server's memory, and the longest wait of small calls made meanwhile."""
@@ -48,10 +50,14 @@ async def watched(client: Client, tool: str, **arguments: Any) -> dict[str, floa
 async def table_tools(cache: Path, scratch: Path, rows: list[dict[str, str]]) -> list[dict[str, Any]]:
     source = {"paths": [write_jsonl(scratch / "rows.jsonl", rows)], "field": "text", "brief": True}
     other = write_jsonl(scratch / "other.jsonl", ({"title": row["text"]} for row in reversed(rows)))
+    labels = sorted({row["label"] for row in rows})
+    known = {index: rows[index]["label"] for index in range(0, len(rows), len(rows) // _KNOWN)}
     jobs = {
         "cluster, 20 groups": ("cluster_texts", {"groups": 20}),
         "cluster, groups chosen": ("cluster_texts", {}),
-        "classify": ("classify_texts", {"labels": sorted({row["label"] for row in rows})}),
+        "classify": ("classify_texts", {"labels": labels}),
+        "classify, checked": ("classify_texts", {"labels": labels, "known": known}),
+        "classify, tags": ("classify_texts", {"labels": labels, "known": known, "multi_label": True}),
         "compare, with duplicates": ("compare_texts", {"duplicates_above": 0.9}),
         "compare, against as many": ("compare_texts", {"against": [other]}),
     }
@@ -61,14 +67,17 @@ async def table_tools(cache: Path, scratch: Path, rows: list[dict[str, str]]) ->
     for title, (tool, more) in jobs.items():
         async with server(cache, roots=scratch) as client:
             await search(client, [QUERY])
-            results.append({"texts": len(rows), "job": title, **await watched(client, tool, **source, **more)})
+            figures = await watched(client, tool, **source, **more)
+        results.append({"texts": len(rows), "job": title, **figures})
     return results
 
 
 async def main(data: Path, kept: Path | None) -> None:
     titles = read_jsonl(data / "stackoverflow/test.jsonl")
     with tempfile.TemporaryDirectory() as scratch, cache_folder(kept) as cache:
-        report("scale", [row for step in (10, 1) for row in await table_tools(cache, Path(scratch), titles[::step])])
+        of_a_tenth = await table_tools(cache, Path(scratch), titles[::10])
+        of_all = await table_tools(cache, Path(scratch), titles)
+    report("scale", of_a_tenth + of_all)
 
 
 if __name__ == "__main__":
