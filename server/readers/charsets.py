@@ -2,9 +2,9 @@
 
 import codecs
 from contextlib import suppress
-from html.parser import HTMLParser
 
 from .decode import Decoded, decode, with_newlines
+from .html_parser import Attributes, LenientParser, without_open_tags
 
 # Browsers and mail programs read these labels as the larger encodings that Windows writes under them.
 _MEANT = {
@@ -51,7 +51,7 @@ def _strictly_decoded(data: bytes, label: str) -> str:
 
 
 def _declared_label(data: bytes) -> str | None:
-    head = data[:_HEAD_BYTES].decode("latin-1")
+    head = without_open_tags(data[:_HEAD_BYTES].decode("latin-1"))
     declaration = _Declaration()
     for start in range(0, len(head), _FED_CHARS):
         declaration.feed(head[start : start + _FED_CHARS])
@@ -61,12 +61,12 @@ def _declared_label(data: bytes) -> str | None:
     return None
 
 
-class _Declaration(HTMLParser):
+class _Declaration(LenientParser):
     """Finds the first declaration of an encoding. One in a comment or a script is none."""
 
     label = ""
 
-    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+    def handle_starttag(self, tag: str, attrs: Attributes) -> None:
         if tag != "meta" or self.label:
             return
         values = {name: (value or "").lower() for name, value in attrs}

@@ -1,12 +1,10 @@
 """The text that a browser shows of some HTML, as Markdown, with the lines where each part is written."""
 
 import re
-from html.parser import HTMLParser
 
 from . import markdown
 from .content import Block, LineRange
-
-Attributes = list[tuple[str, str | None]]
+from .html_parser import Attributes, LenientParser, without_open_tags
 
 _UNSEEN = {"script", "style", "template", "svg", "noscript", "iframe", "object", "select"}
 _VOID = set("area base br col embed hr img input link meta source track wbr".split())
@@ -43,7 +41,7 @@ def _is_hidden(attrs: Attributes) -> bool:
     return bool(_HIDDEN_STYLE.search(values.get("style") or ""))
 
 
-class Page(HTMLParser):
+class Page(LenientParser):
     """Collects the lines of a page as its tags go by."""
 
     def __init__(self, html: str) -> None:
@@ -66,7 +64,7 @@ class Page(HTMLParser):
 
     def block(self) -> Block:
         """Go through the page, and give its text."""
-        self.feed(self._html)
+        self.feed(without_open_tags(self._html))
         self.close()
         self._end_line()
         return Block("\n".join(self.texts).rstrip(), lines=self.ranges)

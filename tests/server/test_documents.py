@@ -270,6 +270,7 @@ def test_word_knows_derived_headings_powers_and_text_that_only_looks_like_a_head
         ("<p hidden>left open<p>new", "left open\n\nnew"),
         ("<table><tr><td><p>Gold</p></td><td><div>30</div></td></tr></table>", "| Gold | 30"),
         ("<a>Home</a><a>Prices</a> of <b>ship</b>&shy;ping", "Home Prices of shipping"),
+        ("<p>one <![odd]>two <a <b", "one two <a <b"),
         ("<pre># a\n  b</pre>", " # a\n   b"),
     ],
 )

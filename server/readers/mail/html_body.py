@@ -2,7 +2,8 @@
 
 import re
 
-from ..visible_text import Attributes, Page
+from ..html_parser import Attributes
+from ..visible_text import Page
 
 _QUOTE_CLASS = re.compile(r"gmail_quote|yahoo_quoted|protonmail_quote")
 _SIGNATURE_NAME = re.compile(r"\b(?:gmail_signature|moz-signature|Signature|AppleMailSignature)\b")
@@ -16,12 +17,12 @@ class _MailPage(Page):
     def __init__(self, html: str) -> None:
         super().__init__(html)
         self._blockquotes: list[bool] = []
-        """For each that is open, whether it quotes a mail. An author may also use one to indent."""
+        """For each that is open, whether it is in a quoted mail. An author may also use one to indent."""
 
     def handle_starttag(self, tag: str, attrs: Attributes) -> None:
         super().handle_starttag(tag, attrs)
         if tag == "blockquote":
-            self._blockquotes.append(_quotes_mail(attrs))
+            self._blockquotes.append(self._is_in_quote() or _quotes_mail(attrs))
         elif tag == "div" and attrs and _is_signature(attrs) and self._last_text() != "--":
             self.texts.append(self._quote_marks() + "--")
             self.ranges.append((0, 0))
@@ -35,7 +36,10 @@ class _MailPage(Page):
         return self._quote_marks() + super().line_text()
 
     def _quote_marks(self) -> str:
-        return "> " if any(self._blockquotes) else ""
+        return "> " if self._is_in_quote() else ""
+
+    def _is_in_quote(self) -> bool:
+        return bool(self._blockquotes) and self._blockquotes[-1]
 
     def _last_text(self) -> str:
         return "".join(self.texts[-2:])[-2:]
