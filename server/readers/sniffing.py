@@ -39,7 +39,7 @@ def format_by_head(ending: str, head: bytes) -> Format:
         return formats.RTF
     if by_ending is formats.UNSUPPORTED and _PAGE.match(start):
         return formats.WEBPAGE
-    by_headers = _format_by_headers(start, ending)
+    by_headers = _format_by_headers(start if b"\n" in start else start.replace(b"\r", b"\n"), ending)
     if by_headers:
         return by_headers
     if ending in ("", ".txt") and _is_transcript(head):

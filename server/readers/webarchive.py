@@ -1,7 +1,5 @@
 """MHTML: a web page packed as a MIME message, as browsers, Word and Confluence save it."""
 
-import codecs
-import email
 from email.message import Message
 from typing import cast
 
@@ -10,13 +8,14 @@ from . import read_content
 from .charsets import decode_labelled, decode_page
 from .content import Block, Content, Source, UnreadableError
 from .decode import Decoded
+from .mail.parts import as_sent, parse_parts
 from .visible_text import visible_text
 
 _DECORATION = ("image", "font", "audio", "video", "multipart", "text")
 
 
 def read(source: Source) -> Content:
-    message = email.message_from_bytes(source.data.removeprefix(codecs.BOM_UTF8).lstrip())
+    message = parse_parts(as_sent(source.data).lstrip())
     parts = list(message.walk())
     pages = [_decoded(part) for part in parts if part.get_content_type() in ("text/html", "application/xhtml+xml")]
     if not pages:

@@ -160,9 +160,11 @@ def stored(body, status="0001", separator="From - Mon May  4 09:00:00 2026"):
             (stored("one", separator="From ") + stored("two", separator="From ")).replace(b"\n", b"\r\n"),
             [1, 11],
         ),
+        ("Old", (stored("one") + stored("two")).replace(b"\n", b"\r"), [1, 11]),
+        ("pasted.txt", mail("one", "Hello").replace(b"\n", b" \n"), [1]),
         ("1.emlx", b"%d  \n%s<plist/>" % (len(mail("one", "Hello")), mail("one", "Hello")), [2]),
     ],
-    ids=["Maildir", "numbered", "Thunderbird", "bare separator", "Apple"],
+    ids=["Maildir", "numbered", "Thunderbird", "bare separator", "old Mac", "padded", "Apple"],
 )
 def test_mail_is_known_without_an_ending(name, data, lines):
     document = document_of_bytes(name, data)

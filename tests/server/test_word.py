@@ -153,6 +153,7 @@ def test_a_transcript_that_teams_saved_as_a_document_has_speakers_and_times():
     [
         (r"caf\'e9 \u8364?5 \{a\}\\ \ldblquote b\rdblquote", "café €5 {a}\\ “b”"),
         (r"\uc2\u26085\'93\'fa\uc0\u26412 \uc1\u-10179?\u-8704?", "日本😀"),
+        (r"\ansicpg1252 Да {\'e9}", "Да é"),
         (r"\ansicpg1251 \'c4\'e0", "Да"),
         (r"{\fonttbl{\f0\fcharset0 Arial;}{\f1\fcharset128 Gothic;}}{\f1 \'93\'fa\'96\'7b} \'e9", "日本 é"),
         ("one\\\ntwo wo\r\nrds", "one\n\ntwo words"),
@@ -164,7 +165,7 @@ def test_a_transcript_that_teams_saved_as_a_document_has_speakers_and_times():
         (r"a{\*\footnote\pard note} b{\header top}", "a b\n\n# Footnotes\n\nnote\n\n# Page header\n\ntop"),
         (r"{\shp{\*\shpinst{\sp no}{\shptxt boxed}}{\shprslt again}}", "# Text boxes\n\nboxed"),
     ],
-    ids=range(12),
+    ids=range(13),
 )
 def test_rtf_reads_as_it_is_shown(rtf, text):
     content = content_of_bytes(".rtf", rf"{{\rtf1 {rtf}}}")

@@ -1,6 +1,5 @@
 """The messages of a file in one of the Internet's formats: one alone, or many in an mbox."""
 
-import codecs
 import itertools
 import re
 from collections.abc import Iterator
@@ -8,6 +7,7 @@ from collections.abc import Iterator
 from ..content import BinaryError
 from .message import Letter
 from .mime import parse_message
+from .parts import as_sent
 
 # Thunderbird may write no sender and no date there.
 _SEPARATOR = re.compile(rb"\nFrom (?:\S+ +[^\n]{0,100}\d\d:\d\d[^\n]*|-? ?\r?)\n(?=[\w-]+:)")
@@ -20,7 +20,7 @@ _BROKEN = (ValueError, LookupError, AttributeError, TypeError, RecursionError, B
 
 
 def letters_in(data: bytes, ending: str) -> Iterator[Letter]:
-    data = data.removeprefix(codecs.BOM_UTF8)
+    data = as_sent(data)
     length = _APPLE_LENGTH.match(data)
     if length:
         # Apple Mail puts the length before a message, and its own notes behind it.

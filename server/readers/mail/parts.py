@@ -4,6 +4,7 @@ The standard library goes through a message line by line, also through megabytes
 cut at its boundaries here, and only the rest is left to the library.
 """
 
+import codecs
 import email
 import re
 from email.message import Message as Part
@@ -24,6 +25,17 @@ class _RawHeaders(Compat32):
 
 
 POLICY = _RawHeaders()
+
+
+def as_sent(data: bytes) -> bytes:
+    """A file's mail without what an editor or a terminal did to it: a byte order mark, other line ends, padding."""
+    data = data.removeprefix(codecs.BOM_UTF8)
+    if b"\n" not in data:
+        data = data.replace(b"\r", b"\n")
+    # Headers end at an empty line, so a file without one has padded lines.
+    if b"\n\n" not in data and b"\n\r\n" not in data:
+        data = b"\n".join(line.rstrip() for line in data.split(b"\n"))
+    return data
 
 
 def parse_parts(data: bytes) -> Part:

@@ -2,6 +2,7 @@
 
 import codecs
 import re
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from ..content import UnreadableError
@@ -97,10 +98,12 @@ class Interpreter:
         self._default_font: int | None = None
         self._font_encodings: dict[int | None, str] = {}
         self._heading_styles: dict[int, int] = {}
+        self._is_utf8 = False
         self._is_optional = False
         self._chars_to_skip = 0
 
     def run(self, data: bytes) -> None:
+        self._is_utf8 = _is_raw_utf8(data)
         for token in tokens(data):
             if isinstance(token, bytes):
                 self._text(token)
@@ -218,6 +221,9 @@ class Interpreter:
         encoding = self._font_encodings.get(font, self._encoding)
         if encoding == _SYMBOLS:
             return data.decode("ascii", "ignore")
+        if self._is_utf8:
+            with suppress(ValueError):
+                return data.decode()
         text = data.decode(encoding, "replace")
         self.has_undecoded_text |= "\ufffd" in text
         return text
@@ -230,6 +236,14 @@ class Interpreter:
             self.has_hidden_text |= bool(text.strip())
         else:
             self.stories[group.destination].add(text)
+
+
+def _is_raw_utf8(data: bytes) -> bool:
+    """Whether a script has filled a template with UTF-8, which RTF does not provide for."""
+    try:
+        return len(data.decode()) < len(data)
+    except ValueError:
+        return False
 
 
 def _code_page(number: int | None) -> str | None:

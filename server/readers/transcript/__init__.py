@@ -1,5 +1,6 @@
 """Transcripts and subtitles: whole sentences with their speaker and time, however the captions cut them."""
 
+from ...wording import without_colours
 from .. import markdown, text
 from ..content import Block, Content, Source
 from ..decode import decode
@@ -9,7 +10,7 @@ from .sentences import speech_blocks
 
 def read(source: Source) -> Content:
     file_text, guess = decode(source.data)
-    blocks = transcript_blocks(file_text.split("\n"), is_certain=source.ending not in ("", ".txt"))
+    blocks = transcript_blocks(without_colours(file_text).split("\n"), is_certain=source.ending not in ("", ".txt"))
     if not blocks:
         return text.read(source)
     return Content(blocks, guessed_encoding=guess)
