@@ -95,8 +95,9 @@ def install_project():
     if stamp.exists() and all(source.stat().st_mtime < stamp.stat().st_mtime for source in sources):
         return
     install_dependencies()
-    offline = ["--no-index", "--no-deps", "--no-build-isolation"]
-    wine(PYTHON, "-m", "pip", "install", "--quiet", *offline, "--editable", windows_path(PROJECT))
+    if not COMMAND.exists():
+        offline = ["--no-index", "--no-deps", "--no-build-isolation"]
+        wine(PYTHON, "-m", "pip", "install", "--quiet", *offline, "--editable", windows_path(PROJECT))
     build_libraries()
     stamp.touch()
 
