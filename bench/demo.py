@@ -19,34 +19,42 @@ TICKETS = [
     "My parcel was due on 4 March",
 ]
 CALLS = {
-    "semantic_search": ({"query": "I want my money back", "documents": TICKETS, "k": 2}, "result"),
-    "compare_texts": ({"texts": TICKETS, "k": 2}, "pairs"),
-    "cluster_texts": ({"texts": TICKETS}, "result"),
-    "classify_texts": ({"texts": TICKETS, "labels": ["billing", "software_crash", "parcel delivery"]}, "result"),
+    "semantic_search": {"query": "I want my money back", "documents": TICKETS, "k": 2},
+    "compare_texts": {"texts": TICKETS, "k": 2},
+    "cluster_texts": {"texts": TICKETS},
+    "classify_texts": {"texts": TICKETS, "labels": ["billing", "software_crash", "parcel delivery"]},
 }
 
 
-async def main() -> None:
-    engines: list[dict[str, Any]] = []
+async def show_call(cache: Path, tool: str, statuses: list[dict[str, Any]]) -> None:
+    """Start a server, print its answer, and add its status to the list."""
+    async with server(cache) as client:
+        started = time.perf_counter()
+        answer = await call(client, tool, **CALLS[tool])
+        print(f"\n{tool} ({time.perf_counter() - started:.2f} s)")
+        main_list = "pairs" if tool == "compare_texts" else "result"
+        for entry in answer[main_list]:
+            print(f"  {json.dumps(entry)}")
+        statuses.append(await status(client))
 
-    async def client(cache: Path, tool: str) -> None:
-        arguments, main_list = CALLS[tool]
-        async with server(cache) as connection:
-            started = time.perf_counter()
-            answer = await call(connection, tool, **arguments)
-            lines = "".join(f"\n  {json.dumps(entry)}" for entry in answer[main_list])
-            print(f"\n{tool} ({time.perf_counter() - started:.2f} s){lines}")
-            engines.append(await status(connection))
 
-    print("Fetching the model, if it is not on disk yet (90 MB)...", flush=True)
-    with cache_folder() as cache:
-        await together(partial(client, cache, tool) for tool in CALLS)
-    last = max(engines, key=lambda engine: engine["encoded"])
+def show_engine(statuses: list[dict[str, Any]]) -> None:
+    engine_count = len({engine["pid"] for engine in statuses})
+    last = max(statuses, key=lambda engine: engine["encoded"])
+    cores = [worker["cores"] for worker in last["workers"]]
     print(
-        f"\n{len(CALLS)} servers, {len({engine['pid'] for engine in engines})} engine: {last['model']} on "
-        f"{last['encoder']} in {last['precision']}, with workers on cores {[w['cores'] for w in last['workers']]}. "
+        f"\n{len(statuses)} servers, {engine_count} engine: {last['model']} on {last['encoder']} in "
+        f"{last['precision']}, with workers on cores {cores}. "
         f"{last['encoded']} texts were encoded, in {last['batches']} batches."
     )
+
+
+async def main() -> None:
+    print("Fetching the models, if they are not on disk yet...", flush=True)
+    statuses: list[dict[str, Any]] = []
+    with cache_folder() as cache:
+        await together(partial(show_call, cache, tool, statuses) for tool in CALLS)
+    show_engine(statuses)
 
 
 if __name__ == "__main__":

@@ -1,20 +1,27 @@
-"""The load test's soak mode: 64 callers and all four tools, with random kills, cancellations and edits.
+"""The load test's soak mode: 64 callers, all four tools and all four models, with kills, cancellations and edits.
 
 Every answer must equal the one that a calm server gave. The caches are far smaller than the texts, so they are full
-early and most calls still need the workers.
+early and most calls still need the workers. Over HTTP the server may open 1,024 files, and 5,000 other connections
+keep it waiting all the while.
 """
 
 import random
+import subprocess
+import sys
 import tempfile
 import time
 from collections import Counter
-from contextlib import AsyncExitStack, suppress
+from collections.abc import Iterator
+from contextlib import AsyncExitStack, contextmanager, suppress
 from functools import partial
+from itertools import pairwise
 from pathlib import Path
 from statistics import median
-from typing import Any
+from typing import Any, NamedTuple
+from urllib.parse import urlsplit
 
 import anyio
+import httpx2
 import psutil
 from mcp import Client
 
@@ -22,6 +29,7 @@ from .harness import (
     Texts,
     cache_folder,
     call,
+    command,
     engine_pids,
     http_server,
     megabytes,
@@ -35,99 +43,208 @@ from .harness import (
 
 _CALLERS = 64
 _CANCELLED_SHARE = 0.15
+_ENGINE_KILL_SHARE = 0.15
 _LOST_AFTER_SECONDS = 60
+_MOST_JOBS = 400
+_OPEN_FILES = 1024
+_FAILURES = ("wrong answers", "errors", "lost calls", "failed health checks")
 
-Job = tuple[str, dict[str, Any]]
+
+class Job(NamedTuple):
+    tool: str
+    arguments: dict[str, Any]
 
 
-def make_jobs(folder: Path) -> list[Job]:
-    draw, texts = random.Random(0), Texts()
-    pool = texts.short(3000) + texts.take(20, 300, 400, most_chars=4000)
+class Memory(NamedTuple):
+    """Resident megabytes at one moment."""
+
+    server: float
+    engine: float
+    largest_worker: float
+
+
+def make_jobs(folder: Path, count: int) -> list[Job]:
+    draw = random.Random(0)
+    source = Texts()
+    short_texts = source.short(3000)
+    all_texts = short_texts + source.take(20, 300, 400, most_chars=4000)
     jobs: list[Job] = []
-    for number in range(400):
-        own = draw.sample(pool, draw.choice((3, 10, 25, 60)))
-        path = number % 5 == 0 and write_jsonl(folder / f"{number}.jsonl", ({"text": text} for text in own))
-        tool, more = [
-            ("semantic_search", {"query": draw.choice(pool[:3000]), "diversity": draw.choice((0, 0.3))}),
-            ("compare_texts", {"duplicates_above": 0.6}),
-            ("cluster_texts", {}),
-            ("classify_texts", {"labels": ["loops", "classes", "errors"]}),
-        ][number % 4]
+    for number in range(count):
+        search = {"query": draw.choice(short_texts), "diversity": draw.choice((0, 0.3))}
+        choices = [
+            Job("semantic_search", search),
+            Job("compare_texts", {"duplicates_above": 0.6}),
+            Job("cluster_texts", {}),
+            Job("classify_texts", {"labels": ["loops", "classes", "errors"]}),
+        ]
+        job = choices[number % 4]
+        texts = draw.sample(all_texts, draw.choice((3, 10, 25, 60)))
+        # A search of a file brings in the retrieval model and the reranker.
+        if number % 5 == 0:
+            rows = [{"text": text} for text in texts]
+            job.arguments["paths"] = [write_jsonl(folder / f"{number}.jsonl", rows)]
+        elif job.tool == "semantic_search":
+            job.arguments["documents"] = texts
+        else:
+            job.arguments["texts"] = texts
+        if number % 7 == 3:
+            job.arguments["model"] = "multilingual"
         # A URL is longer than a path, and must not change what fits.
-        more |= {"max_chars": 80_000}
-        jobs.append((tool, more | ({"paths": [path]} if path else {"documents" if "query" in more else "texts": own})))
+        job.arguments["max_chars"] = 80_000
+        jobs.append(job)
     return jobs
 
 
 def comparable(answer: dict[str, Any]) -> dict[str, Any]:
-    """A file is named by its content, in a path or in a URL."""
-    return answer | {name: Path(answer[name]).name[:16] for name in ("full_result", "table") if name in answer}
+    """The answer with each file as the hash of its content, which both a path and a URL begin their last part with."""
+    hashes = {name: Path(answer[name]).name[:16] for name in ("full_result", "table") if name in answer}
+    return answer | hashes
+
+
+class Storm:
+    """The callers, and all that disturbs them."""
+
+    def __init__(self, jobs: list[Job], calm_answers: list[dict[str, Any]], seconds: float) -> None:
+        self._jobs = jobs
+        self._calm_answers = calm_answers
+        self._draw = random.Random(1)
+        self._halfway = time.monotonic() + seconds / 2
+        self._end = time.monotonic() + seconds
+        self.counts = Counter(dict.fromkeys(("right answers", *_FAILURES), 0))
+        self.memory: list[Memory] = []
+        self.health_seconds: list[float] = []
+
+    @property
+    def _goes_on(self) -> bool:
+        return time.monotonic() < self._end
+
+    async def keep_calling(self, client: Client) -> None:
+        while self._goes_on:
+            will_cancel = self._draw.random() < _CANCELLED_SHARE
+            patience = self._draw.random() if will_cancel else _LOST_AFTER_SECONDS
+            outcome = "cancelled calls" if will_cancel else "lost calls"
+            with anyio.move_on_after(patience):
+                outcome = await self._call_one(client)
+            self.counts[outcome] += 1
+
+    async def _call_one(self, client: Client) -> str:
+        number = self._draw.randrange(len(self._jobs))
+        job = self._jobs[number]
+        result = await client.call_tool(job.tool, job.arguments)
+        if comparable(result.structured_content or {}) == comparable(self._calm_answers[number]):
+            return "right answers"
+        print(job.tool, str(result.content)[:500])
+        return "errors" if result.is_error else "wrong answers"
+
+    async def keep_killing(self, client: Client) -> None:
+        while self._goes_on:
+            await anyio.sleep(self._draw.uniform(1, 5))
+            engine = await status(client)
+            pids = engine_pids(engine)
+            if len(pids) < 2:
+                continue
+            engine_pid, *worker_pids = pids
+            largest_worker = max(megabytes([pid]) for pid in worker_pids)
+            self.memory.append(Memory(megabytes(own_servers()), megabytes([engine_pid]), largest_worker))
+            # The engine is spared in the second half, so that a leak in it would show.
+            may_kill_engine = engine["shared"] and time.monotonic() < self._halfway
+            if may_kill_engine and self._draw.random() < _ENGINE_KILL_SHARE:
+                self._kill(engine_pid, "engines killed")
+            else:
+                self._kill(self._draw.choice(worker_pids), "workers killed")
+
+    def _kill(self, pid: int, counted_as: str) -> None:
+        with suppress(psutil.NoSuchProcess):
+            psutil.Process(pid).kill()
+            self.counts[counted_as] += 1
+
+    async def keep_editing(self, client: Client, file: Path) -> None:
+        """Each search must see the last edit, and each edit must free the corpus before it."""
+        notes = "\n\n".join(Texts(1).short(2000))
+        while self._goes_on:
+            word = f"edit{self.counts['edits']}x"
+            file.write_text(f"{notes}\n\n{word}", "utf-8")
+            answer = await call(client, "semantic_search", query=word, paths=[file.name], match="keywords")
+            is_fresh = word in answer["result"][0]["text"]
+            self.counts["edits" if is_fresh else "wrong answers"] += 1
+            await anyio.sleep(1)
+
+    async def keep_checking_health(self, url: str) -> None:
+        """Each time on a new connection, as a load balancer would."""
+        no_keep_alive = httpx2.Limits(max_keepalive_connections=0)
+        async with httpx2.AsyncClient(trust_env=False, timeout=10, limits=no_keep_alive) as web:
+            while self._goes_on:
+                started = time.perf_counter()
+                try:
+                    response = await web.get(url + "/health")
+                    response.raise_for_status()
+                    self.health_seconds.append(time.perf_counter() - started)
+                except httpx2.HTTPError:
+                    self.counts["failed health checks"] += 1
+                await anyio.sleep(0.25)
+            metrics = await web.get(url + "/metrics")
+        _, _, rest = metrics.text.partition("\nsemantics_connections_dropped_total ")
+        self.counts["waiting connections dropped"] = int(float(rest.split()[0]))
+
+
+@contextmanager
+def flooded_server(cache: Path, **settings: object) -> Iterator[str]:
+    """The URL of an HTTP server that may open few files, and that a flood of connections keeps waiting."""
+    import resource
+
+    # The flood starts first, since a process cannot get back a limit that its parent gave up.
+    with subprocess.Popen([sys.executable, "-m", "bench.flood"], stdin=subprocess.PIPE, text=True) as flood:
+        resource.setrlimit(resource.RLIMIT_NOFILE, (_OPEN_FILES, _OPEN_FILES))
+        with http_server(cache, **settings) as url:
+            print(urlsplit(url).port, file=flood.stdin, flush=True)
+            try:
+                yield url
+            finally:
+                flood.stdin.close()
+                flood.wait()
 
 
 async def run(seconds: float, over_http: bool) -> None:
     with cache_folder() as cache, tempfile.TemporaryDirectory() as folder:
-        jobs = make_jobs(Path(folder))
+        command(cache, "download", "--multilingual")
+        jobs = make_jobs(Path(folder), min(_MOST_JOBS, max(40, int(2 * seconds))))
         async with server(cache, roots=folder, share=0, disk_mb=0) as client:
-            calm = [await call(client, tool, **arguments) for tool, arguments in jobs]
+            calm_answers = [await call(client, job.tool, **job.arguments) for job in jobs]
+
+        settings = {"roots": folder, "cache_mb": 1, "disk_mb": 2}
         async with AsyncExitStack() as stack:
-            settings = {"roots": folder, "cache_mb": 1, "disk_mb": 2}
             if over_http:
-                url = stack.enter_context(http_server(cache, **settings)) + "/mcp"
+                url = stack.enter_context(flooded_server(cache, **settings))
                 modes = ["legacy", "auto"] * (_CALLERS // 2)
-                clients = [await stack.enter_async_context(Client(url, mode=mode)) for mode in modes]
+                clients = [await stack.enter_async_context(Client(url + "/mcp", mode=mode)) for mode in modes]
             else:
                 clients = [await stack.enter_async_context(server(cache, **settings))] * _CALLERS
-            counts, memory = await storm(clients, jobs, calm, time.monotonic() + seconds, Path(folder, "edited.md"))
-    fifths = [memory[len(memory) * n // 5 : len(memory) * (n + 1) // 5] for n in range(5)]
-    rows: list[dict[str, Any]] = [{"measure": name, "value": count} for name, count in counts.items()]
-    for column, name in enumerate(("server", "engine", "largest worker")):
-        levels = ", ".join(f"{median(sample[column] for sample in fifth):.0f}" for fifth in fifths if fifth)
-        rows.append({"measure": f"{name}, MB resident in each fifth of the run", "value": levels})
-    report("soak", rows)
-    if counts["wrong answers"] or counts["errors"] or counts["lost calls"]:
+            storm = Storm(jobs, calm_answers, seconds)
+            works = [partial(storm.keep_calling, client) for client in clients]
+            works.append(partial(storm.keep_killing, clients[0]))
+            works.append(partial(storm.keep_editing, clients[0], Path(folder, "edited.md")))
+            if over_http:
+                works.append(partial(storm.keep_checking_health, url))
+            await together(works)
+
+    report("soak", rows_of(storm))
+    if any(storm.counts[failure] for failure in _FAILURES):
         raise SystemExit("The soak failed.")
 
 
-async def storm(
-    clients: list[Client], jobs: list[Job], calm: list[Any], end: float, edited: Path
-) -> tuple[Counter[str], list[list[float]]]:
-    draw, memory = random.Random(1), list[list[float]]()
-    counts = Counter({"right answers": 0, "wrong answers": 0, "errors": 0, "lost calls": 0})
+def rows_of(storm: Storm) -> list[dict[str, Any]]:
+    measures: dict[str, object] = dict(storm.counts)
+    if storm.health_seconds:
+        measures["health checks"] = len(storm.health_seconds)
+        measures["their median, ms"] = 1000 * median(storm.health_seconds)
+        measures["their longest, ms"] = 1000 * max(storm.health_seconds)
+    for process in Memory._fields:
+        levels = [getattr(moment, process) for moment in storm.memory]
+        name = f"{process.replace('_', ' ')}, MB resident in each fifth of the run"
+        measures[name] = ", ".join(f"{median(fifth):.0f}" for fifth in fifths(levels) if fifth)
+    return [{"measure": name, "value": value} for name, value in measures.items()]
 
-    async def caller(client: Client) -> None:
-        while time.monotonic() < end:
-            number, is_cancelled = draw.randrange(len(jobs)), draw.random() < _CANCELLED_SHARE
-            with anyio.move_on_after(draw.random() if is_cancelled else _LOST_AFTER_SECONDS) as scope:
-                result = await client.call_tool(*jobs[number])
-                is_right = comparable(result.structured_content or {}) == comparable(calm[number])
-                counts["errors" if result.is_error else "right answers" if is_right else "wrong answers"] += 1
-                if not is_right:
-                    print(jobs[number][0], str(result.content)[:500])
-            if scope.cancelled_caught:
-                counts["cancelled calls" if is_cancelled else "lost calls"] += 1
 
-    async def killer() -> None:
-        while time.monotonic() < end:
-            await anyio.sleep(draw.uniform(1, 5))
-            engine = await status(clients[0])
-            # The engine is spared in the second half, so that a leak in it would show.
-            spared = not engine["shared"] or time.monotonic() > halfway or draw.random() > 0.15
-            if len(pids := engine_pids(engine)) > 1:
-                memory.append([megabytes(own_servers()), megabytes(pids[:1]), max(megabytes([p]) for p in pids[1:])])
-                with suppress(psutil.NoSuchProcess):
-                    psutil.Process(draw.choice(pids[1:]) if spared else pids[0]).kill()
-                    counts["workers killed" if spared else "engines killed"] += 1
-
-    async def editor() -> None:
-        """Each search must see the last edit, and each edit must free the corpus before it."""
-        notes = "\n\n".join(Texts(1).short(2000))
-        while time.monotonic() < end:
-            word = f"edit{counts['edits']}x"
-            edited.write_text(f"{notes}\n\n{word}", "utf-8")
-            answer = await call(clients[0], "semantic_search", query=word, paths=[edited.name], match="keywords")
-            counts["edits" if word in answer["result"][0]["text"] else "wrong answers"] += 1
-            await anyio.sleep(1)
-
-    halfway = (time.monotonic() + end) / 2
-    await together([killer, editor, *(partial(caller, client) for client in clients)])
-    return counts, memory
+def fifths(values: list[float]) -> list[list[float]]:
+    bounds = [len(values) * part // 5 for part in range(6)]
+    return [values[start:end] for start, end in pairwise(bounds)]

@@ -2,70 +2,118 @@
 
 import json
 import os
+import runpy
 import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+from uv import find_uv_bin
 
 from rig import COMMAND, PROJECT, command, environment
 
-pytestmark = pytest.mark.model
+pytestmark = [pytest.mark.model, pytest.mark.xdist_group("wheel")]
 
 EXAMPLES = PROJECT / "docs" / "examples"
+NATIVE = Path("workers", "backends", "native")
 QUESTION = "how are failed uploads retried"
-SCRIPT = f"""
+SEARCH = f"""
+import json
 from mcp_local_semantics import Semantics
 
 with Semantics() as semantics:
     answer = semantics.search({QUESTION!r}, paths=[{str(EXAMPLES)!r}], k=1)
-print(answer["result"][0]["section"])
+    print(json.dumps({{"answer": answer, "status": semantics.status()}}))
 """
+KERNELS = "from mcp_local_semantics.workers.backends.native import _bert; print(_bert.kernels())"
+VECTORS = f"""
+from mcp_local_semantics import Semantics
+
+with Semantics() as semantics:
+    print(semantics.embed([{QUESTION!r}, "word " * 200]).tobytes().hex())
+"""
+NO_COMPILER = {"CC": "no-compiler"}
 
 
-def test_a_wheel_alone_runs_the_real_model_with_and_without_a_compiler(folder):
-    left_out = shutil.ignore_patterns(".*", "*.egg-info", "build", "*.so", "*.pyd", "__pycache__")
-    source, scripts = (
-        shutil.copytree(PROJECT, folder / "source", ignore=left_out),
-        folder / "venv" / Path(COMMAND).parent.name,
-    )
-    python = scripts / Path(sys.executable).name
+class Installation:
+    """A copy of the source, and an environment to install it in."""
 
-    def uv(*arguments, **variables):
-        subprocess.run(
-            [sys.executable, "-m", "uv", "--quiet", *arguments], check=True, cwd=folder, env=os.environ | variables
-        )
+    def __init__(self, folder):
+        self.folder = folder
+        left_out = shutil.ignore_patterns(".*", "*.egg-info", "build", "*.so", "*.pyd", "__pycache__")
+        self.source = shutil.copytree(PROJECT, folder / "source", ignore=left_out)
+        self.scripts = folder / "venv" / Path(COMMAND).parent.name
+        self.python = self.scripts / Path(sys.executable).name
+        self.uv("venv", "venv", "--python", sys.executable)
+        self.site = next((folder / "venv").rglob("site-packages"))
+        self.package = self.site / "mcp_local_semantics"
 
-    def printed(*line):
-        env = environment(folder, encoder="auto", workers=1)
-        return subprocess.run(line, cwd=folder, env=env, capture_output=True, text=True, check=True).stdout
+    def uv(self, *arguments, **variables):
+        subprocess.run([find_uv_bin(), "--quiet", *arguments], check=True, cwd=self.folder, env=os.environ | variables)
 
-    def status():
-        return json.loads(printed(scripts / "local-semantics", "status", "--format", "json"))
+    def install(self, what, *options, **variables):
+        anew = ["--reinstall-package", "mcp-local-semantics"]
+        self.uv("pip", "install", "--python", self.python, *anew, *options, what, **variables)
 
-    # The wheel is built from the source archive, which must so be whole.
-    uv("build", source, "--out-dir", "built")
-    uv("venv", "venv", "--python", sys.executable)
-    uv("pip", "install", "--python", python, *folder.glob("built/*-cp311-abi3-*.whl"))
-    package = next((folder / "venv").rglob("site-packages")) / "mcp_local_semantics"
-    assert [name for name in ("torch", "sklearn", "ray", "server", "workers") if (package.parent / name).exists()] == []
-    wanted = {
-        path.relative_to(source)
-        for layer in ("server", "batching", "workers")
-        for path in source.glob(f"{layer}/**/*.py")
-    }
-    assert {path.relative_to(package) for path in package.rglob("*.py")} == wanted | {
-        Path("__init__.py"),
-        Path("errors.py"),
-    }
-    assert ((package / "py.typed").exists(), status()["encoder"]) == (True, "native")
-    assert "uploads.md:5" in printed(scripts / "local-semantics", "search", QUESTION, EXAMPLES).splitlines()[0]
-    assert printed(python, "-c", SCRIPT) == "Uploads > When the connection drops\n"
-    if sys.platform != "win32":
-        uv("pip", "install", "--python", python, "--reinstall-package", "mcp-local-semantics", source, CC="no-compiler")
-        assert (status()["encoder"], "no working C compiler" in status()["not_faster_because"]) == ("onnx", True)
-        assert printed(python, "-c", SCRIPT) == "Uploads > When the connection drops\n"
+    def printed(self, *line):
+        env = environment(self.folder, encoder="auto", workers=1, disk_mb=0)
+        return subprocess.run(line, cwd=self.folder, env=env, capture_output=True, text=True, check=True).stdout
+
+
+@pytest.fixture(scope="module")
+def installed(tmp_path_factory):
+    """A wheel that was built with no compiler on the computer, from the source archive, which must so be whole."""
+    installation = Installation(tmp_path_factory.mktemp("wheel"))
+    installation.uv("build", "source", "--out-dir", "built", **NO_COMPILER)
+    [wheel] = installation.folder.glob("built/*-cp311-abi3-*.whl")
+    installation.install(wheel)
+    return installation
+
+
+def files_in(folder):
+    paths = [path for layer in ("server", "batching", "workers") for path in (folder / layer).rglob("*")]
+    endings = (".py", ".json", ".js", ".css", ".html")
+    return {path.relative_to(folder) for path in paths if path.suffix in endings}
+
+
+def test_a_wheel_holds_the_package_and_brings_nothing_heavy(installed):
+    assert files_in(installed.package) == files_in(installed.source)
+    assert {path.name for path in installed.package.glob("*.py")} == {"__init__.py", "errors.py"}
+    assert (installed.package / "py.typed").exists()
+    for name in ("torch", "sklearn", "ray", "ziglang", "server", "workers"):
+        assert not (installed.site / name).exists()
+
+
+def test_without_a_compiler_it_runs_on_native_with_the_same_vectors(installed):
+    search = installed.printed(installed.scripts / "local-semantics", "search", QUESTION, EXAMPLES)
+    assert "uploads.md:5" in search.splitlines()[0]
+    assert not (installed.package / NATIVE / "build-failure.txt").exists()
+    script = f"{KERNELS}\n{VECTORS}"
+    assert installed.printed(installed.python, "-c", script) == installed.printed(sys.executable, "-c", script)
+
+
+@pytest.mark.skipif(sys.version_info >= (3, 14), reason="there may be no onnx to fall back on")
+def test_a_failed_build_is_named_by_the_status_and_the_first_answer(installed):
+    (installed.source / NATIVE / "c" / "a_first_file.c").write_text("#error broken on purpose\n")
+    installed.install(installed.source, "--no-deps")
+    printed = json.loads(installed.printed(installed.python, "-c", SEARCH))
+    assert printed["answer"]["result"][0]["section"] == "Uploads > When the connection drops"
+    assert printed["status"]["encoder"] == "onnx"
+    assert "broken on purpose" in printed["status"]["not_faster_because"]
+    assert "broken on purpose" in printed["answer"]["note"]
+
+
+@pytest.mark.skipif(sys.platform != "linux" or not shutil.which("cc"), reason="it builds with cc, for Linux")
+def test_the_module_builds_and_runs_without_pythons_headers(tmp_path):
+    setup = runpy.run_path(str(PROJECT / "setup.py"))
+    sources = sorted((PROJECT / NATIVE).glob("c/*.c"))
+    flags = [*setup["FLAGS"], "-O0", "-shared", "-fPIC", "-I", PROJECT / "toolchain" / "stable_abi"]
+    subprocess.run(["cc", *flags, *sources, "-lm", "-o", tmp_path / "_bert.so"], check=True)
+    calls = "print(_bert.kernels(), _bert.sizes((384, 1536, 12, 6, 256, 1e-12)), _bert.sizes((1, 1, 1, 1, 1, 1)))"
+    ours = subprocess.check_output([sys.executable, "-c", f"import _bert; {calls}"], cwd=tmp_path)
+    usual_import = "from mcp_local_semantics.workers.backends.native import _bert"
+    assert ours == subprocess.check_output([sys.executable, "-c", f"{usual_import}; {calls}"])
 
 
 @pytest.mark.xfail(

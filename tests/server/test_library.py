@@ -19,8 +19,8 @@ import numpy, threadpoolctl
 def state():
     threads = [pool["num_threads"] for pool in threadpoolctl.threadpool_info()]
     handlers = [signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM)]
-    own = csv.field_size_limit(), gc.get_threshold(), gc.isenabled(), gc.get_freeze_count(), sys.getswitchinterval()
-    return threads, handlers, own, dict(os.environ), list(logging.root.handlers), numpy.geterr()
+    tuning = csv.field_size_limit(), gc.get_threshold(), gc.isenabled(), gc.get_freeze_count(), sys.getswitchinterval()
+    return threads, handlers, tuning, dict(os.environ), list(logging.root.handlers), numpy.geterr()
 
 before = state()
 from mcp_local_semantics import Semantics
@@ -42,7 +42,9 @@ async def test_it_works_inside_a_loop_and_from_threads_and_gives_the_tools_answe
         labelled = await caller.call("classify_texts", texts=texts, labels=["word1", "word2"])
         assert semantics.classify(texts, ["word1", "word2"]) == labelled
         vectors = semantics.embed([*texts, "word " * 2000])
-        assert (vectors.dtype, vectors.shape, semantics.embed([]).shape) == (np.float32, (13, 384), (0, 384))
+        assert vectors.dtype == np.float32
+        assert vectors.shape == (13, 384)
+        assert semantics.embed([]).shape == (0, 384)
         assert np.linalg.norm(vectors, axis=1) == pytest.approx(1, abs=1e-6)
         assert len(semantics.classify(numbered(3000), ["a", "b"])["result"]) == 3000
 
@@ -70,14 +72,15 @@ def test_it_changes_nothing_in_the_process_and_a_script_ends_without_closing_it(
 
 
 @pytest.mark.slow
-@pytest.mark.skipif(sys.platform == "win32", reason="needs Unix sockets")
 def test_it_shares_the_engine_and_returns_what_the_command_prints(folder):
     settings = keywords(folder, share=1)
-    (path := folder / "a.txt").write_text("\n".join(numbered(30)))
+    path = folder / "a.txt"
+    path.write_text("\n".join(numbered(30)))
     printed = command(folder, "cluster", str(path), "--format", "json", share=1).stdout
     with Semantics(**settings) as semantics:
         assert semantics.cluster(paths=[path]) == json.loads(printed)
-        assert (semantics.status()["encoded"], semantics.status()["shared"]) == (30, True)
+        assert semantics.status()["encoded"] == 30
+        assert semantics.status()["shared"]
 
 
 @pytest.mark.parametrize("share", [0, 1])
@@ -100,10 +103,30 @@ def test_one_that_came_through_a_fork_says_so(folder):
     script = """
 import os
 from mcp_local_semantics import Semantics
-(semantics := Semantics()).embed(["a"])
+semantics = Semantics()
+semantics.embed(["a"])
 if os.fork():
     os.wait()
 print(len(semantics.embed(["b"])))
 """
     ran = subprocess.run([sys.executable, "-c", script], env=environment(folder), capture_output=True, timeout=90)
-    assert (ran.stdout.strip(), b"Make a new one in this process" in ran.stderr) == (b"1", True)
+    assert ran.stdout.strip() == b"1"
+    assert b"Make a new one in this process" in ran.stderr
+
+
+@pytest.mark.skipif(sys.platform != "win32", reason="only there does a kind of loop lack subprocesses")
+def test_it_works_under_the_event_loop_of_a_windows_notebook(folder):
+    script = """
+import asyncio
+from mcp_local_semantics import Semantics
+
+asyncio.set_event_loop_policy(asyncio.WindowsSelectorEventLoopPolicy())
+
+async def cell():
+    with Semantics() as semantics:
+        print(semantics.embed(["a"]).shape)
+
+asyncio.run(cell())
+"""
+    printed = subprocess.check_output([sys.executable, "-c", script], env=environment(folder), timeout=90)
+    assert printed.strip() == b"(1, 384)"

@@ -49,12 +49,15 @@ def test_the_best_document_comes_first(web, kind):
 
 
 def test_documents_may_be_objects_or_long_and_come_back_on_request(web):
-    long_text = DOCUMENTS[0] * 90 + "\n\n" + DOCUMENTS[2]
-    documents = [{"text": DOCUMENTS[1]}, {"text": ""}, {"text": long_text}]
+    filler = DOCUMENTS[0] * 90
+    texts = [filler, "", filler + "\n\n" + DOCUMENTS[2]]
+    documents = [{"text": text} for text in texts]
     with client_of(cohere.Client, web) as client:
         results = client.rerank(query=QUERY, documents=documents, return_documents=True).results
-    assert results[0].document.text == long_text
-    assert len(results) == 3
+    assert [result.document.text for result in results] == [texts[result.index] for result in results]
+    scores = {result.index: result.relevance_score for result in results}
+    # The answer lies past the model's window.
+    assert scores[2] > 10 * scores[0]
 
 
 @pytest.mark.parametrize(

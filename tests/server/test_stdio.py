@@ -1,3 +1,5 @@
+"""The server over real standard streams."""
+
 import os
 import subprocess
 import sys
@@ -12,16 +14,21 @@ from rig import SERVER, RawServer, environment, eventually, numbered, over_stdio
 pytestmark = pytest.mark.slow
 
 
+def is_pinned(worker):
+    return sorted(os.sched_getaffinity(worker["pid"])) == worker["cores"]
+
+
 async def test_workers_start_at_the_first_miss_each_on_its_own_core(folder):
     (folder / "numpy.py").write_text("raise SystemExit('imported from the working folder')")
     with RawServer(folder, PYTHONSAFEPATH=1) as server:
         assert len(server.request("tools/list", {})["tools"]) == 4
-        assert (server.status()["workers"], psutil.Process(server.process.pid).children()) == ([], [])
+        assert server.status()["workers"] == []
+        assert psutil.Process(server.process.pid).children() == []
         assert server.call("compare_texts", texts=["a", "b"])["structuredContent"]["complete"]
         workers = server.status()["workers"]
         assert len(workers) == 2
         if sys.platform == "linux":
-            await eventually(lambda: all(sorted(os.sched_getaffinity(w["pid"])) == w["cores"] for w in workers))
+            await eventually(lambda: all(map(is_pinned, workers)))
             assert len({worker["cores"][0] for worker in workers}) == min(2, len(os.sched_getaffinity(0)))
 
 
@@ -48,7 +55,8 @@ async def test_the_clients_roots_are_used_in_either_protocol(folder, mode):
         return types.ListRootsResult(roots=[types.Root(uri=offered.as_uri())])
 
     async with over_stdio(folder, {"mode": mode, "list_roots_callback": list_roots}, roots="") as caller:
-        assert (await caller.search("hello", paths=["."]))["result"][0]["path"] == "a.txt"
+        answer = await caller.search("hello", paths=["."], match="keywords")
+    assert answer["result"][0]["path"] == "a.txt"
 
 
 async def test_a_server_started_in_the_top_folder_reads_nothing(folder):
@@ -70,5 +78,7 @@ def test_a_bad_setting_stops_the_start_with_one_line(folder):
     outcome = subprocess.run(
         SERVER, env=environment(folder, workers="many"), capture_output=True, text=True, check=False
     )
-    assert (outcome.returncode, outcome.stdout, outcome.stderr.count("\n")) == (2, "", 1)
+    assert outcome.returncode == 2
+    assert outcome.stdout == ""
+    assert outcome.stderr.count("\n") == 1
     assert "MCP_SEMANTICS_WORKERS" in outcome.stderr
