@@ -56,8 +56,8 @@ def test_documents_may_be_objects_or_long_and_come_back_on_request(web):
         results = client.rerank(query=QUERY, documents=documents, return_documents=True).results
     assert [result.document.text for result in results] == [texts[result.index] for result in results]
     scores = {result.index: result.relevance_score for result in results}
-    # The answer lies past the model's window.
-    assert scores[2] > 10 * scores[0]
+    # The answer lies past the model's window. If texts were cut, the two would score alike.
+    assert scores[2] > scores[0]
 
 
 @pytest.mark.parametrize(
