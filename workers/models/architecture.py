@@ -7,8 +7,6 @@ from .folder import read_json
 from .spec import Model
 from .tensors import map_tensors
 
-_ROBERTAS = ("roberta", "xlm-roberta")
-
 
 class Shape(NamedTuple):
     """A model's sizes, in the order of `Shape` in the native encoder's bert.h."""
@@ -33,9 +31,13 @@ def shape_of(model: Model) -> Shape:
     )
 
 
+def is_roberta(config: dict[str, Any]) -> bool:
+    return config.get("model_type") in ("roberta", "xlm-roberta")
+
+
 def first_position(config: dict[str, Any]) -> int:
     """The row of the position table that a text's first token takes. RoBERTa counts on from its padding token."""
-    if config.get("model_type") in _ROBERTAS:
+    if is_roberta(config):
         return config.get("pad_token_id", 1) + 1
     return 0
 
@@ -45,7 +47,7 @@ def bert_obstacle(model: Model) -> str | None:
     folder = Path(model.folder)
     config = read_json(folder, "config.json")
     architecture = config.get("model_type", "not stated")
-    if architecture != "bert" and architecture not in _ROBERTAS:
+    if architecture != "bert" and not is_roberta(config):
         return f"its architecture is {architecture}, not bert, roberta or xlm-roberta"
     has_absolute_positions = config.get("position_embedding_type", "absolute") == "absolute"
     if config.get("hidden_act") != "gelu" or not has_absolute_positions:

@@ -23,7 +23,7 @@ def centre_digest(name: str) -> str:
     if centre is None:
         return ""
     written = json.dumps(centre).encode()
-    return hashlib.sha256(written).hexdigest()[:16]
+    return hashlib.sha256(written).hexdigest()[:12]
 
 
 @cache

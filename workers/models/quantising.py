@@ -1,21 +1,37 @@
-"""int8 weights, for any back end."""
+"""int8 weights, for any back end.
+
+A few input channels are far larger than the rest, and would take up a token's whole int8 range. Balancing divides
+them and multiplies their weights (SmoothQuant, Xiao et al., 2023). The divisors are powers of two, which are exact in
+floating point, so the residual path loses nothing by being divided and multiplied again.
+"""
+
+from collections.abc import Callable
 
 import numpy as np
 
-# The share of an outlier that moves into the weights, on a logarithmic scale.
-_STRENGTH = 0.75
+Balance = Callable[[np.ndarray, np.ndarray], np.ndarray]
+"""Gives a divisor for each input channel, from the channels' peaks and the matrix."""
 
 
-def balance(peaks: np.ndarray, matrix: np.ndarray) -> np.ndarray:
-    """A divisor for each input channel that moves its outliers into the weights (SmoothQuant, Xiao et al., 2023).
+def balance_evenly(peaks: np.ndarray, matrix: np.ndarray) -> np.ndarray:
+    """Divisors that share each channel's size evenly between the input and the weights."""
+    weight_sizes = np.sqrt(np.square(matrix, dtype=np.float64).mean(axis=1))
+    return _divisors(peaks, weight_sizes, strength=0.5)
 
-    A few channels are far larger than the rest and would take up a token's whole int8 range. Powers of two are exact
-    in floating point, so the residual path loses nothing by being divided and multiplied again.
+
+def balance_outliers(peaks: np.ndarray, matrix: np.ndarray) -> np.ndarray:
+    """Divisors that move most of each outlier into the weights.
+
+    BERT's stored vectors were made this way. For RoBERTa, `balance_evenly` has half the error.
     """
-    input_peaks = np.maximum(peaks, np.median(peaks))
-    weight_peaks = np.maximum(np.abs(matrix).max(axis=1), 1e-6)
-    ratios = np.maximum(input_peaks / weight_peaks, 1e-6)
-    exponents = _STRENGTH * np.log2(ratios)
+    input_sizes = np.maximum(peaks, np.median(peaks))
+    weight_sizes = np.abs(matrix).max(axis=1)
+    return _divisors(input_sizes, weight_sizes, strength=0.75)
+
+
+def _divisors(input_sizes: np.ndarray, weight_sizes: np.ndarray, strength: float) -> np.ndarray:
+    ratios = input_sizes / np.maximum(weight_sizes, 1e-6)
+    exponents = strength * np.log2(np.maximum(ratios, 1e-6))
     exponents -= np.median(exponents)
     return np.exp2(np.round(exponents)).astype(np.float32)
 

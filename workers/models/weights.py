@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .architecture import Shape, first_position, shape_of
+from .architecture import Shape, first_position, is_roberta, shape_of
 from .centres import centre_of
 from .folder import read_json
+from .quantising import Balance, balance_evenly, balance_outliers
 from .spec import Model
 from .tensors import Tensor, map_tensors
 
@@ -59,6 +60,8 @@ class Weights(NamedTuple):
     first_norm: Norm
     layers: list[Layer]
     head: PairHead | None = None
+    balance: Balance = balance_outliers
+    """How int8 treats its outliers."""
 
 
 def floats(tensor: Tensor, rows: slice | np.ndarray | list[int] = slice(None)) -> np.ndarray:
@@ -77,7 +80,8 @@ def read_weights(model: Model) -> Weights:
     tensors = map_tensors(folder)
     shape = shape_of(model)
 
-    start = first_position(read_json(folder, "config.json"))
+    config = read_json(folder, "config.json")
+    start = first_position(config)
     positions = floats(tensors["embeddings.position_embeddings.weight"], slice(start, start + shape.positions))
     token_types = floats(tensors["embeddings.token_type_embeddings.weight"])
 
@@ -93,7 +97,8 @@ def read_weights(model: Model) -> Weights:
             classifier=_dense(tensors, "classifier"),
         )
     first_norm = _norm(tensors, "embeddings.LayerNorm")
-    return Weights(shape, positions + token_types[0], first_norm, layers, head)
+    balance = balance_evenly if is_roberta(config) else balance_outliers
+    return Weights(shape, positions + token_types[0], first_norm, layers, head, balance)
 
 
 def _centred(layer: Layer, name: str) -> Layer:

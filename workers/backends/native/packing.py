@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...models.architecture import Shape
-from ...models.quantising import balance, column_scales
+from ...models.quantising import Balance, column_scales
 from ...models.weights import Dense, Layer, Norm, PairHead, Weights
 
 _PANEL = 16
@@ -40,9 +40,10 @@ def pack(weights: Weights, peaks: bytearray | None) -> bytes:
     parts = [_floats(weights.positions)]
     norm = weights.first_norm
     for number, layer in enumerate(weights.layers):
-        parts += _norm_and_dense(norm, _queries_keys_and_values(layer, shape), peaks_by_norm[2 * number])
+        qkv = _queries_keys_and_values(layer, shape)
+        parts += _norm_and_dense(norm, qkv, peaks_by_norm[2 * number], weights.balance)
         parts.append(_matrix(layer.merge, SYMMETRIC))
-        parts += _norm_and_dense(layer.middle_norm, layer.up, peaks_by_norm[2 * number + 1])
+        parts += _norm_and_dense(layer.middle_norm, layer.up, peaks_by_norm[2 * number + 1], weights.balance)
         parts.append(_matrix(layer.down, AFTER_GELU))
         norm = layer.last_norm
     parts.append(_floats(norm.gain, norm.shift, np.ones(shape.width)))
@@ -76,7 +77,7 @@ def _queries_keys_and_values(layer: Layer, shape: Shape) -> Dense:
     return Dense(matrix, bias)
 
 
-def _norm_and_dense(norm: Norm, dense: Dense, peaks: np.ndarray | None) -> list[bytes]:
+def _norm_and_dense(norm: Norm, dense: Dense, peaks: np.ndarray | None, balance: Balance) -> list[bytes]:
     """A norm and the product after it, with the norm's outlier channels moved into the product's weights."""
     divisors = np.ones_like(norm.gain) if peaks is None else balance(peaks, dense.matrix)
     balanced = Dense(dense.matrix * divisors[:, None], dense.bias)

@@ -10,7 +10,6 @@ from typing import NamedTuple
 import numpy as np
 from onnx import TensorProto, ValueInfoProto
 
-from ...models.quantising import balance
 from ...models.weights import Dense, Layer, Norm, Weights
 from .graph import MICROSOFT, Graph, sequence, tensor
 from .int8 import int8_product
@@ -90,7 +89,7 @@ class _Bert:
             self.normed.append(normed)
             return _Projected(normed, self.graph.op("MatMul", normed, matrix))
         peaks = self._peaks[len(self.normed)]
-        divisors = balance(peaks, matrix)
+        divisors = self._weights.balance(peaks, matrix)
         balanced_norm = Norm(norm.gain / divisors, norm.shift / divisors)
         balanced = self._normalise(summed, balanced_norm)
         self.normed.append(balanced)
