@@ -14,21 +14,25 @@ _CALM = re.compile(r"(?i:\b(?:info|inf|debug|dbug|trace|notice)\b)|^I\d{4} |HTTP
 _DOTTED_NAME = re.compile(r"\s*\w+\.")
 _PYTHON_EXCEPTION = re.compile(r"[\s|]*(?:[\w<>]+\.)*(?:[A-Z_]\w*|(?<=\.)\w+)(?:: |:?$)")
 _STARTS = (Role.STAMPED, Role.LEVELLED)
+_PLAIN_ENTRY = Look(Role.LOOSE, is_wrapped=True)
 
 
 def event_starts(lines: list[str], looks: list[Look]) -> list[int]:
     """The index of each event's first line. Blank lines go with the event above them."""
     starts: list[int] = []
     event: _Event | None = None
+    is_plain_so_far = False
     for index, look in enumerate(looks):
-        if look.role in _STARTS or not starts:
-            starts.append(index)
-            event = None
-            continue
-        event = event or _Event(lines, looks, starts[-1])
-        if not event.takes(index):
-            starts.append(index)
-            event = None
+        # For speed: only a trace can take a wrapped line that has no marks.
+        is_sure = look.role in _STARTS or (is_plain_so_far and look == _PLAIN_ENTRY)
+        if starts and not is_sure:
+            event = event or _Event(lines, looks, starts[-1])
+            if event.takes(index):
+                is_plain_so_far = False
+                continue
+        starts.append(index)
+        event = None
+        is_plain_so_far = is_sure or look == _PLAIN_ENTRY
     return starts
 
 

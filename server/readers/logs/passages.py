@@ -19,30 +19,40 @@ _CUTS = (LINE_CUTS[0], _LAST_UNINDENTED_LINE, *LINE_CUTS[1:])
 
 def events(text: str) -> Iterator[Passage]:
     """Each event: a line with all that continues it."""
-    for start, end, _ in _events_in(text):
-        if start < end:
-            yield Passage(start, end)
+    log = _Log(text)
+    for first, after in log.events:
+        passage = log.passage_of(first, after)
+        if passage.start < passage.end:
+            yield passage
 
 
 def passages(text: str) -> Iterator[Passage]:
     """Runs of lines. An event with a stack trace is a passage by itself, however long."""
+    log = _Log(text)
     position = 0
-    for start, end, is_traced in _events_in(text):
-        if is_traced:
-            yield from _runs_of_lines(text, position, start)
-            yield Passage(start, end)
-            position = end
+    for first, after in log.events:
+        if after > first + 1 and has_trace(log.looks[first:after]):
+            traced = log.passage_of(first, after)
+            yield from _runs_of_lines(text, position, traced.start)
+            yield traced
+            position = traced.end
     yield from _runs_of_lines(text, position, len(text))
 
 
-def _events_in(text: str) -> Iterator[tuple[int, int, bool]]:
-    """Where each event starts and ends, and whether it has a stack trace."""
-    lines = text.split("\n")
-    looks = looks_of(lines)
-    offsets = [0, *itertools.accumulate(len(line) + 1 for line in lines)]
-    for first, after in itertools.pairwise([*event_starts(lines, looks), len(lines)]):
-        start, end = trim(text, offsets[first], offsets[after] - 1)
-        yield start, end, after > first + 1 and has_trace(looks[first:after])
+class _Log:
+    """A text by its lines."""
+
+    def __init__(self, text: str) -> None:
+        lines = text.split("\n")
+        self.looks = looks_of(lines)
+        self.events = itertools.pairwise([*event_starts(lines, self.looks), len(lines)])
+        """The index of each one's first line, and of the line after its last."""
+        self._text = text
+        self._offsets = [0, *itertools.accumulate(len(line) + 1 for line in lines)]
+
+    def passage_of(self, first: int, after: int) -> Passage:
+        start, end = trim(self._text, self._offsets[first], self._offsets[after] - 1)
+        return Passage(start, end)
 
 
 def _runs_of_lines(text: str, start: int, end: int) -> Iterator[Passage]:
