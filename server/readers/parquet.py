@@ -9,6 +9,7 @@ from typing import IO, Any
 
 from .. import limits
 from .content import Content, NotNowError, Source, UnreadableError
+from .decode import with_newlines
 from .sheets.values import value_text
 from .table import Row, Table
 from .tabular.names import unique_names
@@ -48,7 +49,7 @@ class ParquetFile:
                 for cells in zip(*map(_cells_of, batch.columns), strict=True):
                     line += 1
                     if any(cells):
-                        yield Row(dict(zip(self._names, cells, strict=True)), line, line)
+                        yield Row(dict(zip(self._names, cells)), line, line)  # noqa: B905 (a fifth of the time)
 
     @contextmanager
     def _opened(self) -> Iterator[Any]:
@@ -64,8 +65,10 @@ class ParquetFile:
 
 def _cells_of(column: Any) -> list[str]:
     arrow = _library("pyarrow")
-    if arrow.types.is_integer(column.type):
+    if arrow.types.is_integer(column.type) or arrow.types.is_date32(column.type):
         return column.cast(arrow.string()).fill_null("").to_pylist()
+    if arrow.types.is_string(column.type):
+        return [with_newlines(cell).strip() for cell in column.fill_null("").to_pylist()]
     if arrow.types.is_timestamp(column.type):
         # Python has no nanoseconds.
         column = column.cast(arrow.timestamp("us", column.type.tz), safe=False)

@@ -40,7 +40,7 @@ class TableStream:
         self.table = self._open(field)
         """Its header and notes. Each call of its `rows` reads the file anew, only as far as it is asked."""
 
-    def batches(self, size: int = 10_000) -> Iterator[RowBatch]:
+    def batches(self, size: int = 2000) -> Iterator[RowBatch]:
         """All rows from the start."""
         rows = self.table.rows()
         first_number = 1

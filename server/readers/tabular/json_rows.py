@@ -25,12 +25,15 @@ def rows_of_lines(parts: Iterable[str]) -> Iterator[Row]:
     for part in parts:
         for line in part.removesuffix("\n").split("\n"):
             number += 1
-            text = line.strip().lstrip("\ufeff").removesuffix(",")
+            text = line.strip().lstrip("\ufeff ").removesuffix(",")
             if not text or text.startswith(_COMMENT_MARKS):
                 continue
             try:
-                cells = cells_of(DECODER.decode(text))
+                value, end = DECODER.raw_decode(text)
+                cells = None if text[end:].strip() else cells_of(value)
             except NOT_JSON:
+                cells = None
+            if cells is None:
                 yield Row({}, number, number, broken=True, raw=text)
             else:
                 yield Row(cells, number, number)
