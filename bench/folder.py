@@ -11,10 +11,9 @@ from statistics import median
 from typing import Any
 
 import anyio
-import psutil
 from mcp import Client
 
-from .harness import cache_folder, call, megabytes, own_servers, report, server, status, timed
+from .harness import cache_folder, call, megabytes, own_servers, report, server, timed
 
 QUESTIONS = [
     "parse a date from an email header",
@@ -23,68 +22,81 @@ QUESTIONS = [
     "split a command line the way a shell does",
     "limit the size of a cache of results",
     "where is a thread pool shut down",
+    "compare two sequences of lines",
 ]
+_LEFT_OUT = {"site-packages", "test", "tests", "idle_test"}
+_FEW_EDITS = 3
 
 
 def copy_library(target: Path, every: int = 1) -> None:
     source = Path(sysconfig.get_path("stdlib"))
-    left_out = {"site-packages", "test", "tests", "idle_test"}
-    for path in [own for own in sorted(source.rglob("*.py")) if not left_out & set(own.relative_to(source).parts)][
-        ::every
-    ]:
-        (target / path.relative_to(source)).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copy(path, target / path.relative_to(source))
+    names = [path.relative_to(source) for path in sorted(source.rglob("*.py"))]
+    kept = [name for name in names if _LEFT_OUT.isdisjoint(name.parts)]
+    for name in kept[::every]:
+        (target / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(source / name, target / name)
 
 
 async def ask(client: Client, question: str) -> dict[str, Any]:
     return await call(client, "semantic_search", query=question, paths=["."])
 
 
-async def measure(tree: Path, python: str, edits: int) -> dict[str, Any]:
-    """Each time starts at the call. The second server asks a new question while the first is still open."""
-    with cache_folder() as cache:
-        async with server(cache, python=python, roots=tree, share=1) as first:
-            [pid], started = own_servers(), time.perf_counter()
-            answer = await ask(first, QUESTIONS[0])
-            row = {"items": answer["total"], "first s": time.perf_counter() - started, "complete": answer["complete"]}
-            row["next s"] = median([await timed(ask(first, own)) for own in QUESTIONS[1:-1]])
-            row["MB"] = megabytes([pid])
-            for title, question in (("second server s", QUESTIONS[-1]), ("and an old question s", QUESTIONS[0])):
-                async with server(cache, python=python, roots=tree) as second:
-                    row[title] = await timed(ask(second, question))
-            times, levels = list[float](), list[float]()
-            for n in range(edits):
-                (tree / "edited.py").write_text(f"def edited_{n}():\n    return {n}\n")
-                times.append(await timed(ask(first, QUESTIONS[0])))
-                levels.append(megabytes([pid]))
-            (tree / "edited.py").unlink()
-            engine = psutil.Process((await status(first))["pid"])
-        engine.terminate()
+async def first_answer(cache: Path, python: str, tree: Path, question: str) -> float:
+    """The seconds of a new server's first call."""
+    async with server(cache, python=python, roots=tree) as client:
+        return await timed(ask(client, question))
+
+
+async def with_edits(client: Client, tree: Path, pid: int, edits: int) -> dict[str, Any]:
+    times: list[float] = []
+    levels: list[float] = []
+    for number in range(edits):
+        (tree / "edited.py").write_text(f"def edited_{number}():\n    return {number}\n")
+        times.append(await timed(ask(client, QUESTIONS[0])))
+        levels.append(megabytes([pid]))
+    (tree / "edited.py").unlink()
     fifth = max(1, edits // 5)
-    return row | {
-        "after an edit s": median(times),
-        "edits": edits,
-        "MB early": max(levels[:fifth]),
-        "MB late": max(levels[-fifth:]),
-    }
+    return {"after an edit s": median(times), "MB early": max(levels[:fifth]), "MB late": max(levels[-fifth:])}
+
+
+async def measure(tree: Path, python: str, edits: int) -> dict[str, Any]:
+    """Each time starts at the call. The other servers run while the first is still open."""
+    with cache_folder() as cache, tempfile.TemporaryDirectory() as scratch:
+        checkout = Path(shutil.copytree(tree, Path(scratch, "checkout")))
+        async with server(cache, python=python, roots=tree, share=1) as client:
+            [pid] = own_servers()
+            started = time.perf_counter()
+            answer = await ask(client, QUESTIONS[0])
+            row = {"items": answer["total"], "first s": time.perf_counter() - started, "complete": answer["complete"]}
+            row["next s"] = median([await timed(ask(client, question)) for question in QUESTIONS[1:-2]])
+            row["MB"] = megabytes([pid])
+            row["second server s"] = await first_answer(cache, python, tree, QUESTIONS[-2])
+            row["and an old question s"] = await first_answer(cache, python, tree, QUESTIONS[0])
+            row["second checkout s"] = await first_answer(cache, python, checkout, QUESTIONS[0])
+            shutil.rmtree(checkout)
+            shutil.copytree(tree, checkout)
+            row["and a new question s"] = await first_answer(cache, python, checkout, QUESTIONS[-1])
+            row |= await with_edits(client, tree, pid, edits)
+    return row
 
 
 async def main(released: str | None, edits: int) -> None:
-    with tempfile.TemporaryDirectory() as scratch:
-        copy_library(Path(scratch, "tenth"), 10)
-        for name in "ab":
-            copy_library(Path(scratch, "two", name))
-        runs = [("a tenth", "tenth", sys.executable, 3), ("the library", "two/a", sys.executable, edits)]
-        runs += [("the library, released", "two/a", released, 3)] if released else []
-        runs += [("two copies", "two", sys.executable, 3)]
-        report("folder", [{"tree": title} | await measure(Path(scratch, own), *rest) for title, own, *rest in runs])
+    with tempfile.TemporaryDirectory() as name:
+        scratch = Path(name)
+        copy_library(scratch / "tenth", 10)
+        copy_library(scratch / "two/a")
+        copy_library(scratch / "two/b")
+        rows = [{"tree": "a tenth"} | await measure(scratch / "tenth", sys.executable, _FEW_EDITS)]
+        rows.append({"tree": "the library"} | await measure(scratch / "two/a", sys.executable, edits))
+        if released:
+            rows.append({"tree": "the library, released"} | await measure(scratch / "two/a", released, _FEW_EDITS))
+        rows.append({"tree": "two copies"} | await measure(scratch / "two", sys.executable, _FEW_EDITS))
+        report("folder", rows)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--released", metavar="PYTHON", help="the interpreter of an environment with another release")
-    parser.add_argument(
-        "--edits", type=int, default=100, help="rounds of edit and search, to show that memory is level"
-    )
+    parser.add_argument("--edits", type=int, default=100, help="rounds of edit and search, to show level memory")
     options = parser.parse_args()
     anyio.run(main, options.released, options.edits)

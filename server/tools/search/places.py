@@ -97,7 +97,7 @@ async def _read_alone(call: ToolCall, arguments: SearchArguments, address: Addre
             raise InputError(f"A search skips {file.shown} ({reason}). To read it all the same, name it in `paths`.")
         # So what it holds is screened too.
         walk.files[0] = file._replace(named=False)
-    if await call.corpora.was_edited(walk.files[0]) and shown is None:
+    if shown is None and await call.corpora.was_edited(walk.files[0]):
         call.notes.append(f"{file.shown} has changed since it was last read, so this place may be stale.")
     options = ReadOptions(arguments.field or None, arguments.split, searching=True)
     corpus = await call.corpora.read(call, walk, splits.for_first_list(walk, options))

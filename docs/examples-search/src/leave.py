@@ -1,0 +1,2 @@
+def days_left(allowance, taken):
+    return allowance - taken
