@@ -11,8 +11,9 @@ RERANKED_HITS = 10
 RERANK_WEIGHT = 0.4
 """The reranker's share of a reranked search's score."""
 
-_GOOD_FROM = 2.0
+_GOOD_FROM = 1.5
 _POOR_BELOW = -4.0
+_NEAR_COSINE = 0.35
 _LOGIT_SPAN = 12.0
 
 
@@ -28,9 +29,11 @@ def relevance_of(logit: float) -> float:
     return 0.5 + 0.5 * math.tanh(logit / 2)
 
 
-def quality_of(logit: float) -> Quality:
+def quality_of(logit: float, cosine: float | None) -> Quality:
+    """A hit is poor only if both models say so: the reranker alone often misses an answer that is in other words."""
     if logit >= _GOOD_FROM:
         return "good"
-    if logit < _POOR_BELOW:
+    is_near = cosine is not None and cosine >= _NEAR_COSINE
+    if logit < _POOR_BELOW and not is_near:
         return "poor"
     return "fair"

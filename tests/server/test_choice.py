@@ -90,6 +90,12 @@ async def test_quality_tells_an_answer_from_a_subject_that_is_not_there(real):
     assert ("quality" in answer, "relevance" in answer["result"][0]) == (False, False)
 
 
+async def test_an_answer_in_other_words_is_not_called_poor(real):
+    answer = await real.search("is there time off for vacations", paths=["handbook.md"])
+    first = answer["result"][0]
+    assert (first["section"], first["relevance"] < 0.018, answer["quality"]) == ("Handbook > Holidays", True, "fair")
+
+
 async def test_with_several_queries_each_hit_has_its_quality(real):
     queries = ["When is a laptop replaced?", "Which volcano erupted in Iceland?"]
     answer = await real.call("semantic_search", queries=queries, paths=["handbook.md"], k=2)

@@ -5,7 +5,7 @@ from ...wording import counted, listed
 from .arguments import SearchArguments
 from .outcome import Outcome
 
-_NOT_THERE = "No hit answers this, and none has its main words: the subject is probably not in these files."
+_NOT_THERE = "No hit answers this or has its words. The subject is probably not in these files, or has another name."
 _OTHER_WORDS = "No hit answers this, though the files use its words. Ask again in other words."
 _TOO_SHORT = "No hit answers this, but one word says little. Ask again with a whole question."
 _ENOUGH_WORDS = 0.5

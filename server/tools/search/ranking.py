@@ -107,13 +107,14 @@ class Ranking:
         hit = Hit(item, score, part=self._best_part(item), copies=copies.get(item, ()))
         if self._has_passages and len(self.corpus.paragraph(item)) > 1:
             hit = hit._replace(paragraph=self.corpus.paragraph(item))
+        cosine = None if self._cosines is None else float(self._cosines[position])
         is_more_than_the_cosine = self._scorer is not None or self._logits
         if self._cosines is not None and is_more_than_the_cosine:
             hit = hit._replace(similarity=float(rounded(self._cosines[position])))
         logit = self._logits.get(position)
         if logit is None:
             return hit
-        quality = relevance.quality_of(logit) if self._is_graded else None
+        quality = relevance.quality_of(logit, cosine) if self._is_graded else None
         return hit._replace(relevance=relevance.relevance_of(logit), quality=quality)
 
     def _take_cosines(self, vectors: SearchVectors) -> None:
