@@ -7,6 +7,7 @@ import anyio
 import numpy as np
 
 from ...batching.engine import Engine
+from ...workers.models.catalogue import MULTILINGUAL
 from ...workers.models.spec import Model
 from ...workers.models.tokens import Tokens
 from ...workers.models.words import WordTable
@@ -24,6 +25,8 @@ class Embedder:
 
     def __init__(self, model: Model, engine: Engine, kept: KeptEmbeddings) -> None:
         self.model = model
+        self.is_multilingual = model.name == MULTILINGUAL.name and model.centred
+        """Whether it is the one that a call in another language gets."""
         self.tokens = Tokens(model)
         self.words = WordTable(model, self.tokens)
         self._fingerprint = model.fingerprint

@@ -8,7 +8,6 @@ from functools import partial
 
 import numpy as np
 
-from ...workers.models.catalogue import MULTILINGUAL
 from ..call import Call
 from ..corpora.corpus import Corpus
 from ..semantics import feedback
@@ -41,7 +40,7 @@ _LEAST_NEAR_EACH_WORD = 4
 def is_large(corpus: Corpus, k: int, embedder: Embedder) -> bool:
     """Whether a search for `k` hits has the model read a shortlist."""
     has_many_items = len(corpus) > 4 * max(k, _ROUND_ITEMS)
-    most_chars = WHOLE_CHARS_ACROSS_LANGUAGES if embedder.model.name == MULTILINGUAL.name else WHOLE_CHARS
+    most_chars = WHOLE_CHARS_ACROSS_LANGUAGES if embedder.is_multilingual else WHOLE_CHARS
     return has_many_items and sum(map(len, corpus.texts)) > most_chars
 
 

@@ -8,7 +8,8 @@ from ..readers.passages.packing import PROSE_CUTS, Span, pack
 WINDOW_BYTES = 640
 """About 128 tokens. See docs/benchmarks.md."""
 
-_MOST_BYTES_A_TOKEN = 5
+_JUDGED_WHOLE_CHARS = 2000
+"""In a longer text, the rest would drown an answer."""
 
 
 def windows_of(text: str, tokens: Tokens) -> list[Span] | None:
@@ -21,14 +22,14 @@ def windows_of(text: str, tokens: Tokens) -> list[Span] | None:
 
 
 def fitting_parts(text: str, tokens: Tokens, room: int) -> list[str]:
-    """A text in parts that are as long as `room` tokens allow."""
+    """A text as the reranker reads it: in parts of at most `room` tokens."""
 
     def fits(part: str) -> bool:
         return tokens.fits(part) and tokens.count(part) <= room
 
-    if fits(text):
+    if len(text) <= _JUDGED_WHOLE_CHARS and fits(text):
         return [text]
-    spans = _fitting(text, (0, len(text)), _MOST_BYTES_A_TOKEN * room, fits)
+    spans = _fitting(text, (0, len(text)), WINDOW_BYTES, fits)
     return [text[start:end] for start, end in spans] or [""]
 
 

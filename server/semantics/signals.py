@@ -10,6 +10,8 @@ from .vectors import rounded
 
 MEANING_WEIGHT = 0.6
 """The cosine's. For rows, lines and inline texts, the rest goes to the query's words."""
+MULTILINGUAL_MEANING_WEIGHT = 0.4
+"""The same with the multilingual model, which is less sure in any one language."""
 
 
 class Signal(NamedTuple):
@@ -83,6 +85,7 @@ class Scorer:
         """`text` is each item's keyword score. `passages` is None for a corpus that has none."""
         self.tiers: np.ndarray | None = None
         """Each item's `Tier`, if the query is one name."""
+        self.meaning_weight = MEANING_WEIGHT
         self.by_words = np.zeros(len(text))
         """For each item, the weighted sum of the signals that need no model."""
         self._words_weights = np.zeros(len(text))
@@ -117,8 +120,8 @@ class Scorer:
         weights = self._words_weights[items]
         if cosines is None:
             return sums / weights
-        sums += MEANING_WEIGHT * cosines
-        weights += MEANING_WEIGHT
+        sums += self.meaning_weight * cosines
+        weights += self.meaning_weight
         passages = self._passages
         if passages is not None and passages.files is not None:
             weight = self._weight("file_cosine", passages.is_code[items])

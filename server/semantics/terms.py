@@ -31,6 +31,9 @@ STOP_WORDS = frozenset(
     some t than that the their them then there these they this those to us ve was wasn we were what when where which
     who why will with would you your""".split()
 )
+# Question words are rare in documents, so they would count for much. These cannot be taken for English words.
+_OTHER_QUESTION_WORDS = """ما ماذا من متى أين كيف لماذا كم هل أي هو هي الذي التي
+    что кто где когда как почему сколько какой какая какие ли""".split()
 
 _local = threading.local()
 
@@ -134,5 +137,5 @@ def _pairs(run: str) -> list[str]:
 
 
 _stems = WordMemo(stem)
-STOP_TERMS = frozenset(map(stem, STOP_WORDS))
+STOP_TERMS = frozenset(map(stem, [*STOP_WORDS, *_OTHER_QUESTION_WORDS]))
 _ids_by_word = WordMemo(_word_ids)

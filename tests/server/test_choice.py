@@ -96,6 +96,13 @@ async def test_an_answer_in_other_words_is_not_called_poor(real):
     assert (first["section"], first["relevance"] < 0.018, answer["quality"]) == ("Handbook > Holidays", True, "fair")
 
 
+async def test_the_reranker_finds_an_answer_at_the_end_of_a_long_text(real):
+    filler = " ".join(f"The harbour had {n} boats in that season." for n in range(90))
+    documents = [filler, f"{filler}\n\nA laptop is replaced after three years."]
+    hits = (await real.search("When is a laptop replaced?", documents, rerank=True))["result"]
+    assert [(hit["index"], hit["relevance"] > 0.5) for hit in hits] == [(1, True), (0, False)]
+
+
 async def test_with_several_queries_each_hit_has_its_quality(real):
     queries = ["When is a laptop replaced?", "Which volcano erupted in Iceland?"]
     answer = await real.call("semantic_search", queries=queries, paths=["handbook.md"], k=2)

@@ -123,6 +123,11 @@ async def test_a_floor_on_real_code_and_brief_hits(folder):
     assert max(ranks) < 5
 
 
+async def test_a_question_word_in_another_script_is_no_keyword(caller):
+    answer = await caller.search("متى الحصاد", ["متى وصل", "الحصاد مبكر جدا", "الحصاد هنا متأخر"], match="keywords")
+    assert [hit["index"] for hit in answer["result"]] == [1, 2, 0]
+
+
 async def test_an_error_in_a_log_starts_its_passage(caller):
     path = caller.write("job.log", "fetch 10% of the packages\n" * 15 + "12:00 ERROR disk quota exceeded\n  at write\n")
     assert (await caller.search("disk quota", paths=[path]))["result"][0]["line"] == 16

@@ -1,5 +1,5 @@
 from leave import days_left
 
 
-def may_book(person, days):
-    return days <= days_left(person.allowance, person.taken)
+def may_book(days: int, allowance: int, taken: int) -> bool:
+    return days <= days_left(allowance, taken)

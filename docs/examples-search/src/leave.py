@@ -1,2 +1,2 @@
-def days_left(allowance, taken):
+def days_left(allowance: int, taken: int) -> int:
     return allowance - taken

@@ -9,7 +9,7 @@ from ...embedding.choice import choose_embedder
 from ...embedding.embedder import Embedder
 from ...embedding.legibility import note_illegible
 from ...semantics.question import Question
-from ...semantics.signals import Scorer
+from ...semantics.signals import MULTILINGUAL_MEANING_WEIGHT, Scorer
 from ..call import ToolCall
 from ..vectors import leave_incomplete
 from .arguments import SearchArguments
@@ -81,6 +81,8 @@ class QuerySearch:
         call = self._call
         query = Corpus.inline([self._question.text], "query")
         embedder = await self._choose_model(query)
+        if self._scorer and embedder.is_multilingual:
+            self._scorer.meaning_weight = MULTILINGUAL_MEANING_WEIGHT
         items, vector = await embed_for_search(
             call, embedder, self._arguments, self._corpus, self._question, self._scorer
         )
