@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from ..wording import well_formed
@@ -17,6 +18,7 @@ class Attached:
 
     full_result: str | None = None
     table: str | None = None
+    html: str | None = None
     notes: list[str] = field(default_factory=list[str])
 
 
@@ -44,6 +46,8 @@ class Attachments:
             attached.full_result = self._attach("full_result", self._write_full_result, attached.notes)
         if is_cut or self._report.view.brief or self._report.has_table:
             attached.table = self._attach("table", self._write_table, attached.notes)
+        if self._report.html:
+            attached.html = self._attach("html", partial(self._write_html, self._report.html), attached.notes)
         return attached
 
     def _attach(self, name: str, write: Callable[[], _Written], notes: list[str]) -> str | None:
@@ -67,6 +71,9 @@ class Attachments:
         if lines is None:
             return _Written(None, [])
         return self._store("table", lines, ".csv", notes)
+
+    def _write_html(self, html: Callable[[], Iterable[str]]) -> _Written:
+        return self._store("html", html(), ".html", [])
 
     def _store(self, name: str, lines: Iterable[str], ending: str, notes: list[str]) -> _Written:
         outcome = store_result(self._cache_dir, lines, ending)

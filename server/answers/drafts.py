@@ -101,6 +101,8 @@ class Drafter:
         # The smallest answers have no room for a table that nobody asked for.
         if attached.table and (report.view.brief or not detail.is_bare):
             answer["table"] = attached.table
+        if attached.html:
+            answer["html"] = attached.html
         return answer
 
 

@@ -2,6 +2,8 @@
 
 import json
 
+from pydantic_core import PydanticSerializationError, to_json
+
 from ..wording import well_formed
 
 _ENCODER = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), allow_nan=False, check_circular=False)
@@ -23,7 +25,9 @@ def json_line(value: object) -> str:
 
 def size_of(value: object) -> int:
     """The size in bytes, which hosts count, and which are never fewer than characters."""
-    text = text_form(value)
-    if text.isascii():
-        return len(text)
-    return len(text.encode())
+    try:
+        # The same bytes as `text_form`, several times as fast. Fitting an answer measures it many times.
+        return len(to_json(value))
+    except PydanticSerializationError:
+        # A file's name may have a lone surrogate.
+        return len(text_form(value).encode())

@@ -1,7 +1,7 @@
 """A report: what a tool found, before it is fitted into an answer."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import cast
 
 import numpy as np
@@ -38,6 +38,8 @@ class Report(ABC):
         self.complete = complete
         self.model: str | None = None
         """The model that the answer names, where it is not the usual one."""
+        self.html: Callable[[], Iterable[str]] | None = None
+        """Gives the text of the result page, if the caller asked for one."""
 
     @property
     def is_slight(self) -> bool:

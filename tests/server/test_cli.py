@@ -1,3 +1,5 @@
+"""The four jobs on the command line: formats, streams, errors and signals."""
+
 import csv
 import io
 import json
@@ -44,7 +46,7 @@ def in_process(folder, monkeypatch, capsys):
     def run(*line):
         with ThreadPoolExecutor() as threads:
             assert threads.submit(jobs.run, build_parser(list(line)).parse_args(line)).result() == 0
-        return capsys.readouterr().out
+        return capsys.readouterr()
 
     return run
 
@@ -53,7 +55,7 @@ def in_process(folder, monkeypatch, capsys):
 def test_every_format_gives_the_tools_answer_and_keeps_text_harmless(folder, tool, in_process):
     line, arguments = JOBS[tool]
     printed = {
-        form: in_process(*line, "--field", "body", "--format", form) for form in ("text", "json", "jsonl", "csv")
+        form: in_process(*line, "--field", "body", "--format", form).out for form in ("text", "json", "jsonl", "csv")
     }
 
     async def ask():
@@ -71,13 +73,34 @@ def test_every_format_gives_the_tools_answer_and_keeps_text_harmless(folder, too
     assert not any(cell.startswith(("=", "@")) for cell in cells)
 
 
-def test_classify_writes_the_whole_table_back(folder):
-    outcome = command(folder, *JOBS["classify_texts"][0], "--field", "body", "--format", "csv")
-    rows = list(csv.DictReader(io.StringIO(outcome.stdout)))
+def test_classify_writes_the_whole_table_back(in_process):
+    outcome = in_process(*JOBS["classify_texts"][0], "--field", "body", "--format", "csv")
+    rows = list(csv.DictReader(io.StringIO(outcome.out)))
     assert list(rows[0]) == ["id", "body", "label", "predicted_label", "score", "runner_up", "margin"]
     expected = [("1", "old", "apple"), ("-2", "old", ""), ("3", "old", "drill"), ("4", "old", "apple")]
     assert [(row["id"], row["label"], row["predicted_label"]) for row in rows] == expected
-    assert "skipped 1 row" in outcome.stderr
+    assert "skipped 1 row" in outcome.err
+
+
+def test_a_sample_becomes_a_table_of_examples_and_the_accuracy_is_printed(folder, in_process):
+    texts = [f"{word} n{n}" for word in ("apple", "drill") for n in range(20)]
+    (folder / "root" / "many.txt").write_text("\n".join(texts))
+    lines = in_process("classify", "many.txt", "--sample", "24", "--format", "csv").out.splitlines()
+    assert lines[0] == "index,text,label"
+    filled = [line + ("food" if "apple" in line else "tools") for line in lines[1:]]
+    (folder / "root" / "filled.csv").write_text("\n".join([lines[0], *filled]))
+    printed = in_process("classify", "many.txt", "--examples-path", "filled.csv", "--label-field", "label").out
+    assert "About 100% are right (82% to 100%), by 24 that were checked" in printed
+    known = json.dumps({line.split(",")[0]: line.split(",")[2] for line in filled})
+    assert "     20  food  (truly " in in_process("classify", "many.txt", "--known", known, "--multi-label").out
+
+
+def test_themes_are_printed_above_the_groups(folder, in_process):
+    texts = [f"topic{letter} subject{letter} n{n}{letter}" for letter in "abcdefghijklmno" for n in range(6)]
+    (folder / "root" / "many.txt").write_text("\n".join(texts))
+    printed = in_process("cluster", "many.txt", "--brief").out
+    assert printed.startswith("Theme 0, ")
+    assert "Group 14, 6 texts: " in printed
 
 
 def test_standard_input_and_files_outside_any_root_are_read_in_full(folder):
@@ -101,7 +124,9 @@ def test_examples_come_from_standard_input_and_a_missing_file_is_blamed_on_its_o
 )
 def test_an_error_is_one_line_and_a_non_zero_exit(folder, line):
     outcome = command(folder, *line.split())
-    assert (outcome.returncode, outcome.stdout, outcome.stderr.count("\n")) == (2, "", 1)
+    assert outcome.returncode == 2
+    assert outcome.stdout == ""
+    assert outcome.stderr.count("\n") == 1
 
 
 @pytest.mark.parametrize("line", ["--help", "classify --help"])
@@ -112,7 +137,8 @@ def test_help_has_examples(folder, line):
 @posix
 def test_a_closed_pipe_is_quiet(folder):
     (folder / "many.txt").write_text("\n".join(numbered(5000)))
-    line, pipe = [COMMAND, "cluster", "--groups", "2", folder / "many.txt"], subprocess.PIPE
+    line = [COMMAND, "cluster", "--groups", "2", folder / "many.txt"]
+    pipe = subprocess.PIPE
     with subprocess.Popen(line, stdout=pipe, stderr=pipe, env=environment(folder)) as process:
         process.stdout.readline()
         process.stdout.close()
@@ -135,7 +161,8 @@ async def test_a_terminal_shows_progress_and_ctrl_c_is_clean(folder):
             shown.extend(os.read(screen, 65536))
         return b"embedding" in shown
 
-    line, env = [COMMAND, "compare", folder / "held.txt"], environment(folder, **sabotaged(folder))
+    line = [COMMAND, "compare", folder / "held.txt"]
+    env = environment(folder, **sabotaged(folder))
     with subprocess.Popen(line, stderr=terminal, env=env, start_new_session=True) as process:
         await eventually(lambda: has_bar() and (folder / "holding").exists())
         os.killpg(process.pid, signal.SIGINT)

@@ -5,10 +5,16 @@ import sys
 from pathlib import Path
 
 import pytest
+from hypothesis import example, given
+from hypothesis import strategies as st
 
 from mcp_local_semantics.server.answers import attachments
 from mcp_local_semantics.server.answers import files as results
-from mcp_local_semantics.server.answers.encoding import size_of
+from mcp_local_semantics.server.answers.encoding import size_of, text_form
+from mcp_local_semantics.server.answers.paging import Answers
+from mcp_local_semantics.server.answers.report import NotReady
+from mcp_local_semantics.server.answers.view import View
+from mcp_local_semantics.server.corpora.corpus import Corpus
 from rig import full_result, numbered
 
 CALLS = {
@@ -106,6 +112,24 @@ async def test_a_file_that_cannot_be_written_is_named_in_the_note(caller, monkey
     answer = await caller.call("cluster_texts", texts=numbered(4), brief=True)
     assert "table" not in answer
     assert "No table could be written (No space left on device)" in answer["note"]
+
+
+def test_a_page_is_a_result_file_that_is_written_again_once_it_is_gone(tmp_path):
+    report = NotReady(View(Corpus.inline(["one"])))
+    report.html = lambda: ["<p>", "one"]
+    answers = Answers(report, [], tmp_path)
+    path = Path(answers.whole(0)["html"])
+    assert results.handed_out(tmp_path, str(path)) == os.path.realpath(path)
+    path.unlink()
+    assert answers.fitted(0, 8000, is_chosen=False)["html"] == str(path)
+    assert path.read_text() == "<p>one"
+
+
+@given(st.text(st.characters(codec=None)), st.integers(-10_000, 10_000))
+@example("\udc80\x7f\x1f\u2028", 1)
+def test_the_size_is_that_of_what_is_sent(text, score):
+    value = {"text": text, "score": score / 10_000, "label": None}
+    assert size_of(value) == len(text_form(value).encode())
 
 
 def test_result_files_are_bounded_in_age_and_size(tmp_path, monkeypatch):

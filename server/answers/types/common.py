@@ -28,6 +28,7 @@ class Envelope(TypedDict):
     next_offset: NotRequired[int]
     full_result: NotRequired[str]
     table: NotRequired[str]
+    html: NotRequired[str]
 
 
 class Answer(Body, Envelope):
