@@ -1,5 +1,6 @@
 """Show a corpus's items in the way that the caller asked for."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import cast
@@ -16,6 +17,7 @@ from .types.common import Body, ShownItem
 _DESCRIBED_CHARS = 400
 _LEAST_CELL_CHARS = 40
 _ONE_LINE_CHARS = 2000
+_LAST_PART = re.compile(" [↵…] (?!.* [↵…] )")
 
 
 @dataclass(frozen=True)
@@ -42,7 +44,7 @@ class View:
         if self.names_root:
             place = Place(root=file.root) | place
         if "template" in place:
-            place["template"] = detail.cut(place["template"])
+            place["template"] = _cut_template(place["template"], detail)
         if self.columns:
             place["columns"] = self._chosen_cells(index, detail)
         return place
@@ -50,9 +52,12 @@ class View:
     def example(self, index: int, detail: Detail) -> ShownItem:
         """An item as a brief answer shows it: on one line, with only as much of its place as finds it."""
         place = self.corpus.place(index)
-        text = place.get("template") or self.corpus.texts[index]
+        if place.get("template"):
+            text = _cut_template(one_line(place["template"]), detail)
+        else:
+            text = detail.cut(one_line(self.corpus.texts[index]))
         short_place = {name: place[name] for name in self._finding_fields(index) if name in place}
-        example: ShownItem = {"index": index, "text": detail.cut(one_line(text)), **cast(Place, short_place)}
+        example: ShownItem = {"index": index, "text": text, **cast(Place, short_place)}
         if self.columns:
             example["columns"] = self._chosen_cells(index, detail)
         return example
@@ -103,3 +108,12 @@ def items_field(items: Sequence[ShownItem]) -> Body:
 
 def one_line(text: str) -> str:
     return " ".join(text[:_ONE_LINE_CHARS].split())
+
+
+def _cut_template(template: str, detail: Detail) -> str:
+    """A short form of a template. Of one in parts, the last has the cause, and is kept beside the first."""
+    joint = _LAST_PART.search(template)
+    if joint is None or detail.chars is None or len(template) <= detail.chars:
+        return detail.cut(template)
+    start = excerpt(template[: joint.start()], detail.chars * 2 // 3)
+    return start + joint[0] + detail.cut(template[joint.end() :])

@@ -103,6 +103,18 @@ def test_themes_are_printed_above_the_groups(folder, in_process):
     assert "Group 14, 6 texts: " in printed
 
 
+def test_a_long_stack_trace_is_shown_with_its_cause(folder, in_process):
+    trace = ["ERROR " + "the request could not be served " * 8, "Traceback (most recent call last):"]
+    trace += ['  File "app.py", line 3, in serve', "    find()", "KeyError: customer"]
+    (folder / "root" / "app.log").write_text(
+        "\n".join(["2026-10-01 10:00:00 INFO up", "2026-10-01 10:00:01 " + "\n".join(trace)])
+    )
+    line = ["cluster", "app.log", "--split", "templates", "--brief"]
+    [problem] = json.loads(in_process(*line, "--format", "json").out)["problems"]
+    assert problem["text"].endswith("… ↵ KeyError: customer")
+    assert "KeyError: customer" in in_process(*line).out
+
+
 def test_standard_input_and_files_outside_any_root_are_read_in_full(folder):
     outside = folder / "outside.txt"
     outside.write_text("\n".join(numbered(2000)))

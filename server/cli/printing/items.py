@@ -2,8 +2,10 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 
+from ...answers.detail import Detail
 from ...answers.types.common import ShownItem
 from ...answers.view import View
+from ...corpora.item import ItemKind
 from ...corpora.place import PARTS_OF_A_FILE, Place
 from ...wording import excerpt
 from ..terminal import printable
@@ -18,8 +20,7 @@ def item_line(view: View, item: int | ShownItem, before_text: str = "") -> str:
     """One item on one line. A brief answer has items where another has their indices."""
     index = item if isinstance(item, int) else item["index"]
     address = printable(view.corpus.address(index))
-    text = printable(view.corpus.texts[index][:_READ_CHARS])
-    return side_by_side(address, place_details(view.place(index)), before_text, excerpt(text, _WIDTH))
+    return side_by_side(address, place_details(view.place(index)), before_text, _text(view, index))
 
 
 def block(view: View, title: str, items: Iterable[int | ShownItem]) -> Iterator[str]:
@@ -42,3 +43,11 @@ def counts_line(counts: Mapping[str, int]) -> str:
 
 def side_by_side(*parts: str) -> str:
     return "  ".join(part for part in parts if part)
+
+
+def _text(view: View, index: int) -> str:
+    text = view.corpus.texts[index]
+    if "\n" in text and view.corpus.kind(index) is ItemKind.TEMPLATE:
+        # The first lines of a stack trace do not have its cause, and its template does.
+        return printable(view.example(index, Detail(_WIDTH))["text"])
+    return excerpt(printable(text[:_READ_CHARS]), _WIDTH)
