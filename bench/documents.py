@@ -13,7 +13,7 @@ from reportlab.pdfgen.canvas import Canvas
 
 from mcp_local_semantics.server.corpora.items import document_of
 from mcp_local_semantics.server.readers import read_content
-from mcp_local_semantics.server.readers.content import ReadOptions, Source
+from mcp_local_semantics.server.readers.content import Content, ReadOptions, Source
 from mcp_local_semantics.server.readers.extract import Extract
 
 from .harness import Texts, report, seconds
@@ -23,7 +23,8 @@ _OPTIONS = ReadOptions("body")
 
 
 def make_pdf(pages: int) -> bytes:
-    data, texts = io.BytesIO(), Texts()
+    data = io.BytesIO()
+    texts = Texts()
     canvas = Canvas(data)
     for _ in range(pages):
         for n, line in enumerate(texts.take(45, 11, 14, 95)):
@@ -34,11 +35,13 @@ def make_pdf(pages: int) -> bytes:
 
 
 def make_sheet(rows: int) -> bytes:
-    book, data = openpyxl.Workbook(write_only=True), io.BytesIO()
+    book = openpyxl.Workbook(write_only=True)
+    data = io.BytesIO()
     sheet = book.create_sheet()
     sheet.append(["id", "opened", "product", "amount", "body"])
     for n, text in enumerate(Texts().short(rows)):
-        sheet.append([n, datetime.date(2026, 1 + n % 12, 1 + n % 28), f"product {n % 7}", n / 8, text.lstrip("=")])
+        opened = datetime.date(2026, 1 + n % 12, 1 + n % 28)
+        sheet.append([n, opened, f"product {n % 7}", n / 8, text.lstrip("=")])
     book.save(data)
     return data.getvalue()
 
@@ -51,17 +54,26 @@ def sheet_alone(data: bytes) -> object:
     return python_calamine.CalamineWorkbook.from_filelike(io.BytesIO(data)).get_sheet_by_index(0).to_python()
 
 
+def read_items(read: Callable[[], Content]) -> object:
+    return document_of(Extract().content(read, _OPTIONS), _OPTIONS)
+
+
 def measure(title: str, ending: str, data: bytes, alone: Callable[[bytes], object]) -> dict[str, object]:
     source = Source(data, ending, True, _OPTIONS)
-    steps = partial(alone, data), partial(read_content, source)
-    steps += (lambda: document_of(Extract().content(steps[1], _OPTIONS), _OPTIONS),)
-    runs = [list(map(seconds, steps)) for _ in range(_ROUNDS)]
-    read, cut = (median(run[n] / run[0] for run in runs) for n in (1, 2))
+    read = partial(read_content, source)
+    library_seconds: list[float] = []
+    reader_ratios: list[float] = []
+    item_ratios: list[float] = []
+    for _ in range(_ROUNDS):
+        library = seconds(partial(alone, data))
+        library_seconds.append(library)
+        reader_ratios.append(seconds(read) / library)
+        item_ratios.append(seconds(partial(read_items, read)) / library)
     return {
         "file": title,
-        "library s": median(run[0] for run in runs),
-        "reader / library": read,
-        "with items / library": cut,
+        "library s": median(library_seconds),
+        "reader / library": median(reader_ratios),
+        "with items / library": median(item_ratios),
     }
 
 

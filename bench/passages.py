@@ -4,6 +4,7 @@ import argparse
 import random
 from pathlib import Path
 from statistics import mean
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,50 +12,72 @@ from mcp_local_semantics import Semantics
 from mcp_local_semantics.server.readers.passages.prose import PASSAGE_BYTES, Outline
 
 from .harness import cache_folder, read_jsonl, report
-from .quality import ndcg_at_10
+from .search_sets import ndcg_at_10
 
-Task = tuple[dict[str, str], list[tuple[str, dict[str, int]]]]
+_ABSTRACTS = 400
+_NEEDLES = 300
+_FILLER_SENTENCES = 15
+
+
+class Query(NamedTuple):
+    text: str
+    grades: dict[str, int]
+    """How relevant each judged document is."""
+
+
+class Task(NamedTuple):
+    documents: dict[str, str]
+    queries: list[Query]
 
 
 def abstracts(data: Path) -> Task:
-    """Coherent text: the judged SciFact abstracts among others, 400 in all."""
-    queries = read_jsonl(data / "scifact/queries.jsonl")
-    judged = {name for query in queries for name in query["relevant"]}
-    corpus = sorted(read_jsonl(data / "scifact/corpus.jsonl"), key=lambda row: row["id"] not in judged)[:400]
-    return {row["id"]: f"{row['title']}\n{row['text']}" for row in corpus}, [
-        (q["text"], q["relevant"]) for q in queries
-    ]
+    """Coherent text: the judged SciFact abstracts among others."""
+    queries = [Query(row["text"], row["relevant"]) for row in read_jsonl(data / "scifact/queries.jsonl")]
+    judged = {name for query in queries for name in query.grades}
+    rows = sorted(read_jsonl(data / "scifact/corpus.jsonl"), key=lambda row: row["id"] not in judged)
+    documents = {row["id"]: f"{row['title']}\n{row['text']}" for row in rows[:_ABSTRACTS]}
+    return Task(documents, queries)
 
 
 def needles(data: Path) -> Task:
-    """The worst case: one sentence among 15 unrelated ones, asked for by its paraphrase."""
-    draw, pairs = random.Random(0), read_jsonl(data / "stsb/pairs.jsonl")
+    """The worst case: one sentence among unrelated ones, asked for by its paraphrase."""
+    draw = random.Random(0)
     filler = [row["text"].rstrip(".?! ") + "." for row in read_jsonl(data / "stackoverflow/test.jsonl")]
-    paraphrases = [pair for pair in pairs if pair["score"] >= 4][:300]
-    documents = {
-        str(n): " ".join(draw.sample([p["a"], *draw.sample(filler, 15)], 16)) for n, p in enumerate(paraphrases)
-    }
-    return documents, [(pair["b"], {str(n): 1}) for n, pair in enumerate(paraphrases)]
+    paraphrases = [pair for pair in read_jsonl(data / "stsb/pairs.jsonl") if pair["score"] >= 4]
+    task = Task({}, [])
+    for number, pair in enumerate(paraphrases[:_NEEDLES]):
+        sentences = [pair["a"], *draw.sample(filler, _FILLER_SENTENCES)]
+        task.documents[str(number)] = " ".join(draw.sample(sentences, len(sentences)))
+        task.queries.append(Query(pair["b"], {str(number): 1}))
+    return task
 
 
 def score(semantics: Semantics, task: Task, size: int) -> float:
-    documents, queries = task
-    parts = [[text[own.start : own.end] for own in Outline().passages(text, size)] for text in documents.values()]
-    cosines = (
-        semantics.embed([text for text, _ in queries]) @ semantics.embed([own for some in parts for own in some]).T
-    )
-    best, names = np.maximum.reduceat(cosines, np.cumsum([0, *map(len, parts[:-1])]), axis=1), list(documents)
-    return mean(
-        ndcg_at_10([names[n] for n in np.argsort(-own)[:10]], q[1]) for own, q in zip(best, queries, strict=True)
-    )
+    """The mean nDCG@10 with passages of this size."""
+    passages: list[str] = []
+    first_passages: list[int] = []
+    for text in task.documents.values():
+        first_passages.append(len(passages))
+        passages += [text[passage.start : passage.end] for passage in Outline().passages(text, size)]
+    query_vectors = semantics.embed([query.text for query in task.queries])
+    cosines = query_vectors @ semantics.embed(passages).T
+    best_by_document = np.maximum.reduceat(cosines, first_passages, axis=1)
+    names = list(task.documents)
+    gains: list[float] = []
+    for query, best in zip(task.queries, best_by_document, strict=True):
+        ranked = [names[index] for index in np.argsort(-best)[:10]]
+        gains.append(ndcg_at_10(ranked, query.grades))
+    return mean(gains)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
-    data, sizes = parser.parse_args().data, (PASSAGE_BYTES // 2, PASSAGE_BYTES, 2 * PASSAGE_BYTES)
-    with cache_folder() as cache, Semantics(cache_dir=cache) as own:
-        rows = [
-            {"bytes": n} | {task.__name__: score(own, task(data), n) for task in (abstracts, needles)} for n in sizes
-        ]
+    data = parser.parse_args().data
+    tasks = {"abstracts": abstracts(data), "needles": needles(data)}
+    rows: list[dict[str, object]] = []
+    with cache_folder() as cache, Semantics(cache_dir=cache) as semantics:
+        for size in (PASSAGE_BYTES // 2, PASSAGE_BYTES, 2 * PASSAGE_BYTES):
+            scores = {name: score(semantics, task, size) for name, task in tasks.items()}
+            rows.append({"bytes": size, **scores})
     report("passages", rows)

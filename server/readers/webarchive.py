@@ -1,14 +1,13 @@
 """MHTML: a web page packed as a MIME message, as browsers, Word and Confluence save it."""
 
 from email.message import Message
-from typing import cast
 
 from ..wording import counted
 from . import read_content
 from .charsets import decode_labelled, decode_page
 from .content import Block, Content, Source, UnreadableError
 from .decode import Decoded
-from .mail.parts import as_sent, parse_parts
+from .mail.parts import as_sent, parse_parts, payload
 from .visible_text import visible_text
 
 _DECORATION = ("image", "font", "audio", "video", "multipart", "text")
@@ -38,6 +37,6 @@ def read(source: Source) -> Content:
 
 
 def _decoded(part: Message) -> Decoded:
-    data = cast(bytes, part.get_payload(decode=True))
+    data = payload(part)
     label = part.get_content_charset()
     return decode_labelled(data, label) if label else decode_page(data)

@@ -68,7 +68,8 @@ def workbook(**sheets):
 
 def mail(subject, body):
     message = EmailMessage()
-    message["Subject"], message["From"] = subject, "billing@example.org"
+    message["Subject"] = subject
+    message["From"] = "billing@example.org"
     message.set_content(body, cte="base64", charset="latin-1")
     message.add_attachment(b"\0" * 500, "application", "pdf", filename="bill.pdf")
     return message.as_bytes()
@@ -76,26 +77,27 @@ def mail(subject, body):
 
 def opendocument(kind, body, before=""):
     spaces = " ".join(
-        f'xmlns:{own}="urn:oasis:names:tc:opendocument:xmlns:{own}:1.0"' for own in ("office", "text", "table")
+        f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"' for name in ("office", "text", "table")
     )
     content = f"{before}<office:document-content {spaces}><office:body>{body}</office:body></office:document-content>"
     members = {"mimetype": f"application/vnd.oasis.opendocument.{kind}", "META-INF/manifest.xml": "<manifest/>"}
     return zipped(members | {"content.xml": content})
 
 
-def epub():
+def epub(**more):
     package = (
         '<package><manifest><item id="a" href="a%20b.xhtml"/></manifest><spine><itemref idref="a"/></spine></package>'
     )
     container = '<container><rootfiles><rootfile full-path="book/p.opf"/></rootfiles></container>'
     return zipped(
         {"META-INF/container.xml": container, "book/p.opf": package, "book/a b.xhtml": "<h1>One</h1><p>epub needle"}
+        | more
     )
 
 
 ODT = '<office:text><text:h text:outline-level="1">Top</text:h><text:p>odt<text:s/>needle</text:p></office:text>'
 ODS_CELL = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
-ODS_ROWS = "".join(f"<table:table-row>{ODS_CELL.format(own)}</table:table-row>" for own in ("body", "ods needle"))
+ODS_ROWS = "".join(f"<table:table-row>{ODS_CELL.format(name)}</table:table-row>" for name in ("body", "ods needle"))
 ODS = f'<office:spreadsheet><table:table table:name="S">{ODS_ROWS}</table:table></office:spreadsheet>'
 CELLS = [
     {"cell_type": "markdown", "source": ["# Churn"]},
@@ -106,7 +108,7 @@ CELLS = [
     },
 ]
 MBOX = b"".join(
-    b"From a@example.org Thu Jan  1 00:00:00 2026\n" + mail(own, f"{own} needle") + b"\n" for own in ("x", "mbox")
+    b"From a@example.org Thu Jan  1 00:00:00 2026\n" + mail(name, f"{name} needle") + b"\n" for name in ("x", "mbox")
 )
 FILES = {
     "pdf": (pdf([(70, 700, "first page")], [(70, 700, "pdf nee-"), (70, 686, "dle")]), {"page": 2}),
@@ -194,7 +196,9 @@ def test_a_mail_whose_plain_part_is_a_stub_is_read_from_its_page():
         message.set_content(plain)
         message.add_alternative("<p>The page says that your order has left our warehouse.", subtype="html")
         text = printed(".eml", message.as_bytes())
-        assert (wanted in text, text.count("says"), "copy@example.org" in text) == (True, 1, True)
+        assert wanted in text
+        assert text.count("says") == 1
+        assert "copy@example.org" in text
 
 
 @pytest.mark.parametrize(
@@ -214,7 +218,8 @@ def test_a_hyphen_at_the_end_of_a_line_stays_where_it_belongs_to_the_word(left, 
 
 
 def test_a_chart_gives_its_title_series_and_categories():
-    deck, data = pptx.Presentation(), CategoryChartData()
+    deck = pptx.Presentation()
+    data = CategoryChartData()
     data.categories = ["Norway", "Chile"]
     data.add_series("Salmon", [1, 2])
     chart = deck.slides.add_slide(deck.slide_layouts[6]).shapes.add_chart(XL_CHART_TYPE.PIE, 0, 0, 9, 9, data).chart
@@ -236,8 +241,10 @@ def test_a_turned_page_is_whole_and_a_ruled_table_stays_in_rows():
         document[0].set_rotation(turn)
         return printed(".pdf", saved(document.save))
 
-    turned, ruled = page(90, False), page(0, True)
-    assert (turned.index("problem 8") < turned.index("remedy 0"), "end8" in turned) == (True, True)
+    turned = page(90, is_ruled=False)
+    ruled = page(0, is_ruled=True)
+    assert turned.index("problem 8") < turned.index("remedy 0")
+    assert "end8" in turned
     assert ruled.index("remedy 0") < ruled.index("problem 1")
 
 
@@ -250,7 +257,8 @@ def test_a_filled_form_is_read_and_a_stamped_scan_is_named():
         canvas.save()
 
     content = content_of_bytes(".pdf", saved(save))
-    assert ("reason: Burst pipe" in content.printed(), "OCR" in content.notes[0]) == (True, True)
+    assert "reason: Burst pipe" in content.printed()
+    assert "OCR" in content.notes[0]
 
 
 def test_word_knows_derived_headings_powers_and_text_that_only_looks_like_a_heading():
@@ -283,13 +291,15 @@ def test_a_mail_names_every_part_that_is_not_read_and_reads_windows_signs():
     message.set_content("€5".encode("cp1252"), "text", "plain", params={"charset": "iso-8859-1"})
     message.add_attachment(b"%PDF", "application", "pdf", disposition="inline", filename="bill.pdf")
     content = content_of_bytes(".eml", message.as_bytes())
-    assert (content.printed().endswith("€5"), "bill.pdf" in content.notes[0]) == (True, True)
+    assert "€5" in content.printed()
+    assert "bill.pdf" in content.notes[0]
 
 
 def test_a_slide_gives_the_shapes_that_are_wrapped_for_newer_programs():
     deck = pptx.Presentation()
     box = deck.slides.add_slide(deck.slide_layouts[6]).shapes.add_textbox(0, 0, 9, 9)
-    box.text, kind = "wrapped words", "{http://schemas.openxmlformats.org/markup-compatibility/2006}"
+    box.text = "wrapped words"
+    kind = "{http://schemas.openxmlformats.org/markup-compatibility/2006}"
     wrapper = etree.SubElement(box.element.getparent(), kind + "AlternateContent")
     etree.SubElement(wrapper, kind + "Choice").append(box.element)
     assert printed(".pptx", saved(deck.save)) == "wrapped words"
@@ -304,9 +314,8 @@ def test_no_entity_is_resolved(tmp_path):
 @pytest.mark.slow
 async def test_a_document_is_parsed_once_and_text_prints_its_lines(folder, monkeypatch):
     async with in_memory(folder) as caller:
-        hit = (await caller.search("needle", paths=[caller.write("a.pdf", FILES["pdf"][0])], match="keywords"))[
-            "result"
-        ][0]
+        paths = [caller.write("a.pdf", FILES["pdf"][0])]
+        hit = (await caller.search("needle", paths=paths, match="keywords"))["result"][0]
     assert command(folder, "text", "a.pdf").stdout.split("\n")[hit["line"] - 1] == hit["text"]
     monkeypatch.setattr(documents, "read_in_processes", None)
     async with in_memory(folder) as caller:
@@ -398,6 +407,17 @@ def test_a_web_archive_is_its_page_under_any_name(name):
     assert printed(name, WEB_ARCHIVE) == "# Bees\n\nA swarm says Да."
 
 
+def test_padding_breaks_no_word_of_a_web_archive():
+    padded = WEB_ARCHIVE.replace(b"=\r", b"= \r").replace(b"printable", b"printable ")
+    assert printed("a.mht", padded) == printed("a.mht", WEB_ARCHIVE)
+
+
+def test_a_spreadsheet_saved_as_a_web_archive_is_its_table():
+    table = b"<table><tr><th>id<th>remark<tr><td>1<td>late swarm</table>"
+    document = document_of_bytes("a.xls", WEB_ARCHIVE.replace(b"<h1>Bees</h1>", table), field="remark")
+    assert document.texts == ["late swarm"]
+
+
 def test_a_page_saved_as_a_word_file_is_read_as_a_page():
     assert printed("a.doc", b"<html><p>Dear <b>Sir</b>") == "Dear Sir"
 
@@ -467,3 +487,39 @@ def test_opendocument_has_its_numbers_and_not_its_hidden_text():
     wanted = ["# I. Terms", "1. first", "2. second", "2.a) inner", "shown", "3. third", "1. anew"]
     assert content.printed().split("\n\n") == wanted
     assert "hidden" in content.notes[0]
+
+
+def test_opendocument_has_its_tables_and_notes():
+    note = "<text:note><text:note-citation>1</text:note-citation><text:note-body><text:p>why</text:p></text:note-body>"
+    cell = "<table:table-cell><text:p>{}</text:p></table:table-cell>".format
+    table = f"<table:table><table:table-row>{cell('a')}{cell('b')}</table:table-row></table:table>"
+    body = f"<office:text><text:p>see{note}</text:note> this</text:p>{table}</office:text>"
+    assert printed(".odt", opendocument("text", body)) == "see this\n\nwhy\n\n| a | b |"
+
+
+def test_a_pdf_has_its_bookmarks_as_headings_and_its_comments():
+    def save(data):
+        canvas = Canvas(data)
+        canvas.bookmarkPage("start")
+        canvas.addOutlineEntry("Rent", "start")
+        canvas.drawString(60, 700, "2 Rent")
+        canvas.drawString(60, 680, "It is due monthly.")
+        canvas.textAnnotation("Ask for less.", (60, 600, 90, 630))
+        canvas.save()
+
+    assert printed(".pdf", saved(save)) == "# 2 Rent\n\nIt is due monthly.\n\nAsk for less."
+
+
+@pytest.mark.parametrize(
+    ("name", "data", "cause"),
+    [
+        ("a.epub", epub(**{"META-INF/encryption.xml": "book/a b.xhtml"}), "DRM"),
+        ("a.docx", b"\xd0\xcf\x11\xe0" + "EncryptedPackage".encode("utf-16-le"), "password"),
+        ("a.odt", zipped({"META-INF/manifest.xml": "<encryption-data/>"}), "password"),
+        ("a.ipynb", b'{"nbformat": 3, "worksheets": []}', "old format"),
+        ("a.mht", b"MIME-Version: 1.0\n\ntext", "no web page"),
+    ],
+    ids=["epub", "docx", "odt", "ipynb", "mht"],
+)
+def test_a_file_that_gives_no_text_says_why(name, data, cause):
+    assert cause in document_of_bytes(name, data).notes[0]

@@ -60,7 +60,9 @@ def words_of(body, **options):
         "Kind regards,\nAna\nHead of Roofing\n+44 20 7946 0000\n\nWe mend all kinds of roof.",
         "Mit freundlichen Grüßen\n\nDr. Ana Silva\nWir decken jedes Dach.",
         "Ana Silva\nHead of Roofing",
-        "Ben Okafor | Acme Roofing\nLeeds\nwww.example.org",
+        "Ben Okafor | Sales\nLeeds\nwww.example.org",
+        "Best regards, Ana\nAcme Roofing",
+        f"{FOOTER}\n\nWe scan all mail for any virus.",
         "Sent from my iPhone",
         "Von meinem iPad gesendet",
         FOOTER,
@@ -107,8 +109,10 @@ def test_the_same_holds_in_html(below):
         ("Re: Roof", "It is done.\n\nSent from my desk, which is far easier than by phone."),
         ("Re: Roof", "It is done.\n\nThe plan is confidential, so please delete the draft that I sent you on Monday."),
         ("Re: Roof", "It is done.\n\nI received this bill in error, so could you delete it from our account today?"),
+        ("Your order", "It has left.\n\nOrder Number\n12345678901\nhttps://example.org/track"),
+        ("Re: Roof", "It is done.\n\nThanks, Ben\nI could not have done it alone."),
     ],
-    ids=range(16),
+    ids=range(18),
 )
 def test_a_forward_and_what_only_looks_like_a_quote_lose_nothing(subject, body):
     assert words_of(body, subject=subject) == body
@@ -292,6 +296,29 @@ async def test_a_hit_in_an_attachment_names_it_and_its_message(caller):
     assert hit["section"] == "Papers (from Ana Silva <ana@example.org>) > terms.md > Piano"
     assert (await caller.search("stool", paths=paths))["result"][0]["text"] == "part: stool\nshelf: north"
     assert "tuned free" in printed("a.mbox", box)
+
+
+def test_a_mail_that_is_enclosed_or_reported_on_is_part_of_the_text():
+    data = (
+        b"Subject: Failed\nContent-Type: multipart/report; boundary=b\n\n"
+        b"--b\nContent-Type: message/delivery-status\n\nStatus: 5.1.1\n"
+        b"--b\nContent-Type: message/rfc822\n\n" + mail(OLD, "Roof", files=[("a.txt", b"Tiles")]) + b"\n--b--\n"
+    )
+    texts = document_of_bytes("a.eml", data, searching=True).texts
+    assert texts == [f"Failed\nStatus: 5.1.1\n\nRoof\nAna Silva <ana@example.org>\n{OLD}", "Tiles"]
+
+
+def test_a_signed_outlook_message_is_read_from_its_one_attachment():
+    signed = properties(8, {"370E": "multipart/signed"}) | {"__substg1.0_37010102": mail(NEW)}
+    message = properties(32, {"0037": "Signed"}) | {"__attach_version1.0_#00000000": signed}
+    assert document_of_bytes("a.msg", compound_file(message)).texts == [f"Signed\n{NEW}"]
+
+
+def test_what_is_guessed_in_an_attachment_is_said():
+    files = [("menu.txt", "Un café au lait, très chaud".encode("cp1252"))]
+    (note,) = document_of_bytes("a.eml", mail("Hi.", files=files), searching=True).notes
+    assert note.startswith("guessed the encoding")
+    assert note.endswith("(in menu.txt)")
 
 
 def test_only_a_search_opens_attachments():

@@ -3,27 +3,15 @@ from types import SimpleNamespace
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from made_files import document_of_bytes
 
-from mcp_local_semantics.server.corpora.reading import read_document
-from mcp_local_semantics.server.files.file import File
-from mcp_local_semantics.server.readers.content import ReadOptions
 from mcp_local_semantics.server.readers.passages import code, prose
 
 
-def read(name, content, field=None, split="auto"):
-    data = content if isinstance(content, bytes) else content.encode()
-    file = File(name, name, "", (len(data), 0, 0, 0), named=True, content=data)
-    document = read_document(file, ReadOptions(field, split, {"auto": "passages", "rows": "lines"}.get(split, split)))
-    document.items = [
-        SimpleNamespace(**{"text": text, "row": None, "section": None} | document.place(n))
-        for n, text in enumerate(document.texts)
-    ]
-    return document
-
-
-def rows(document):
-    assert not document.field_error
-    return [(item.text, item.row, item.line) for item in document.items]
+def items_of(name, text):
+    document = document_of_bytes(name, text)
+    places = [{"section": None} | document.place(position) for position in range(len(document.texts))]
+    return [SimpleNamespace(text=text, **place) for text, place in zip(document.texts, places, strict=True)]
 
 
 @pytest.mark.parametrize(
@@ -40,7 +28,7 @@ def rows(document):
     ],
 )
 def test_the_last_passage_knows_its_definition(code, section):
-    assert read("a.src", code).items[-1].section == section
+    assert items_of("a.src", code)[-1].section == section
 
 
 @pytest.mark.parametrize(
@@ -52,13 +40,13 @@ def test_the_last_passage_knows_its_definition(code, section):
     ],
 )
 def test_the_last_paragraph_knows_its_headings(text, section):
-    assert read("a.md", text + "\nThe last paragraph.").items[-1].section == section
+    assert items_of("a.md", text + "\nThe last paragraph.")[-1].section == section
 
 
 def test_an_example_in_a_docstring_is_no_definition():
     example = "    class Own(View):\n        def get(self): pass\n"
     code = f'class View:\n    """Use it so:\n\n{example}    """\n\n    def run(self): pass\n'
-    assert [item.section for item in read("a.py", code).items] == ["View", "View.run"]
+    assert [item.section for item in items_of("a.py", code)] == ["View", "View.run"]
 
 
 pieces = st.sampled_from(
@@ -68,11 +56,10 @@ pieces = st.sampled_from(
 
 @given(st.lists(st.tuples(pieces, st.integers(1, 40)), max_size=15), st.sampled_from(["prose", "code"]))
 def test_passages_fit_and_lose_nothing(parts, kind):
-    text, size = "".join(piece * count for piece, count in parts), {"prose": 60, "code": code.PASSAGE_BYTES}[kind]
-    passages = [
-        text[own.start : own.end]
-        for own in (code.passages(text) if kind == "code" else prose.Outline().passages(text, size))
-    ]
+    text = "".join(piece * count for piece, count in parts)
+    size = code.PASSAGE_BYTES if kind == "code" else 60
+    spans = code.passages(text) if kind == "code" else prose.Outline().passages(text, size)
+    passages = [text[span.start : span.end] for span in spans]
     assert "".join("".join(passages).split()) == "".join(text.split())
     assert all(passage == passage.strip() != "" and len(passage.encode()) <= size for passage in passages)
 
@@ -81,16 +68,15 @@ def test_passages_follow_headings_and_definitions():
     guide = (
         "# Setup\n\nInstall the package first.\n\nThen run this:\n\n```\n# no heading\n\nrun\n```\n## Use\nCall it.\n"
     )
-    assert [(item.line, item.end_line) for item in read("a.md", guide).items] == [(1, 3), (5, 11), (12, 13)]
+    assert [(item.line, item.end_line) for item in items_of("a.md", guide)] == [(1, 3), (5, 11), (12, 13)]
     code = "import os\n\n# Why\n@cache\ndef a():\n    x = 1\n\n    return x\nclass B:\n    def c(self): pass\n\nZ = 1\n"
-    assert [(item.line, item.end_line) for item in read("a.py", code).items] == [(1, 1), (3, 8), (9, 10), (12, 12)]
+    assert [(item.line, item.end_line) for item in items_of("a.py", code)] == [(1, 1), (3, 8), (9, 10), (12, 12)]
 
 
 def test_a_line_added_to_a_long_log_leaves_later_passages_alone():
     log = "".join(f"request {n} was served from the cache\n" for n in range(3000))
-    before, after = (
-        {item.text for item in read("a.log", text).items} for text in (log, "a new first line of the log\n" + log)
-    )
+    before = {item.text for item in items_of("a.log", log)}
+    after = {item.text for item in items_of("a.log", "a new first line of the log\n" + log)}
     assert len(after - before) < 10 < len(before) / 10
 
 
@@ -122,7 +108,7 @@ Set it to four degrees.
 
 Defrost it every spring.
 """
-    sections = {item.text.split("\n")[-1]: item.section for item in read("a.adoc", manual).items}
+    sections = {item.text.split("\n")[-1]: item.section for item in items_of("a.adoc", manual)}
     assert sections == {
         "====": "Manual > Oven",
         "----": "Manual > Oven",
@@ -141,6 +127,6 @@ def test_a_name_is_defined_where_it_is_code_and_not_in_its_comment():
 
 def test_a_scrap_stays_with_what_follows_and_a_long_table_keeps_its_header():
     rows = "| plums | ripe in late summer |\n" * 15
-    items = read("a.md", f"Short one.\n\nA paragraph of full length.\n\n| Fruit | Season |\n{rows}").items
+    items = items_of("a.md", f"Short one.\n\nA paragraph of full length.\n\n| Fruit | Season |\n{rows}")
     assert items[0].text == "Short one.\n\nA paragraph of full length."
     assert [item.section for item in items] == [None, None, "| Fruit | Season |"]

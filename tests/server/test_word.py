@@ -8,7 +8,7 @@ from mcp_local_semantics.server.readers.numerals import numeral
 SPACE = 'xmlns="http://schemas.openxmlformats.org/wordprocessingml/2006/main"'
 
 
-def word_file(body, numbering="", styles=""):
+def word_file(body, numbering="", styles="", **parts):
     relation = '<Relationships><Relationship Type="x/officeDocument" Target="/word/main.xml"/></Relationships>'
     return zipped(
         {
@@ -17,6 +17,7 @@ def word_file(body, numbering="", styles=""):
             "word/numbering.xml": f"<numbering {SPACE}>{numbering}</numbering>",
             "word/styles.xml": f"<styles {SPACE}>{styles}</styles>",
         }
+        | {f"word/{name}.xml": f"<part {SPACE}>{xml}</part>" for name, xml in parts.items()}
     )
 
 
@@ -137,6 +138,16 @@ def test_hidden_text_is_left_out_with_a_note():
     content = content_of_bytes(".docx", word_file(body, styles=STYLES))
     assert content.printed() == "one two"
     assert "hidden" in content.notes[0]
+
+
+def test_text_boxes_equations_notes_and_headers_are_read_once():
+    box = f"<txbxContent>{paragraph('', 'boxed')}</txbxContent>"
+    fraction = "<f><num><r><t>a</t></r></num><den><r><t>b</t></r></den></f>"
+    body = f"<p><r><t>see</t><tab/><Choice>{box}</Choice><Fallback>{box}</Fallback></r>{fraction}</p><altChunk/>"
+    top = paragraph("", "top")
+    content = content_of_bytes(".docx", word_file(body, footnotes=paragraph("", "note"), header1=top, header2=top))
+    assert content.printed().split("\n\n") == ["see a/b", "boxed", "# Footnotes", "note", "# Page header", "top"]
+    assert "inserted" in content.notes[0]
 
 
 def test_a_transcript_that_teams_saved_as_a_document_has_speakers_and_times():

@@ -36,7 +36,7 @@ class Attachments:
         self._bytes_left = MAX_TOTAL_BYTES
         self._skipped: defaultdict[str, list[str]] = defaultdict(list)
         """The names of those that were not read, by the reason."""
-        self._partly_read: list[str] = []
+        self._inner_notes: list[str] = []
 
     def take(self, files: list[AttachedFile], row: int) -> None:
         for file in files:
@@ -52,15 +52,16 @@ class Attachments:
                 continue
             self.has_passing_failure |= content.is_passing
             self.opened.append(Attachment(row, name, content))
-            self._partly_read += [f"{note} (in {name})" for note in content.notes if note.startswith("skipped")]
+            self._inner_notes += [f"{note} (in {name})" for note in _notes_of(content)]
 
     def notes(self) -> list[str]:
         notes: list[str] = []
         for reason, names in self._skipped.items():
-            notes.append(f"skipped {counted(len(names), 'attachment')} ({listed(names, 3)}); {reason}")
-        notes += self._partly_read
+            told = reason if len(names) > 1 else reason.replace("each ", "it ", 1)
+            notes.append(f"skipped {counted(len(names), 'attachment')} ({listed(names, 3)}); {told}")
+        notes += self._inner_notes
         if len(notes) > _MAX_REASONS:
-            notes[_MAX_REASONS:] = ["skipped more in other attachments"]
+            notes[_MAX_REASONS:] = ["more was skipped or guessed in other attachments"]
         return notes
 
     def _content(self, name: str, file: AttachedFile) -> Content:
@@ -84,6 +85,15 @@ class Attachments:
         if size > self._bytes_left:
             raise UnreadableError(f"is past the {MAX_TOTAL_BYTES >> 20} MB of attachments for one file; {_NOT_READ}")
         self._bytes_left -= size
+
+
+def _notes_of(content: Content) -> list[str]:
+    notes = list(content.notes)
+    for table in content.tables:
+        notes += table.located_notes()
+    if content.guessed_encoding:
+        notes.append(f"guessed the encoding: {content.guessed_encoding}")
+    return notes
 
 
 def _unpacked_size(data: bytes) -> int:

@@ -10,7 +10,7 @@ from ..charsets import decode_labelled, decode_page
 from .headers import addresses, header_text, sortable_date
 from .html_body import html_body
 from .message import MAX_NESTING, AttachedFile, Message
-from .parts import parse_parts
+from .parts import parse_parts, payload
 
 _TEXTS = ("text/plain", "text/html")
 _PLAIN_WEIGHT = 2
@@ -55,15 +55,22 @@ def _text_of(part: Part, message: Message, depth: int) -> str:
             return "\n\n".join(filter(None, texts))
         if content_type in ("message/rfc822", "message/global"):
             message.enclosed += [_message(inner, depth + 1) for inner in parts]
-        return ""
+            return ""
+        return _report_text(parts)
     is_attached = part.get_content_disposition() == "attachment"
     # A multipart whose boundary is missing has its text as it stands.
     if not is_attached and (content_type in _TEXTS or content_type.startswith("multipart/")):
         return _decoded_text(part, content_type)
     # Pictures in the text and cryptographic signatures are no loss.
     if "signature" not in content_type and (is_attached or not content_type.startswith("image/")):
-        message.files.append(AttachedFile(_file_name(part), partial(_payload, part)))
+        message.files.append(AttachedFile(_file_name(part), partial(payload, part)))
     return ""
+
+
+def _report_text(parts: list[Part]) -> str:
+    """A report on a delivery is written as headers."""
+    fields = [field for part in parts for field in part.raw_items()]
+    return "\n".join(f"{name}: {header_text(value)}" for name, value in fields)
 
 
 def _best_alternative(parts: list[Part], message: Message, depth: int) -> str:
@@ -73,7 +80,7 @@ def _best_alternative(parts: list[Part], message: Message, depth: int) -> str:
     for part in parts:
         content_type = part.get_content_type()
         # The text of a page is shorter than its source, so this one cannot win.
-        if content_type == "text/html" and len(_payload(part)) <= best_weight:
+        if content_type == "text/html" and len(payload(part)) <= best_weight:
             continue
         text = _text_of(part, message, depth)
         weight = len(text) * (_PLAIN_WEIGHT if content_type == "text/plain" else 1)
@@ -84,7 +91,7 @@ def _best_alternative(parts: list[Part], message: Message, depth: int) -> str:
 
 
 def _decoded_text(part: Part, content_type: str) -> str:
-    data = _payload(part)
+    data = payload(part)
     label = _charset(part)
     if content_type == "text/html":
         page = decode_labelled(data, label) if label else decode_page(data)
@@ -95,10 +102,6 @@ def _decoded_text(part: Part, content_type: str) -> str:
 def _charset(part: Part) -> str | None:
     label = _CHARSET.search(part.get("content-type", ""))
     return label[1] if label else None
-
-
-def _payload(part: Part) -> bytes:
-    return cast(bytes, part.get_payload(decode=True))
 
 
 def _file_name(part: Part) -> str:

@@ -5,15 +5,19 @@ cut at its boundaries here, and only the rest is left to the library.
 """
 
 import codecs
+import copy
 import email
+import quopri
 import re
 from email.message import Message as Part
 from email.policy import Compat32
+from typing import cast
 
 from .message import MAX_NESTING
 
 _HEAD = re.compile(rb"(?:From [^\n]*+\n)?(?P<fields>(?:[\w-]++:[^\n]*+\n(?:[ \t][^\n]*+\n)*+)++)\r?\n")
 _FIELD = re.compile(r"([\w-]++):([^\n]*+(?:\n[ \t][^\n]*+)*+)\n")
+_PADDED_BREAK = re.compile(rb"=[ \t]++(?=\r?\n)")
 _BOUNDARY = re.compile(r'boundary="([ -!#-\[\]-~]*[!#-\[\]-~])"|boundary=([\w.=-]+)(?=;|$)')
 
 
@@ -21,7 +25,7 @@ class _RawHeaders(Compat32):
     """Leaves each header as it is written, for `headers` to decode."""
 
     def header_fetch_parse(self, name: str, value: str) -> str:
-        return value
+        return value.strip()
 
 
 POLICY = _RawHeaders()
@@ -43,13 +47,24 @@ def parse_parts(data: bytes) -> Part:
     return email.message_from_bytes(data, policy=POLICY) if part is None else part
 
 
+def payload(part: Part) -> bytes:
+    """The bytes that a part stands for."""
+    is_quoted_printable = part.get("content-transfer-encoding", "").lower() == "quoted-printable"
+    if not is_quoted_printable:
+        return cast(bytes, part.get_payload(decode=True))
+    # A server may pad lines, and the library then fails to join those that "=" breaks.
+    encoded = copy.copy(part)
+    del encoded["content-transfer-encoding"]
+    return quopri.decodestring(_PADDED_BREAK.sub(b"=", cast(bytes, encoded.get_payload(decode=True))))
+
+
 def _well_formed(data: bytes, depth: int) -> Part | None:
     head = _HEAD.match(data)
     if not head or depth > MAX_NESTING:
         return None
     part = Part(POLICY)
     for name, value in _FIELD.findall(head["fields"].decode("ascii", "surrogateescape")):
-        part.set_raw(name, value.strip())
+        part.set_raw(name, value)
     body = data[head.end() :]
     content_type = part.get_content_type()
     if content_type.startswith("message/") or content_type == "multipart/digest":

@@ -98,6 +98,13 @@ CLOSING = _compiled(
     )
     + r"[,.!。，]?"
 )
+POSITION = _compiled(
+    _any_of(
+        r"""manager|director|head of|officer|engineer|president|founder|lead\b|senior|assistant|consultant|partner
+        analyst|coordinator|specialist|department|sales|\bc[eft]o\b|leiter|geschäftsführ|directeur|directrice
+        responsable|gerente|direttore"""
+    )
+)
 POSTSCRIPT = _compiled(r"p\.? ?p?\.? ?[sd]\b|追伸")
 
 # A footer has a phrase that people seldom write themselves, and a second one of either list.
@@ -107,6 +114,9 @@ FOOTER_FORMULA = re.compile(
         """intended (?:recipient|addressee)|intended (?:solely|only|exclusively)|(?:solely|only) for the (?:use|address)
         (?:received|receive) [^.]{0,40}(?:in error|by mistake)|named addressee|confidentiality notice|disclaimer:
         may (?:contain|be|also be) (?:legally )?(?:confidential|privileged)|registered (?:in england|office)
+        this (?:e-?mail|message|communication),? \\(?(?:and|including) (?:any|all|its) (?:attach|files)
+        (?:views|opinions) expressed|accepts? no (?:liability|responsibility)|ce message et (?:toutes )?[ls]es pièces
+        este (?:mensaje|correo) y (?:sus|cualquier)|questo messaggio e (?:i suoi|ogni|gli)
         confidential and (?:may|intended|privileged)|consider the environment|originated from outside
         (?:richtige|beabsichtigte|vorgesehene) (?:adressat|empfänger)|irrtümlich erhalten|sitz der gesellschaft
         enth\\w+ vertrauliche|reçu [^.]{0,30}par erreur|(?:intention|usage) exclusi|n.êtes pas le destinataire

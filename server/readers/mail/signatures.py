@@ -51,18 +51,23 @@ def _without_footers(lines: list[str]) -> list[str]:
     if not phrases.FOOTER_FORMULA.search(" ".join(lines).lower()):
         return lines
     kept: list[str] = []
+    is_below_footer = False
     for _, group in itertools.groupby(lines, lambda line: bool(line.strip())):
         paragraph = list(group)
-        kept += paragraph[: _footer_start(paragraph)]
+        start = _footer_start(paragraph, is_below_footer=is_below_footer)
+        kept += paragraph[:start]
+        # A warning above the text is no reason to doubt the text.
+        is_below_footer |= start < len(paragraph) and any(map(str.strip, kept))
     return kept
 
 
-def _footer_start(paragraph: list[str]) -> int:
+def _footer_start(paragraph: list[str], *, is_below_footer: bool) -> int:
     text = " ".join(line.strip() for line in paragraph).lower()
     formulas = list(phrases.FOOTER_FORMULA.finditer(text))
     words = list(phrases.FOOTER_WORD.finditer(text))
     distinct = {match[0] for match in (*formulas, *words)}
-    if not formulas or len(distinct) < 2 or len(text) < _LEAST_FOOTER_CHARS or "?" in text:
+    is_formal = formulas and len(distinct) > 1 and len(text) >= _LEAST_FOOTER_CHARS and "?" not in text
+    if not is_formal and not (is_below_footer and distinct):
         return len(paragraph)
     first_phrase = min(match.start() for match in (*formulas, *words))
     start = 0
@@ -111,11 +116,16 @@ def _starts_signature(line: str, below: list[str], names: set[str], *, is_after_
         return not below or line == "--" or is_card
     if phrases.CLOSING.fullmatch(line):
         return not below or _is_name(below[0]) or bool(_DELIMITER.fullmatch(below[0]))
+    closing, _, signed = line.partition(", ")
+    if signed and phrases.CLOSING.fullmatch(closing) and _is_name(signed):
+        # "Thanks, Ben" may also open a paragraph that is addressed to him.
+        return not below or not _is_sentence(below[0])
     if not is_after_gap or not _is_name(line):
         return False
-    # A business card with no closing above it.
+    # A business card with no closing above it. Under a name that is not the sender's, it may be a place or an order.
     name = _name_part(line)
-    return name in names or (" " in name and len(below) > 1 and _has_contact(below))
+    has_position = phrases.POSITION.search(" ".join([line, *below[:2]]))
+    return name in names or bool(" " in name and has_position and _has_contact([line, *below]))
 
 
 def _afterthoughts(signature: list[str]) -> list[str]:
