@@ -1,42 +1,29 @@
 """One column with its type, which is decided once, from all its cells."""
 
-import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from ..wording import excerpt, listed
 from .cells.column_dates import ColumnDates
 from .cells.column_numbers import ColumnNumbers
-from .cells.dates import SpelledDate, date_in, date_meant_by
 from .cells.marks import is_mark, is_sure_mark
-from .cells.numbers import Amount, amount_in
-from .cells.times import time_in
-from .cells.truths import are_truths, truth_in
-from .cells.versions import is_named_as_versions, version_key
+from .cells.survey import Survey
 from .findings import Findings
 from .refusals import MismatchError, MixedUnitsError, UnclearError
 from .types import Type, Value
 
-T = TypeVar("T")
-
-# The share of a column's different cells with digits that must be of a type, for it to be read as that.
-_MOSTLY = 0.8
-# As in "Wednesday, September 30".
-_DIGIT_WITHIN = 24
-_SURE_DATE = re.compile(r"\d\d\.\d\d\.\d\d|\d\d?\.\d\d?\.\d{4}")
-_DIGIT = re.compile(r"\d")
 _ADVICE = {
     Type.NUMBER: "To compare text, put it in single quotes; CAST({name} AS REAL) takes the number that it begins with.",
     Type.INSTANT: "Give their form, as in strptime({name}, '%d.%m.%Y'), or save them as YYYY-MM-DD.",
     Type.TRUTH: "Compare it with a value in single quotes, or write {name} IS NOT NULL.",
 }
-_ADVICE_ON_UNITS = "Take one at a time, as in {name} LIKE '%ms' AND CAST({name} AS REAL) > 100."
 _ADVICE_IF_UNCLEAR = {
     Type.NUMBER: "Say what the sign is: replace({name}, '.', '') drops thousands' points.",
     Type.INSTANT: "Write strptime({name}, '%d/%m/%Y') or '%m/%d/%Y', or save its dates as YYYY-MM-DD.",
 }
+_ADVICE_ON_UNITS = "Take one at a time, as in {name} LIKE '%ms' AND CAST({name} AS REAL) > 100."
 
 
 class ColumnCells(NamedTuple):
@@ -56,6 +43,7 @@ class TypedColumn:
     """A column's cells, and their values in each type that they can be read as."""
 
     def __init__(self, source: ColumnCells, findings: Findings, marks_nearby: Callable[[], set[str]]) -> None:
+        """`marks_nearby` gives the decimal marks of the table's other columns."""
         self.name = source.name
         self.shown = source.shown
         self.cells = source.stored
@@ -68,11 +56,16 @@ class TypedColumn:
         self._counts = Counter(self.cells)
         self._counts.pop("", None)
         self._counts.update(findings.earlier_cells(self.name, list(self._counts)))
+        self.survey = Survey(self.name, self._counts)
 
-    @cached_property
-    def filled(self) -> list[str]:
-        """The different cells that are neither empty nor a mark such as N/A."""
-        return [cell for cell in self._counts if cell.strip() and not is_mark(cell)]
+    @property
+    def type(self) -> Type | None:
+        return self.survey.type
+
+    @property
+    def spellings(self) -> Iterable[str]:
+        """The different cells that are not empty."""
+        return self._counts.keys()
 
     @cached_property
     def stored_for(self) -> dict[str, str]:
@@ -81,6 +74,16 @@ class TypedColumn:
             return {}
         return {shown: cell for shown, cell in zip(self.shown, self.cells, strict=True) if shown != cell}
 
+    @cached_property
+    def numbers(self) -> ColumnNumbers:
+        """Raises UnclearError."""
+        return ColumnNumbers(self.survey.amounts, self.stored_for, self._marks_nearby)
+
+    @cached_property
+    def dates(self) -> ColumnDates:
+        """Raises UnclearError."""
+        return ColumnDates(self.survey.dates)
+
     def has(self, cell: str) -> bool:
         return cell in self._counts
 
@@ -88,71 +91,11 @@ class TypedColumn:
         """Whether a cell is surely a value of the column's type."""
         return self.type is not None and self.is_clear_as(self.type) and cell in self._read(self.type)
 
-    @property
-    def spellings(self) -> Iterable[str]:
-        return self._counts.keys()
-
-    @cached_property
-    def type(self) -> Type | None:
-        """None if no cell has a value."""
-        if not self.filled:
-            return None
-        if self._has_truths and not all(map(str.isdigit, self.filled)):
-            return Type.TRUTH
-        if self._is_mostly(self._plain_dates) and not self._has_dotted_versions:
-            return Type.INSTANT
-        if self._is_mostly(self._times):
-            return Type.TIME
-        if self._is_mostly(self._amounts) and not (self.has_codes or self._has_dotted_versions):
-            has_units = any(amount.unit for amount in self._amounts.values())
-            return Type.TEXT if has_units else Type.NUMBER
-        return Type.TEXT
-
-    @cached_property
-    def has_codes(self) -> bool:
-        """Whether it has digits that are no plain number: 007, or too many to stay exact."""
-        return any(amount.is_code for amount in self._amounts.values())
-
-    @cached_property
-    def has_one_width(self) -> bool:
-        """Whether zeros only fill its numbers up to one width, as they do for hours."""
-        return len(set(map(len, self._amounts))) == 1
-
-    @property
-    def has_digits(self) -> bool:
-        return bool(self._with_digits)
-
-    @property
-    def has_only_numbers(self) -> bool:
-        return len(self._amounts) == len(self.filled)
-
-    @cached_property
-    def has_versions(self) -> bool:
-        is_named_so = is_named_as_versions(self.name) and self.type is not Type.INSTANT
-        return self._has_dotted_versions or (is_named_so and self._are_most_with_digits(self._versions))
-
-    @cached_property
-    def numbers(self) -> ColumnNumbers:
-        """Raises UnclearError."""
-        return ColumnNumbers(self._amounts, self.stored_for, self._marks_nearby)
-
-    @cached_property
-    def dates(self) -> ColumnDates:
-        """Raises UnclearError."""
-        return ColumnDates(self._dates)
-
-    def can_be(self, wanted: Type) -> bool:
-        """Whether its cells look like that type. They may still be unclear."""
-        if wanted is Type.TRUTH:
-            return self._has_truths
-        if wanted is Type.MONTH:
-            return self.can_be(Type.INSTANT)
-        return not self.filled or self._are_most_with_digits(self._cells_like(wanted))
-
     def is_clear_as(self, wanted: Type) -> bool:
+        """Whether the cells can be read as a type, and in only one way."""
         if wanted not in self._is_clear:
             try:
-                self._is_clear[wanted] = self.can_be(wanted) and self._read(wanted) is not None
+                self._is_clear[wanted] = self.survey.can_be(wanted) and self._read(wanted) is not None
             except UnclearError:
                 self._is_clear[wanted] = False
         return self._is_clear[wanted]
@@ -160,17 +103,18 @@ class TypedColumn:
     def values(self, wanted: Type) -> Mapping[str, Value]:
         """The value of each cell that has one. What was guessed or left out is noted. Raises MismatchError."""
         if wanted not in self._values:
-            self._values[wanted] = self._checked_values(wanted)
+            values = self._clear_values(wanted) if self.survey.can_be(wanted) else self._no_values(wanted)
+            self._note_left_out([cell for cell in self._counts if cell not in values and cell.strip()])
+            self._values[wanted] = values
         return self._values[wanted]
 
     def is_empty(self) -> list[bool]:
         """For each row, whether it has no value."""
-        if self.type is None or (self.type is not Type.TEXT and self.is_clear_as(self.type)):
-            values = self.values(self.type or Type.NUMBER)
+        if self.type not in (Type.TEXT, None) and self.is_clear_as(self.type):
+            values = self.values(self.type)
             return [cell not in values for cell in self.cells]
-        has_words = 2 * len(self._with_digits) <= len(self.filled)
-        is_a_mark = is_sure_mark if has_words else is_mark
-        marks = [cell for cell in self._counts if is_a_mark(cell)]
+        has_words = 2 * len(self.survey.with_digits) < len(self.survey.filled)
+        marks = list(filter(is_sure_mark if has_words else is_mark, self._counts))
         self._note_left_out(marks)
         return [cell in marks or not cell.strip() for cell in self.cells]
 
@@ -178,48 +122,51 @@ class TypedColumn:
         """Say something of this column, once for each topic."""
         self._findings.note(f"{self.name} {topic}", f"In the column {self.name}, {remark}")
 
-    def _checked_values(self, wanted: Type) -> Mapping[str, Value]:
-        name = as_identifier(self.name)
-        if not self.can_be(wanted):
-            like = self._cells_like(wanted)
-            others = [cell for cell in self.filled if cell not in like] or self.filled
-            advice = _ADVICE.get(wanted, "").format(name=name)
-            cause = f"The column {self.name} cannot be compared as {wanted.value}: it has values such as"
-            self._findings.refuse(self.name, MismatchError(f"{cause} {_examples(others)}. {advice}".strip()))
-            values: Mapping[str, Value] = {}
-        else:
-            try:
-                values = self._read(wanted)
-            except UnclearError as cause:
-                advice = _ADVICE_ON_UNITS if isinstance(cause, MixedUnitsError) else _ADVICE_IF_UNCLEAR[wanted]
-                advice = advice.format(name=name)
-                raise UnclearError(f"The column {self.name} cannot be compared: {cause}. {advice}") from None
-            self._note_guesses(wanted)
-        if values:
-            self._findings.accept(self.name)
-        self._note_left_out([cell for cell in self._counts if cell not in values and cell.strip()])
-        return values
-
     def _read(self, wanted: Type) -> Mapping[str, Value]:
         if wanted is Type.NUMBER:
             return self.numbers.values
         if wanted is Type.INSTANT:
             return self.dates.instants
         if wanted is Type.TRUTH:
-            return self._truths
-        return self._times if wanted is Type.TIME else self._versions
+            return self.survey.truths
+        if wanted is Type.TIME:
+            return self.survey.times
+        return self.survey.versions
 
-    def _note_guesses(self, wanted: Type) -> None:
-        remarks: list[str] = []
-        if wanted is Type.NUMBER:
-            remarks = self.numbers.remarks + self._borrowed_reading(self.numbers, self.numbers.values)
-        elif wanted is Type.INSTANT:
-            remarks = self.dates.remarks + self._borrowed_reading(self.dates, self.dates.instants)
-        elif wanted is Type.TIME and len({cell.count(":") for cell in self._times if ":" in cell}) > 1:
-            short = next(cell for cell in self._times if cell.count(":") == 1)
-            remarks = [f"{short} was read as hours and minutes."]
-        for place, remark in enumerate(remarks):
+    def _clear_values(self, wanted: Type) -> Mapping[str, Value]:
+        try:
+            values = self._read(wanted)
+        except UnclearError as cause:
+            advice = _ADVICE_ON_UNITS if isinstance(cause, MixedUnitsError) else _ADVICE_IF_UNCLEAR[wanted]
+            advice = advice.format(name=as_identifier(self.name))
+            raise UnclearError(f"The column {self.name} cannot be compared: {cause}. {advice}") from None
+        if values:
+            self._findings.accept(self.name)
+        for place, remark in enumerate(self._guesses(wanted)):
             self.note(f"{wanted.value} {place}", remark)
+        return values
+
+    def _no_values(self, wanted: Type) -> Mapping[str, Value]:
+        """Refuse the column. Only in a log that is read in parts does this return."""
+        alike = self.survey.cells_like(wanted)
+        others = [cell for cell in self.survey.filled if cell not in alike]
+        examples = _examples(others or self.survey.filled)
+        advice = _ADVICE.get(wanted, "").format(name=as_identifier(self.name))
+        cause = f"The column {self.name} cannot be compared as {wanted.value}: it has values such as {examples}."
+        self._findings.refuse(self.name, MismatchError(f"{cause} {advice}".strip()))
+        return {}
+
+    def _guesses(self, wanted: Type) -> list[str]:
+        if wanted is Type.NUMBER:
+            return self.numbers.remarks + self._borrowed_reading(self.numbers, self.numbers.values)
+        if wanted is Type.INSTANT:
+            return self.dates.remarks + self._borrowed_reading(self.dates, self.dates.instants)
+        if wanted is Type.TIME:
+            # Beside 1:02:03, the cell 3:45 may be minutes and seconds.
+            by_colons = {cell.count(":"): cell for cell in self.survey.times}
+            if by_colons.keys() >= {1, 2}:
+                return [f"{by_colons[1]} was read as hours and minutes."]
+        return []
 
     def _borrowed_reading(self, column: ColumnNumbers | ColumnDates, values: Mapping[str, Value]) -> list[str]:
         """A remark if only other files show how to read some file's cells. It may come from another country."""
@@ -234,87 +181,11 @@ class TypedColumn:
         return []
 
     def _note_left_out(self, cells: list[str]) -> None:
-        # Those with digits come first, since they are likely values that were lost.
-        cells = sorted(cells, key=lambda cell: not _DIGIT.search(cell))
         if cells:
+            # Those with digits come first, since they are likely values that were lost.
+            with_digits = set(self.survey.with_digits)
+            cells = sorted(cells, key=lambda cell: cell not in with_digits)
             self.note("empty", f"{_examples(cells)} counted as empty.")
-
-    def _cells_like(self, wanted: Type) -> Mapping[str, object]:
-        if wanted is Type.NUMBER:
-            return self._amounts
-        if wanted is Type.INSTANT:
-            return self._dates
-        return self._read(wanted)
-
-    def _is_mostly(self, cells: Mapping[str, object]) -> bool:
-        """Whether these cells fill at least half of the rows that have a value, and are most of those with digits."""
-        rows = sum(self._counts[cell] for cell in cells)
-        return 2 * rows >= self._filled_rows and self._are_most_with_digits(cells)
-
-    def _are_most_with_digits(self, cells: Mapping[str, object]) -> bool:
-        return bool(cells) and len(cells) >= _MOSTLY * len(self._with_digits)
-
-    @cached_property
-    def _has_truths(self) -> bool:
-        return are_truths(self.filled)
-
-    @cached_property
-    def _filled_rows(self) -> int:
-        return sum(self._counts[cell] for cell in self.filled)
-
-    @cached_property
-    def _with_digits(self) -> list[str]:
-        return [cell for cell in self.filled if _DIGIT.search(cell, 0, _DIGIT_WITHIN)]
-
-    @cached_property
-    def _not_plain_numbers(self) -> list[str]:
-        return [cell for cell in self._with_digits if not cell.replace(".", "", 1).isdigit()]
-
-    @cached_property
-    def _has_dotted_versions(self) -> bool:
-        """Whether it has cells such as 1.2.3 or v2, which are neither numbers nor dates."""
-        dotted = [cell for cell in self._with_digits if cell.count(".") > 1 or cell[0] in "vV"]
-        dotted = [cell for cell in dotted if not _SURE_DATE.fullmatch(cell)]
-        if not is_named_as_versions(self.name):
-            dotted = [cell for cell in dotted if cell not in self._plain_dates and cell not in self._amounts]
-        is_telling = any(map(version_key, dotted))
-        return is_telling and self._are_most_with_digits(self._versions)
-
-    @cached_property
-    def _plain_dates(self) -> dict[str, SpelledDate]:
-        return _parsed(self._not_plain_numbers, date_in)
-
-    @cached_property
-    def _dates(self) -> dict[str, SpelledDate]:
-        others = [cell for cell in self._with_digits if cell not in self._plain_dates]
-        if self._are_most_with_digits(self._plain_dates):
-            # Among dates, a stray number is no Unix time.
-            others = [cell for cell in others if not cell.isdigit()]
-        return self._plain_dates | _parsed(others, date_meant_by)
-
-    @cached_property
-    def _amounts(self) -> dict[str, Amount]:
-        amounts = _parsed(self._with_digits, amount_in)
-        bare = {cell: amount for cell, amount in amounts.items() if not amount.unit}
-        # Beside bare numbers, the letter of 12A is no unit.
-        return amounts if bare.keys() <= {"0"} else bare
-
-    @cached_property
-    def _times(self) -> dict[str, float]:
-        return _parsed(self._not_plain_numbers, time_in)
-
-    @cached_property
-    def _versions(self) -> dict[str, str]:
-        return _parsed(self._with_digits, version_key)
-
-    @cached_property
-    def _truths(self) -> dict[str, int]:
-        return _parsed(self.filled, truth_in)
-
-
-def _parsed(cells: Iterable[str], parse: Callable[[str], T | None]) -> dict[str, T]:
-    outcomes = ((cell, parse(cell)) for cell in cells)
-    return {cell: outcome for cell, outcome in outcomes if outcome is not None}
 
 
 def _examples(cells: list[str]) -> str:

@@ -19,5 +19,5 @@ class Scope:
     exclusions: Exclusions | None = None
     checkpoint: Callable[[], None] = lambda: None
     omissions: Omissions = field(default_factory=Omissions)
-    entries_left: int = _MAX_ENTRIES
+    entries_left: int = field(default_factory=lambda: _MAX_ENTRIES)
     """How many more entries of folders may be listed."""

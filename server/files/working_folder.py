@@ -40,11 +40,10 @@ def working_folder() -> str | None:
 def why_unchosen(folder: str) -> str | None:
     """What a real path is, such as "the home folder", if hosts start there unasked. None for any other folder."""
     home = os.path.realpath(os.path.expanduser("~"))
-    if os.path.dirname(folder) == folder:
-        return "the top of a disk"
     if is_inside(home, folder) and is_inside(folder, home):
         return "the home folder"
-    if is_inside(home, folder) or _SYSTEM_FOLDER.fullmatch(_plain(folder)):
+    is_top_of_a_disk = os.path.dirname(folder) == folder
+    if is_top_of_a_disk or is_inside(home, folder) or _SYSTEM_FOLDER.fullmatch(_plain(folder)):
         return "a system folder"
     if _is_installed(folder):
         return "a folder of the system or of a program"

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+import time
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -138,6 +139,49 @@ CHOSEN = [
     ("2026-10-001|2026-11-001", "x >= '2026-11'", [1]),
     ("20261103|20261201", "x = '2026-11-03'", [0]),
     ("86400|0", "date(x, 'unixepoch') = '1970-01-02'", [0]),
+    ("2026-03-02 09:00|2026-03-02 00:00", "x = '2026-03-02'", [1], "a bare date means its midnight"),
+    ("x: 2026-03-02 09:00|2026-03-02; y: 2026-03-02|2026-03-02", "y = x", [1], "a bare date means its midnight"),
+    ("2020-03-02 09:00", "x <= current_date", [0], "a bare date means its midnight"),
+    ("2026-03-02 09:00|2026-03-02 09:00Z", "unixepoch(x) = 1772442000", [0, 1], "taken as UTC"),
+    ("x: 2026-03-02 09:10; y: 2026-03-02 09:11", "(julianday(y) - julianday(x)) * 1440 = 1", [0]),
+    ("x: 2026-03-02 09:00; y: 2026-03-04 21:00", "extract(day FROM y - x) = 2 AND abs(x - y) > INTERVAL 2 DAY", [0]),
+    ("x: 2026-03-02; y: 2026-03-05", "datediff(y, x) = 3 AND date_diff('day', x, y) = 3 AND 3 + x = y", [0]),
+    ("2026-03-02", "x + -(INTERVAL 1 DAY + INTERVAL 1 WEEK) = '2026-02-22'", [0]),
+    ("2026-Aug-09", "quarter(x) = 3 AND date_trunc('quarter', x) = date(x, 'start of year', '+6 months')", [0]),
+    ("2026-03-02 09:05:01.5", "strftime('%H:%M', x) < '10:00' AND strftime('%H', x) > '8'", [0]),
+    ("2026-03-02 09:05:01.5", "strftime('%f', x) = 1.5 AND strftime('%F', x) = '2 March 2026'", [0]),
+    ("2026-03-02 09:05", "x::time = '9:05' AND x::timestamp > x::date AND x::text LIKE '%9:05'", [0]),
+    ("2026-03-02 09:05", "strftime('%Y-%m', x) = 'March 2026' AND substr(x, 1, 16) > '2026-03-02T09:04'", [0]),
+    ("1/14/2026|", "coalesce(x, '9999') > '2026-12-01' AND coalesce(x, '2027-01-01') = '1 Jan 2027'", [1]),
+    ("1/14/2026", "substr(x, 1, 10) = '1/14/2026'", [0], "was read as 2026-01-14"),
+    ("03/04/2026", "substr(x, 7) = '2026'", [0]),
+    ("x: 2026-03|2026-04; y: 2026-03-09|2026-03-09", "x = month(y)", [0]),
+    ("1/1/2026|1/2/2026|1/3/2026|1/13/2026|1/14/2026 25:00", "x > '2026-01-03'", [3], "25:00 counted as empty"),
+    ("9:05|10:30|", "hour(x) = 9 OR coalesce(x, '9:00') = '09:00' OR substr(x, 1, 5) > '11:00'", [0, 2]),
+    ("9:05|late|late|late", "x < '10:00'", [0], "late counted as empty"),
+    ("1.2.2026|10.11.2026", "x > '2026-03-01'", [1]),
+    ("1.2.26|10.11.26", "x > '1.3.26' AND x IS NOT NULL", [1], "was read as 2026-02-01"),
+    # Choices take the rules of the column that is chosen.
+    ("x: 1.10.0|; y: 1.9.0|1.9.0", "coalesce(x, '0.10') > '0.9' AND y < coalesce(x, '1.10')", [0, 1]),
+    ("x: 1.10.0; y: v1.9.0", "x > y AND ltrim(y, 'v') < '1.10'", [0]),
+    ("007|7|", "coalesce(x, 0) = 007", [0], "leading zeros count"),
+    ("Yes|", "coalesce(x, 'N') = 'no' AND coalesce(x, 0) + 1 = 1", [1]),
+    ("5|", "coalesce(x, '10') > '9' AND coalesce(x, 'none') = 'none'", [1]),
+    ("1/14/2026|", "coalesce(x, '') LIKE '1/%'", [0]),
+    ("5|6", "nullif(x, 5) != 5 AND isnull(nullif(x, 6)) AND CAST(coalesce(x, 0) AS INT) = 6", [1]),
+    # Types that meet.
+    ("t|f", "x + x = 2 AND x::boolean AND coalesce(x, 2 - 1) = 1", [0]),
+    ("0|2|", "x AND 1 < x AND x > '' AND x IS TRUE AND x % 0 IS NULL", [1]),
+    ("1|", "x = ''", [1]),
+    ("x: 1|3; Top Y: 2|2", 'x > "top y" AND x < "9"', [1]),
+    ("x: b|B|; y: a|C|a", "x COLLATE NOCASE < y", [1]),
+    ("x: B; y: a", "x > y COLLATE NOCASE", [0]),
+    ("x: P10; y: P9", "x < y", [0], "'P10' comes before 'P9'"),
+    ("low|high", "x > 'j' AND x || 'er' LIKE '%wer' AND split_part(x, ',', 2) = ''", [0]),
+    ("x: a|y; y: 1|2", "x = 'y'", [1]),
+    ("x: 1.125|2.375; y: 3,50|ask", "x < 2", [0], "with the point as the decimal mark"),
+    ("$5|6", "x > -1", [0, 1]),
+    ("9007199254740993|0", "x + 2 = 9007199254740995 OR x / 1 + x / 1 = 0", [0, 1]),
     # Spellings of other tools, and names.
     ("1|2|3", "(x == 1) | ~(x in [1, 2])", [0, 2]),
     ("1|0|", "~x", [1]),
@@ -204,6 +248,28 @@ def test_the_rows_that_a_condition_chooses_and_what_it_says_of_them(case):
         ("a|b", "(x = 'a') COLLATE NOCASE", "after a column"),
         ("a|b", "x = 'a", "not closed"),
         ("a|b", "x = 'a') OR (x = 'b'", "not one expression"),
+        ("1|2", "x = 1.2.3", "1.2.3 in single quotes"),
+        ("1|2", "count(*) > 1", "cannot count rows"),
+        ("1|2", "max(x) > 1", "one row at a time"),
+        ("1|2", "x >", "something is missing"),
+        ("1|2", "x = 1" + " " * 200_000, "over the limit"),
+        ("a|b", "'a' IN x", "IN takes a list"),
+        ("1|2", "(x, x) = (1, 2, 3)", "cannot be used"),
+        ("1|2", "CAST(x AS BLOB) = 1", "CAST takes"),
+        ("1|2", "x > INTERVAL 1 DAY", "cannot be compared as times"),
+        ("2026-01-02", "x + INTERVAL 1 DAY * 2 > now()", "An interval is added to a date"),
+        ("2026-01-02", "x + INTERVAL x DAY > now()", "cannot be used"),
+        ("2026-01-02", "x + INTERVAL '1.5 months' > now()", "whole months"),
+        ("2026-01-02", "x + INTERVAL 'a day' > now()", "is no interval"),
+        ("2026-01-02", "date(x, '+1.5 months') > now()", "does not change a date"),
+        ("2026-01-02", "extract(century FROM x) = 21", "has no part"),
+        ("2026-01-02", "datediff('hour', x, now()) > 1", "counts days"),
+        ("2026-01-02", "date_format(x, '%u') = 1", "has no code %u"),
+        ("2026-01-02", "date_format(x, 'yyyy') = 2026", "Write strftime"),
+        ("2026-01-02", "strftime(x, x) = 1", "Write strftime"),
+        ("2026-01-02", "month(x) = '2026-01-02'", "gives text such as"),
+        ("2026-01-02 1400 up", "date(x) = '2026-01-02'", "cannot be compared as dates"),
+        ("3 Marbles 2026", "x > '2026-01-02'", "cannot be compared as dates"),
         ("1|2", "x > $1", r"no such column: \$1"),
         ("1|2", "x > 5k", "no operator between"),
         ("1|2", "x ^ 2 > 1", "not known"),
@@ -262,7 +328,10 @@ def test_files_share_a_column_whatever_the_letter_case_of_their_headers():
     assert columns.names == ["due date", "path"]
     assert columns.meeting("DUE_DATE = 2") == [1, 2]
     assert list(columns.shown(*columns.resolve(["Due_Date"], "columns"))) == ["1", "2", "2", "3"]
-    assert of_files(a="id: 1|2; ID: 2|1").meeting("ID = 1") == [1]
+    two_in_one_file = of_files(a="id: 1|2; ID: 2|1")
+    assert [two_in_one_file.meeting(where) for where in ("id = 1", "ID = 1")] == [[0], [1]]
+    with pytest.raises(InputError, match="`columns` names no column 'absent'"):
+        columns.resolve(["path,absent"], "columns")
 
 
 def test_a_file_without_the_column_is_named():
@@ -296,6 +365,16 @@ def test_the_time_of_a_file_stands_in_unless_its_table_has_the_column():
     assert columns.labels("month(modified)")[:2] == ["2020-07", "2020-01"]
     assert columns.notes == []
     assert of_files(given, a="Modified: 2001-01-01|", b="1").meeting("modified > '2010'") == [2]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="sets the time zone")
+def test_localtime_is_this_computers_zone(monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setenv("TZ", "EAST-9")
+        time.tzset()
+        labels = Columns(rows_of("2026-03-02T20:00Z")).labels("datetime(x, 'localtime')")
+    time.tzset()
+    assert labels == ["2026-03-03 05:00:00"]
 
 
 @pytest.mark.parametrize("where", ["x > date('now')", "x > CURRENT_DATE", "x = date( )", "x = strftime('%Y')"])
@@ -343,7 +422,10 @@ def test_the_parts_of_a_log_are_read_as_one_table():
 def test_a_column_that_no_part_of_a_log_has_or_can_read_is_refused():
     with pytest.raises(FieldError, match="no such column: ms"):
         in_parts("ms > 1", "1", "2")
-    for parts in (("slow", "lost"), ("1e|5k", "200")):
+    condition = ConditionInParts("x > 5")
+    assert condition.meeting(rows_of("1|2"), {}) == []
+    assert "No row meets `where`. The columns, with some values: x ('1', '2')" in condition.none_meets()
+    for parts in (("slow", "lost"), ("1e|5k", "|".join(map(str, range(20))))):
         with pytest.raises(InputError, match="cannot be compared as numbers"):
             in_parts("x > 1", *parts)
 

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from ..refusals import MismatchError
 from ..types import Type, quoted
 from .meeting import comparable_instants, looks_like_a_date, note_percentages
 from .operands import Computed, Constant, Interval, Operand
@@ -26,8 +25,6 @@ def calculated(left: Operand, sign: str, right: Operand) -> Operand:
         in_time = _in_time(left, sign, right)
         if in_time:
             return in_time
-    if sign == "*" and isinstance(right, Interval):
-        raise MismatchError("An interval cannot be multiplied. To add a number of days, write opened + days.")
     return _of_numbers(left, sign, right)
 
 

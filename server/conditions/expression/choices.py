@@ -6,7 +6,8 @@ from dataclasses import replace
 from ..refusals import ExpressionError
 from ..typed_column import TypedColumn
 from ..types import Type
-from .operands import Constant, Field, Operand, Zones, columns_of
+from .fields import Field
+from .operands import Constant, Operand, Zones, columns_of
 
 _MAX_SQL_CHARS = 1 << 20
 

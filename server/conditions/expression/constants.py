@@ -50,7 +50,7 @@ def _bare_number(text: str, beside: TypedColumn | None) -> Value | None:
         )
     value = amount.value() if amount else None
     if value is None and amount and not amount.exponent:
-        if beside and beside.has_codes:
+        if beside and beside.survey.has_codes:
             raise MismatchError(f"{text[:40]} has too many digits to be compared exactly as a number.")
         return float(text)
     return value
@@ -86,7 +86,7 @@ def _percentage(text: str, value: float, column: TypedColumn) -> Value:
 
 
 def _has_numbers(column: TypedColumn | None) -> bool:
-    return column is not None and bool(column.filled) and column.is_clear_as(Type.NUMBER)
+    return column is not None and bool(column.survey.filled) and column.is_clear_as(Type.NUMBER)
 
 
 def _instant(text: str, beside: TypedColumn | None) -> str | None:

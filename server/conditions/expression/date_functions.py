@@ -12,8 +12,9 @@ from ..refusals import MismatchError
 from ..types import Type, quoted
 from . import instants
 from .arithmetic import calculated, days_between
+from .fields import Field
 from .meeting import clock, looks_like_a_date, note_ignored_zones
-from .operands import Computed, Constant, Field, Interval, Operand, Zones
+from .operands import Computed, Constant, Interval, Operand, Zones
 
 _ANY_INSTANT = "2000-01-01" + instants.MIDNIGHT
 _JULIAN_DAY_OF_1970 = 2440587.5
@@ -176,7 +177,7 @@ def interval_of(text: str) -> Interval:
 
 
 def from_unix_time(source: Operand) -> Operand:
-    if isinstance(source, Field) and source.column.filled and source.column.can_be(Type.INSTANT):
+    if isinstance(source, Field) and source.column.survey.filled and source.column.survey.can_be(Type.INSTANT):
         return _as_instant(source)
     expression = f"_from_unix_time({source.sql(Type.NUMBER)})"
     return Computed(expression, Type.INSTANT, (source,), known_zones=Zones(are_given=True))

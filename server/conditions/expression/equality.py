@@ -11,8 +11,9 @@ from ..cells.truths import truth_in
 from ..typed_column import TypedColumn
 from ..types import Type, quoted
 from .choices import Choice
+from .fields import Field
 from .meeting import Sides, looks_like_a_date, met, note_midnight, type_of_constants, type_of_operands
-from .operands import Computed, Constant, Field, Null, Operand
+from .operands import Computed, Constant, Null, Operand
 
 _MOST_ZEROS = 20
 _MONTH_NUMBER = re.compile(r"0?[1-9]|1[0-2]")
@@ -47,8 +48,6 @@ def note_empty_cells(left: Operand, right: Operand) -> None:
 def is_same(left: Operand, right: Operand, ignores_case: bool = False) -> str:
     """SQL for IS, to which two empty values are the same, and an empty one differs from any other."""
     equal = equals_any(left, [right], ignores_case)
-    if isinstance(right, Constant) and right.text:
-        return f"coalesce({equal}, 0)"
     return f"coalesce({equal}, {left.is_empty()} AND {right.is_empty()})"
 
 
@@ -78,7 +77,8 @@ def _stays_text(field: Field, wanted: Type) -> bool:
     """Whether a column is compared as it is written, as mixed ids such as 12 and A7 are."""
     if field.type is not Type.TEXT or wanted is Type.TEXT:
         return False
-    return not field.column.can_be(wanted) or (wanted is Type.NUMBER and not field.column.has_only_numbers)
+    survey = field.column.survey
+    return not survey.can_be(wanted) or (wanted is Type.NUMBER and not survey.has_only_numbers)
 
 
 def _with_constant(left: Operand, constant: Constant, ignores_case: bool) -> Sides:
@@ -122,7 +122,7 @@ def _field_with_constant(field: Field, constant: Constant, ignores_case: bool) -
         if text.isdigit() and _zeros(text) and column.has(text):
             field.meant_exactly.add(text)
         return _as_written(field, text, ignores_case)
-    if constant.is_quoted and truth_in(text) is not None and not text.isdigit() and column.can_be(Type.TRUTH):
+    if constant.is_quoted and truth_in(text) is not None and not text.isdigit() and column.survey.can_be(Type.TRUTH):
         # As among other words, an empty cell differs from 'yes'.
         return Sides(f"coalesce({field.sql(Type.TRUTH)}, '')", constant.sql(Type.TRUTH))
     wanted = _type_of_typed_field(column, constant)
@@ -148,7 +148,7 @@ def _type_of_typed_field(column: TypedColumn, constant: Constant) -> Type:
         return Type.TEXT
     if column_type is Type.INSTANT:
         return column_type
-    if column_type is Type.NUMBER and looks_like_a_date(constant) and column.can_be(Type.INSTANT):
+    if column_type is Type.NUMBER and looks_like_a_date(constant) and column.survey.can_be(Type.INSTANT):
         return Type.INSTANT
     if column_type is Type.NUMBER and _means_one_spelling(column, text):
         return Type.TEXT
@@ -164,7 +164,7 @@ def _means_one_spelling(column: TypedColumn, text: str) -> bool:
     amount = amount_in(text)
     if amount is None or not column.is_clear_as(Type.NUMBER):
         return False
-    if not (amount.is_padded or column.has_versions or column.numbers.may_be_versions):
+    if not (amount.is_padded or column.survey.has_versions or column.numbers.may_be_versions):
         return False
     others = [cell for cell in column.numbers.spellings_of(amount.value(column.numbers.mark)) if cell != text]
     if others:
@@ -174,7 +174,7 @@ def _means_one_spelling(column: TypedColumn, text: str) -> bool:
 
 def _note_versions(column: TypedColumn, constant: Constant) -> None:
     amount = amount_in(constant.text)
-    if amount and (column.has_versions or column.numbers.may_be_versions):
+    if amount and (column.survey.has_versions or column.numbers.may_be_versions):
         others = [cell for cell in column.numbers.spellings_of(amount.value()) if cell != constant.text]
         if others:
             column.note("spelling", f"the number {constant} also equals {listed(others, 3)}. Quotes mean one spelling.")
@@ -185,9 +185,9 @@ def _text_with_number(field: Field, constant: Constant) -> Sides:
     column = field.column
     amount = amount_in(constant.text)
     cells = [constant.text]
-    if amount and column.is_clear_as(Type.NUMBER) and not column.has_versions:
+    if amount and column.is_clear_as(Type.NUMBER) and not column.survey.has_versions:
         cells += column.numbers.spellings_of(amount.value())
-    if column.has_codes and not column.has_one_width:
+    if column.survey.has_codes and not column.survey.has_one_width:
         field.asked_for.add(constant.text)
         cells = [cell for cell in cells if _zeros(cell) == _zeros(constant.text)]
     return Sides(field.stored(), ", ".join(map(quoted, cells)))

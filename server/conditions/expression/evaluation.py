@@ -9,7 +9,7 @@ from ...wording import excerpt
 from ..findings import Findings
 from ..refusals import ExpressionError
 from ..types import Value
-from .operands import Slots
+from .fields import Slots
 from .sql_functions import READERS, SQL_FUNCTIONS
 
 _SECONDS = 10

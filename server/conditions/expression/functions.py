@@ -9,7 +9,8 @@ from ..types import Type
 from .arithmetic import calculated
 from .choices import Choice, first_filled
 from .equality import equals_any
-from .operands import Computed, Constant, Field, Null, Operand
+from .fields import Field
+from .operands import Computed, Constant, Null, Operand
 from .order import in_order
 from .patterns import is_like, matches_glob
 
@@ -102,7 +103,7 @@ def as_number(operand: Operand, *, is_whole: bool) -> Computed:
 
 
 def _has_clear_numbers(operand: Operand) -> bool:
-    return isinstance(operand, Field) and operand.column.has_only_numbers and operand.column.is_clear_as(_NUMBER)
+    return isinstance(operand, Field) and operand.column.survey.has_only_numbers and operand.column.is_clear_as(_NUMBER)
 
 
 def _coalesce(first: Operand, second: Operand, *others: Operand) -> Choice:

@@ -12,8 +12,9 @@ from ..cells.truths import truth_in
 from ..refusals import MismatchError
 from ..types import Type, quoted
 from .constants import YEAR
+from .fields import Field
 from .instants import CLOCK_CHARS, MIDNIGHT
-from .operands import Computed, Constant, Field, Interval, Operand
+from .operands import Computed, Constant, Interval, Operand
 
 _LATE_DAY = re.compile(r"\d{4}-(?:0[1-9]|1[0-2])-(?:29|30|31)(?: 23:59:59)?")
 
@@ -46,7 +47,7 @@ def type_of_constants(left: Constant, right: Constant) -> Type:
     column_type = beside.type if beside else None
     if column_type is Type.TRUTH and all(truth_in(text) is not None for text in texts):
         return Type.TRUTH
-    if beside and beside.has_versions:
+    if beside and beside.survey.has_versions:
         return Type.VERSION
     are_quoted = left.is_quoted and right.is_quoted
     if are_quoted and not (column_type is Type.NUMBER and all(map(amount_in, texts))):

@@ -9,7 +9,8 @@ from ...wording import excerpt, listed
 from ..findings import Findings
 from ..refusals import ExpressionError, NoColumnError
 from ..typed_column import TypedColumn, as_identifier
-from .operands import Constant, Field, Slots
+from .fields import Field, Slots
+from .operands import Constant
 from .syntax import ADVICE
 from .tokens import DOUBLE_QUOTED
 

@@ -11,8 +11,9 @@ from ..refusals import MismatchError
 from ..typed_column import TypedColumn, as_identifier
 from ..types import Type, quoted
 from .choices import Choice
+from .fields import Field
 from .meeting import looks_like_a_date, met, note_midnight, type_of_constants, type_of_operands
-from .operands import Computed, Constant, Field, Interval, Null, Operand
+from .operands import Computed, Constant, Interval, Null, Operand
 
 _MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 _ISO_MONTH = re.compile(r"\d{4}-\d\d")
@@ -59,7 +60,7 @@ def _type_against(left: Operand, constant: Constant) -> Type:
 
 def _type_of_column(column: TypedColumn, constant: Constant) -> Type:
     text = constant.text
-    if column.has_versions and version_key(text):
+    if column.survey.has_versions and version_key(text):
         return Type.VERSION
     if column.type in (Type.INSTANT, Type.TIME):
         return column.type
@@ -67,14 +68,14 @@ def _type_of_column(column: TypedColumn, constant: Constant) -> Type:
         return Type.NUMBER
     if looks_like_a_date(constant):
         # Such ids as 2026-11-001 are in the order of their months.
-        is_in_order = not column.can_be(Type.INSTANT) and any(map(_ISO_MONTH.match, column.filled))
+        is_in_order = not column.survey.can_be(Type.INSTANT) and any(map(_ISO_MONTH.match, column.survey.filled))
         return Type.TEXT if is_in_order and _ISO_MONTH.match(text) else Type.INSTANT
     if column.type is Type.NUMBER:
         return Type.NUMBER
-    if time_in(text) is not None and column.can_be(Type.TIME):
+    if time_in(text) is not None and column.survey.can_be(Type.TIME):
         return Type.TIME
     # One digit, as in name >= '0', is a bound of the alphabet too.
-    if amount_in(text) and (column.can_be(Type.NUMBER) or (len(text) > 1 and not column.has_digits)):
+    if amount_in(text) and (column.survey.can_be(Type.NUMBER) or (len(text) > 1 and not column.survey.with_digits)):
         return Type.NUMBER
     return Type.TEXT
 
@@ -87,7 +88,7 @@ def _type_of_computed_text(operand: Operand, constant: Constant) -> Type:
         return Type.INSTANT
     if time_in(constant.text) is not None and operand.columns and operand.columns[0].type is Type.TIME:
         return Type.TIME
-    if version_key(constant.text) and any(column.has_versions for column in operand.columns):
+    if version_key(constant.text) and any(column.survey.has_versions for column in operand.columns):
         return Type.VERSION
     return Type.TEXT
 
@@ -97,13 +98,13 @@ def _type_between(left: Operand, right: Operand) -> Type:
         wanted = type_of_operands(left, right)
         return Type.NUMBER if wanted is Type.TRUTH else wanted
     columns = (left.column, right.column)
-    if any(column.has_versions for column in columns):
+    if any(column.survey.has_versions for column in columns):
         return Type.VERSION
     wanted = type_of_operands(left, right)
     if wanted is not Type.TEXT:
         return wanted
     for candidate in (Type.NUMBER, Type.INSTANT, Type.TIME):
-        if all(column.can_be(candidate) for column in columns):
+        if all(column.survey.can_be(candidate) for column in columns):
             return candidate
     return Type.TEXT
 
@@ -134,8 +135,8 @@ def _refuse_ranks(column: TypedColumn, bound: str) -> None:
     """Refuse `level >= 'WARN'`, which by the alphabet leaves out ERROR."""
     if bound.lower() not in _WORDS_WITH_AN_ORDER:
         return
-    ranks = [cell for cell in column.filled if len(cell) < 10 and cell.lower() in _WORDS_WITH_AN_ORDER]
-    if 2 * len(ranks) >= len(column.filled) > 0:
+    ranks = [cell for cell in column.survey.filled if len(cell) < 10 and cell.lower() in _WORDS_WITH_AN_ORDER]
+    if 2 * len(ranks) >= len(column.survey.filled) > 0:
         values = ", ".join(map(quoted, ranks[:8]))
         raise MismatchError(
             f"The column {column.name} would be put in the order of the alphabet. "
@@ -146,7 +147,7 @@ def _refuse_ranks(column: TypedColumn, bound: str) -> None:
 def _note_digits(column: TypedColumn, right: Operand) -> None:
     """Say so if letter by letter, as with P10 and P9, is not the order of the numbers in the text."""
     if isinstance(right, Constant):
-        pairs = ((cell, right.text) for cell in column.filled[:_CELLS_TO_TRY])
+        pairs = ((cell, right.text) for cell in column.survey.filled[:_CELLS_TO_TRY])
     elif isinstance(right, Field):
         pairs = zip(column.cells[:_CELLS_TO_TRY], right.column.cells, strict=False)
     else:
@@ -161,7 +162,7 @@ def _note_digits(column: TypedColumn, right: Operand) -> None:
 def _note_versions(column: TypedColumn, wanted: Type) -> None:
     """Say which order was taken, where cells such as 3.9 and 3.10 could be numbers or versions."""
     name = as_identifier(column.name)
-    if wanted is Type.VERSION and any(map(_TWO_DECIMALS.search, column.filled)):
+    if wanted is Type.VERSION and any(map(_TWO_DECIMALS.search, column.survey.filled)):
         column.note("versions", f"3.10 comes after 3.9. If they are no versions, compare CAST({name} AS REAL).")
     elif wanted is Type.NUMBER and column.numbers.may_be_versions:
         column.note("versions", f"3.10 is less than 3.9. If they are versions, compare version({name}).")

@@ -4,7 +4,8 @@ import re
 
 from ..types import Type
 from .choices import Choice
-from .operands import Constant, Field, Operand
+from .fields import Field
+from .operands import Constant, Operand
 
 _ISO_START = re.compile(r"\d{4}[-%*]")
 _ESCAPED_WILDCARD = re.compile(r"\\[%_]")

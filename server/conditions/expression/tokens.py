@@ -130,10 +130,7 @@ class _Preparation:
             raise ExpressionError(_REGEX)
         if token.token_type is TokenType.DOT:
             raise ExpressionError("a point stands where none can. Put a value such as 1.2.3 in single quotes.")
-        if word == "&" and self._waiting and self._waiting[-1].token_type is TokenType.AMP:
-            self._waiting.pop()
-            token.token_type = TokenType.AND
-        elif token.token_type is TokenType.DAMP:
+        if token.token_type is TokenType.DAMP:
             token.token_type = TokenType.AND
         # A word such as END, NOT or an interval's unit leaves an operator to come.
         is_plain_word = word.isalpha() and word not in _OPERATOR_WORDS

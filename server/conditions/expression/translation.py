@@ -103,7 +103,7 @@ class Translation:
     def _complement(self, node: exp.BitwiseNot) -> Operand:
         """`~`, which is NOT to pandas."""
         operand = self.operand(node.this)
-        has_only_truths = bool(operand.columns) and all(column.can_be(Type.TRUTH) for column in operand.columns)
+        has_only_truths = bool(operand.columns) and all(column.survey.can_be(Type.TRUTH) for column in operand.columns)
         if operand.type is Type.TRUTH or has_only_truths:
             return _opposite(operand)
         return Computed(f"(~{operand.sql(Type.NUMBER)})", Type.NUMBER, (operand,))
@@ -307,8 +307,6 @@ def _ignores_case(comparison: exp.Expr) -> bool:
 
 
 def _unknown(node: exp.Expr) -> ExpressionError:
-    if isinstance(node, exp.Query):
-        return ExpressionError("it may not hold a query.")
     if isinstance(node, exp.Star):
         return ExpressionError("it sees one row at a time, so it cannot count rows. The answer has the count.")
     if isinstance(node, exp.Alias | exp.Concat | exp.Tuple):
