@@ -1,8 +1,10 @@
 """Globs, matched during a walk so that it enters only the folders that can hold a match."""
 
 import fnmatch
+import os
 import re
 from collections.abc import Callable
+from functools import lru_cache
 from pathlib import PurePath
 
 from ...errors import InputError
@@ -13,6 +15,7 @@ States = frozenset[int]
 
 _WILDCARD = re.compile(r"[*?[]")
 _BRACES = re.compile(r"\{([^{}]*,[^{}]*)\}")
+_FLAGS = re.IGNORECASE if os.name == "nt" else re.NOFLAG
 _MAX_ALTERNATIVES = 64
 _MACHINE_MADE_ENDINGS = ("lock", ".map", ".min.js")
 
@@ -59,21 +62,22 @@ class Glob:
         self._parts = (*map(composed, parts), "**")
         self._end = len(parts)
         self._is_sweeping = not parts or "**" in parts or parts[-1] == "*"
-        self.start = self._with_skips({0})
+        self._reach = [self._with_skips(state) for state in range(self._end + 1)]
+        self.start = self._reach[0]
 
     def step(self, states: States, name: str) -> States:
         """The states after one more name. There are none if no path that goes on from there can match."""
         if not self._end:
             return states
         name = composed(name)
-        after: set[int] = set()
+        after: States = frozenset()
         for state in states:
             part = self._parts[state]
             if part == "**":
-                after.add(state)
+                after |= self._reach[state]
             elif _matches(name, part):
-                after.add(state + 1)
-        return self._with_skips(after)
+                after |= self._reach[state + 1]
+        return after
 
     def accepts(self, states: States) -> bool:
         return self._end in states
@@ -94,16 +98,20 @@ class Glob:
         """Whether the pattern asks for a hidden name, by a part that begins with a point too."""
         return any(part.startswith(".") and fnmatch.fnmatch(name, part) for part in self._parts)
 
-    def _with_skips(self, states: set[int]) -> States:
-        """The states, and those that follow where a `**` stands for no folder at all."""
-        for state in range(self._end):
-            if state in states and self._parts[state] == "**":
-                states.add(state + 1)
-        return frozenset(states)
+    def _with_skips(self, state: int) -> States:
+        """The state, and those that follow where a `**` stands for no folder at all."""
+        last = state
+        while last < self._end and self._parts[last] == "**":
+            last += 1
+        return frozenset(range(state, last + 1))
 
 
 def _matches(name: str, part: str) -> bool:
-    """Whether a name matches one part. Brackets are a set of characters, and also themselves, as in `[id]`."""
-    if fnmatch.fnmatch(name, part):
-        return True
-    return "[" in part and fnmatch.fnmatch(name, part.replace("[", "[[]"))
+    return _regex_of(part).match(name) is not None
+
+
+@lru_cache(maxsize=256)
+def _regex_of(part: str) -> re.Pattern[str]:
+    """What one part matches. Brackets are a set of characters, and also themselves, as in `[id]`."""
+    spellings = dict.fromkeys((part, part.replace("[", "[[]")))
+    return re.compile("|".join(map(fnmatch.translate, spellings)), _FLAGS)

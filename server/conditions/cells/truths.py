@@ -4,16 +4,18 @@ from collections.abc import Collection
 
 from .marks import narrowed
 
-_TRUE = "true t yes y 1 on ja wahr oui vrai sí si verdadero"
-_FALSE = "false f no n 0 off nein falsch non faux falso"
-_TRUTHS: dict[str, int] = dict.fromkeys(_TRUE.split(), 1) | dict.fromkeys(_FALSE.split(), 0)
+_TRUE = frozenset("true t yes y 1 on ja wahr oui vrai sí si verdadero".split())
+_FALSE = frozenset("false f no n 0 off nein falsch non faux falso".split())
 _LONGEST = 12
 
 
 def truth_in(cell: str) -> int | None:
     if len(cell) > _LONGEST:
         return None
-    return _TRUTHS.get(narrowed(cell).lower())
+    word = narrowed(cell).lower()
+    if word in _TRUE:
+        return 1
+    return 0 if word in _FALSE else None
 
 
 def are_truths(cells: Collection[str]) -> bool:
