@@ -309,7 +309,7 @@ def test_an_environment_that_uvx_may_remove_is_not_named(home, monkeypatch):
     assert new["env"]["UV_CACHE_DIR"] == "/cache/uv"
     assert new["command"] == "/bin/uv"
     assert new["args"][:3] == ["tool", "run", "--from"]
-    assert re.match(r"mcp-local-semantics\[parquet.*\] @ file:", new["args"][3])
+    assert re.match(r"mcp-local-semantics\[.*parquet.*\] @ file:", new["args"][3])
     assert new["args"][4:] == ["--python", f"3.{sys.version_info.minor}", "local-semantics", "serve"]
 
 
