@@ -66,6 +66,8 @@ class Attachments:
         return self._store("full_result", map(json_line, entries), ".jsonl", [])
 
     def _write_table(self) -> _Written:
+        if self._report.written_table:
+            return _Written(self._report.written_table, [])
         notes: list[str] = []
         lines = self._report.table(notes)
         if lines is None:

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
 from typing import cast
 
 import numpy as np
@@ -31,6 +32,9 @@ class Report(ABC):
     has_matrix = False
     """Whether the answer has a matrix, which is shown whole or not at all."""
 
+    written_table: Path | None = None
+    """The table of a streamed job, which wrote it as it went."""
+
     def __init__(self, view: View, length: int, *, complete: bool) -> None:
         self.view = view
         self.corpus = view.corpus
@@ -57,6 +61,10 @@ class Report(ABC):
     def remarks(self, detail: Detail) -> list[str]:
         """Sentences on what the body leaves out at this detail, other than text."""
         return []
+
+    def streamed_entries(self) -> Iterator[object] | None:
+        """The main list of a streamed job, which is too long for an answer. It is read from disk as it is printed."""
+        return None
 
     def added_columns(self) -> AddedColumns | None:
         """What a table gains for each item. None if the tool writes no table."""

@@ -39,7 +39,7 @@ def table_lines(corpus: Corpus, added: AddedColumns, notes: list[str]) -> Iterat
     if rows is None:
         rows = _rows_of_items(corpus, added)
     given_names = _column_names(row.given for row in rows)
-    new_names = _free_names(_column_names(row.added for row in rows), given_names)
+    new_names = free_names_of(_column_names(row.added for row in rows), given_names)
     renamed = [f"{new_name} for {name}" for name, new_name in new_names.items() if new_name != name]
     if renamed:
         notes.append(f"Since those columns were taken, the table has {', '.join(renamed)}. Use that in `where`.")
@@ -92,7 +92,7 @@ def _column_names(rows: Iterable[Mapping[str, Cell]]) -> list[str]:
     return list(dict.fromkeys(name for header in headers for name in header))
 
 
-def _free_names(wanted: list[str], taken: list[str]) -> dict[str, str]:
+def free_names_of(wanted: list[str], taken: list[str]) -> dict[str, str]:
     folded = set(map(fold, taken))
     free_names: dict[str, str] = {}
     for name in wanted:

@@ -9,7 +9,7 @@ from .adapting import TEXTS_PER_LABEL, adapt
 from .labels import Labeller, cosines_to, fit_labels
 from .lessons import Lessons, Verdicts
 from .sampling import sample_rows
-from .tags import CUT_OFF_FOR_NAMES, fit_tags, tags_by_name
+from .tags import CUT_OFF_FOR_NAMES, Tagger, fit_tags, tags_by_name
 from .vectors import Checkpoint, in_ten_thousandths
 
 _FOLDS = 10
@@ -42,6 +42,8 @@ class Labelling(NamedTuple):
     anchors: np.ndarray
     """The vector of each label, to which a score is the cosine."""
     check: Check | None
+    fitted: Labeller | Tagger
+    """What gave these labels. It can label any other texts in the same way."""
     is_adapted: bool = False
 
     def labels_of(self, position: int) -> list[int]:
@@ -91,7 +93,7 @@ def one_label_each(course: Course, vectors: np.ndarray, may_adapt: bool, checkpo
     if is_adapted:
         adapting_to = sample_rows(vectors, max(_ADAPTING_SAMPLE, TEXTS_PER_LABEL * len(course.names)))
     check = _cross_validate(course, adapting_to, checkpoint)
-    return Labelling(verdicts, _reach(verdicts, course.min_score), None, labeller.anchors, check, is_adapted)
+    return Labelling(verdicts, _reach(verdicts, course.min_score), None, labeller.anchors, check, labeller, is_adapted)
 
 
 def tags_for_each(course: Course, texts: list[str], vectors: np.ndarray, checkpoint: Checkpoint) -> Labelling:
@@ -110,7 +112,22 @@ def tags_for_each(course: Course, texts: list[str], vectors: np.ndarray, checkpo
     verdicts, tags = tagger.apply(texts, vectors, checkpoint)
     is_matched = _reach(verdicts, course.min_score)
     tags[~is_matched] = False
-    return Labelling(verdicts, is_matched, tags, tagger.anchors, check)
+    return Labelling(verdicts, is_matched, tags, tagger.anchors, check, tagger)
+
+
+def label_more(
+    earlier: Labelling, texts: list[str], vectors: np.ndarray, min_score: float | None, checkpoint: Checkpoint
+) -> Labelling:
+    """Label further texts with what was fitted for the earlier ones."""
+    tags = None
+    if isinstance(earlier.fitted, Tagger):
+        verdicts, tags = earlier.fitted.apply(texts, vectors, checkpoint)
+    else:
+        verdicts = earlier.fitted.apply(vectors, checkpoint)
+    is_matched = _reach(verdicts, min_score)
+    if tags is not None:
+        tags[~is_matched] = False
+    return earlier._replace(verdicts=verdicts, is_matched=is_matched, tags=tags)
 
 
 def _fit(course: Course, lessons: Lessons, adapting_to: np.ndarray | None, checkpoint: Checkpoint) -> Labeller:

@@ -88,19 +88,19 @@ async def classify(call: ToolCall, arguments: ClassifyArguments) -> Report:
     known = known_by_index(arguments.known or {}, corpus)
     labelled = None
     if arguments.has_labels:
-        labelled = await _label(call, arguments, view, await _read_teaching(call, arguments, corpus, known))
+        labelled = await label_items(call, arguments, view, await read_teaching(call, arguments, corpus, known))
     if not arguments.sample:
         return labelled or NotReady(view)
     sample = draw(len(corpus), arguments.sample, known_indices(known)).tolist()
     if len(sample) < arguments.sample:
-        call.notes.append(f"`sample` has all {counted(len(sample), 'item')} whose label is not known.")
+        call.notes.append(f"`sample` has all the items whose label is not known, which are {len(sample):,}.")
     if sample:
         call.notes.append("Label the `sample` yourself, and make the same call with `known` in its place.")
     is_complete = labelled.complete if labelled else not arguments.has_labels
     return Sampled(view, sample, labelled, complete=is_complete)
 
 
-async def _read_teaching(
+async def read_teaching(
     call: ToolCall, arguments: ClassifyArguments, corpus: Corpus, known: dict[int, str]
 ) -> Teaching:
     listed = arguments.labels or []
@@ -133,7 +133,7 @@ async def _read_teaching(
     return teaching
 
 
-async def _label(call: ToolCall, arguments: ClassifyArguments, view: View, teaching: Teaching) -> Labelled | None:
+async def label_items(call: ToolCall, arguments: ClassifyArguments, view: View, teaching: Teaching) -> Labelled | None:
     """None if too little is embedded yet."""
     # Names and lessons are one corpus, so that a job which outlasts the call keeps both.
     name_texts = [label_text(label) for label in teaching.labels]
@@ -210,7 +210,7 @@ def _course(teaching: Teaching, embedding: Embedding, checked: np.ndarray, min_s
     count = len(teaching.labels)
     texts = embedding.corpus.texts
     _, vectors = embedding.means()
-    labels = _marks([lesson.labels for lesson in teaching.lessons], count)
+    labels = label_marks([lesson.labels for lesson in teaching.lessons], count)
     is_item = np.array([lesson.item is not None for lesson in teaching.lessons], bool)
     lessons = Lessons(texts[count:], vectors[count:], labels, is_item)
     return Course(texts[:count], vectors[:count], lessons, checked, min_score)
@@ -221,12 +221,12 @@ def _keep_given_labels(labelling: Labelling, teaching: Teaching, corpus: Corpus,
     given = teaching.given_labels(corpus.texts)
     is_given = np.isin(embedded.indices, list(given))
     positions = np.flatnonzero(is_given)
-    labels = _marks([given[index] for index in embedded.indices[positions].tolist()], len(teaching.labels))
+    labels = label_marks([given[index] for index in embedded.indices[positions].tolist()], len(teaching.labels))
     labelling.overrule(positions, embedded.vectors[positions], labels)
     return is_given
 
 
-def _marks(labels_of_rows: list[tuple[int, ...]], count: int) -> np.ndarray:
+def label_marks(labels_of_rows: list[tuple[int, ...]], count: int) -> np.ndarray:
     """A row for each, which is true in the columns of its labels."""
     marks = np.zeros((len(labels_of_rows), count), bool)
     for row, labels in enumerate(labels_of_rows):

@@ -57,12 +57,12 @@ async def cluster(call: ToolCall, arguments: ClusterArguments) -> Report:
     corpus = await open_corpus(call, arguments)
     view = await open_view(call, arguments, corpus, arguments.by)
     _check_count(arguments.groups, len(corpus))
-    subjects = await call.in_thread(partial(_subjects, call, corpus), items=len(corpus))
+    subjects = await call.in_thread(partial(subjects_of, call, corpus), items=len(corpus))
     embedder = await choose_model(call, arguments, subjects)
     embedded = await embed_items(call, embedder, subjects, argument="paths" if arguments.paths else "texts")
     if len(embedded.indices) < (arguments.groups or 1):
         return NotReady(view)
-    group = partial(_group, call, view, subjects, embedded, arguments.groups)
+    group = partial(group_items, call, view, subjects, embedded, arguments.groups)
     return await call.in_thread(group, items=len(embedded.indices))
 
 
@@ -74,7 +74,7 @@ def _check_count(wanted: int | None, items: int) -> None:
         )
 
 
-def _subjects(call: ToolCall, corpus: Corpus) -> Corpus:
+def subjects_of(call: ToolCall, corpus: Corpus) -> Corpus:
     """The same items, with only what tells their subject."""
     if corpus.counts is not None:
         # A template's variable parts are masked already.
@@ -93,7 +93,7 @@ def _subjects(call: ToolCall, corpus: Corpus) -> Corpus:
     return Corpus.inline(texts)
 
 
-def _group(call: ToolCall, view: View, subjects: Corpus, embedded: Embedded, wanted: int | None) -> Groups:
+def group_items(call: ToolCall, view: View, subjects: Corpus, embedded: Embedded, wanted: int | None) -> Groups:
     texts = [subjects.for_model(index) for index in embedded.indices.tolist()]
     levels = _levels(call, embedded.vectors, len(set(texts)), wanted)
     severities = _severities(view.corpus)

@@ -29,15 +29,23 @@ _PRINTERS: dict[str, _Printer] = {"search": search, "compare": compare, "cluster
 def print_answer(command: str, form: str, answers: Answers, answer: Answer) -> None:
     """The answer goes to standard output. Its note goes to standard error, unless the form has a place for it."""
     set_output(form)
+    report = answers.report
+    streamed = report.streamed_entries()
+    if form == "json" and streamed:
+        _print_json_with_list(answer, report.main, streamed)
+        return
     if form == "json":
         _print_json([answer])
         return
     if form == "jsonl":
-        _print_json(answer.get(answers.report.main, [answer]))
+        _print_json(streamed or answer.get(report.main, [answer]))
+    elif form == "csv" and report.written_table:
+        with report.written_table.open(encoding="utf-8", newline=_CSV_LINE_END) as table:
+            _print_csv(table)
     elif form == "csv":
-        _print_csv(_PRINTERS[command].as_csv(answer, answers.report, answers.notes))
+        _print_csv(_PRINTERS[command].as_csv(answer, report, answers.notes))
     else:
-        _print_text(_PRINTERS[command].as_text(answer, answers.report), answer)
+        _print_text(_PRINTERS[command].as_text(answer, report), answer)
     sys.stdout.flush()
     if answers.notes:
         note = as_options(" ".join(answers.notes), command)
@@ -47,6 +55,16 @@ def print_answer(command: str, form: str, answers: Answers, answer: Answer) -> N
 def _print_json(values: Iterable[object]) -> None:
     for value in values:
         print(escaped_json(text_form(value)))
+
+
+def _print_json_with_list(answer: Answer, name: str, entries: Iterable[object]) -> None:
+    """The answer with one more list, which is never in memory."""
+    sys.stdout.write(escaped_json(text_form(answer)).removesuffix("}") + f',"{name}":[')
+    separator = ""
+    for entry in entries:
+        sys.stdout.write(separator + escaped_json(text_form(entry)))
+        separator = ","
+    print("]}")
 
 
 def _print_csv(lines: Iterable[str]) -> None:
