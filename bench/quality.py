@@ -1,18 +1,16 @@
 """Answer quality through the tools, on public evaluation sets. `--data` is the folder that holds them."""
 
 import argparse
-import math
 import sys
 import tempfile
 from pathlib import Path
-from statistics import mean
 
 import anyio
 from scipy.stats import spearmanr
 
 from mcp_local_semantics.workers.models.spec import MULTILINGUAL_MODEL
 
-from .harness import cache_folder, call, complete, report, server, write_jsonl
+from .harness import cache_folder, call, report, server
 from .known import known, tags
 from .labels import classify, misfits, skew
 from .themes import cluster, themes
@@ -21,30 +19,6 @@ from .trial import Figures, Rows, Trial
 _PAIRS_A_CALL = 25
 _WHOLE_ANSWER = 80_000
 _STS_SETS = {"English": "stsb", "German": "stsb-de", "Chinese": "stsb-zh"}
-
-
-def ndcg_at_10(ranked: list[str], relevant: dict[str, int]) -> float:
-    def gain(grades: list[int]) -> float:
-        return sum(grade / math.log2(rank + 2) for rank, grade in enumerate(grades[:10]))
-
-    grades = [relevant.get(name, 0) for name in ranked]
-    ideal_grades = sorted(relevant.values(), reverse=True)
-    return gain(grades) / gain(ideal_grades)
-
-
-async def search(trial: Trial) -> Figures:
-    abstracts = trial.read("scifact/corpus.jsonl")
-    path = write_jsonl(trial.scratch / "scifact.jsonl", abstracts)
-    source = {"paths": [path], "field": "title,text", "k": 10, "max_chars": _WHOLE_ANSWER}
-    figures: Figures = {}
-    for match in ("auto", "hybrid", "meaning", "keywords"):
-        scores: list[float] = []
-        for query in trial.read("scifact/queries.jsonl"):
-            answer = await complete(trial.client, "semantic_search", query=query["text"], match=match, **source)
-            ranked = [abstracts[hit["index"]]["id"] for hit in answer["result"]]
-            scores.append(ndcg_at_10(ranked, query["relevant"]))
-        figures[f"SciFact nDCG@10, {match}"] = mean(scores)
-    return figures
 
 
 async def similarity(trial: Trial, model: str = "default") -> Figures:
@@ -65,7 +39,7 @@ async def _cosines(trial: Trial, pairs: Rows) -> list[float]:
     return [answer["matrix"][n][n + 1] for n in range(0, len(texts), 2)]
 
 
-PARTS = {part.__name__: part for part in (classify, misfits, skew, known, tags, cluster, themes, similarity, search)}
+PARTS = {part.__name__: part for part in (classify, misfits, skew, known, tags, cluster, themes, similarity)}
 
 
 async def main(options: argparse.Namespace) -> None:

@@ -24,9 +24,9 @@ _NOISE = 0.004
 _DISTINCT = 0.25
 """The silhouette of groups that stand so far apart that every sample finds them."""
 _WIDTH_OF_A_PEAK = 2 * _NOISE
-_FEW = range(3, 6)
-_TWICE_AS_MANY = range(8, 11)
-_CLEAR_LEAD = 1.04
+_FEW = range(3, 7)
+_TWICE_AS_MANY = range(8, 13)
+_CLEAR_LEAD = 1.03
 
 
 class Levels(NamedTuple):
@@ -72,11 +72,13 @@ class _Silhouettes:
         def with_the_one_before(k: int) -> float:
             return self.mean_of(range(max(k - 1, 2), k + 1))
 
-        return max(self._as_good_as_the_best(most, _WIDTH_OF_A_PEAK), key=with_the_one_before)
+        counts = self._as_good_as_the_best(most, _WIDTH_OF_A_PEAK)
+        few = [k for k in counts if k < _FEW.stop]
+        return max(few or counts, key=with_the_one_before)
 
     def steady_count(self, most: int) -> int:
         """A number up to `most` that the next sample would get too. Which is the very best changes between them."""
-        if most >= MAX_THEMES and self.has_broad_level():
+        if most >= _TWICE_AS_MANY[-1] and self.has_broad_level():
             return self.broad_count(most)
         return max(self._as_good_as_the_best(most, _NOISE))
 

@@ -58,7 +58,7 @@ def notes_on(check: Check, teaching: Teaching) -> list[str]:
     if teaching.multi_label:
         return ["`accuracy` counts the items whose tags are all right; its precision and recall count single tags."]
     label, share = check.commonest()
-    if check.accuracy().low > share:
+    if check.accuracy().low > share or len(teaching.labels) == 1:
         return []
     return [
         f"This may be no better than always choosing {teaching.labels[label][:60]!r}, which is right for {share:.0%}. "

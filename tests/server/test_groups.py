@@ -103,6 +103,8 @@ async def test_many_groups_stand_under_themes_that_the_table_has_too(caller):
     [
         ({3: 0.098, 4: 0.096, 5: 0.092}, levels.Levels(4)),
         ({3: 0.098, 4: 0.080, 5: 0.08}, levels.Levels(3)),
+        ({3: 0.098, 4: 0.096, 5: 0.092, 6: 0.09, 10: 0.099, 11: 0.099}, levels.Levels(4)),
+        ({3: 0.4, 12: 0.399}, levels.Levels(3)),
         ({8: 0.098, 11: 0.096}, levels.Levels(11)),
         ({3: 0.098, 4: 0.096, 5: 0.092, 50: 0.1}, levels.Levels(50, 4, are_themes_clear=True)),
         ({4: 0.1, 8: 0.095, 9: 0.095, 10: 0.095, 50: 0.2}, levels.Levels(50, 10, are_themes_clear=False)),

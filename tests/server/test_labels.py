@@ -93,7 +93,7 @@ async def test_a_sample_is_fixed_spread_out_and_never_known(classify, drawn):
     assert len(answer["result"]) == len(ITEMS)
     everything = await classify(ITEMS[:3], sample=5)
     assert sorted(item["index"] for item in everything["sample"]) == [0, 1, 2]
-    assert "all 3 items" in everything["note"]
+    assert "not known, which are 3." in everything["note"]
 
 
 @pytest.mark.parametrize("brief", [False, True])
