@@ -27,7 +27,7 @@ class Pace:
     def mark(self, is_done: np.ndarray) -> None:
         now = time.monotonic()
         if not self._marks or now > self._marks[-1].time + _SECONDS_BETWEEN_MARKS:
-            self._marks.append(_Mark(now, np.count_nonzero(is_done)))
+            self._marks.append(_Mark(now, int(np.count_nonzero(is_done))))
 
     def seconds_to_go(self) -> float:
         """By the last few seconds. 0 while it is too early to say."""
