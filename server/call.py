@@ -72,6 +72,8 @@ class Call:
         self.used_multilingual = False
         self.lacks_multilingual = False
         """It needed that model, and could not have it."""
+        self.is_bulk = False
+        """It is a long job, which must not hold up other callers or push their vectors out of the caches."""
         self.ended = False
         self.seconds_for_maths = seconds
         self._threads = threads

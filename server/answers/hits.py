@@ -84,7 +84,7 @@ class Hits(Report):
             hit = hit._replace(paragraph=None)
         place = self.view.place(hit.items.start, detail)
         entry: ShownHit = {**self._scores(hit), "text": detail.cut(self._text(hit)), **place}
-        if self.corpus.files:
+        if place:
             self._add_to_place(entry, hit, detail)
         if self.neighbours or self.shows_way_on:
             self._add_neighbours(entry, hit, detail)
@@ -163,7 +163,9 @@ class Hits(Report):
             entry["next"] = neighbours.next_address
 
     def _text(self, hit: Hit) -> str:
-        text = joined(self.corpus.texts[hit.items.start : hit.items.stop])
+        text = self.corpus.texts[hit.item]
+        if hit.paragraph:
+            text = joined(self.corpus.texts[hit.paragraph.start : hit.paragraph.stop])
         if hit.part:
             start, end = hit.part
             text = text[start:end]

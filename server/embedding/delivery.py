@@ -18,6 +18,7 @@ async def request_rows(
     on_arrival: Callable[[int], None] | None = None,
     *,
     background: bool = False,
+    bulk: bool = False,
 ) -> None:
     """Store each vector in its embedding as it arrives. `on_arrival` hears how many each delivery had."""
     texts: list[str] = []
@@ -44,7 +45,7 @@ async def request_rows(
             on_arrival(len(delivered))
 
     try:
-        await engine.embed(model, texts, deliver, background=background)
+        await engine.embed(model, texts, deliver, background=background, bulk=bulk)
     except BadTextError as error:
         number = int(np.searchsorted(starts, error.position, "right")) - 1
         embedding, rows = requests[number]

@@ -86,7 +86,7 @@ class Embedder:
                 await request_rows(self._engine, self.model, requests[:-1], on_arrival)
                 await self._follow_job(call, last, on_arrival)
                 requests = [last.missing()]
-            await request_rows(self._engine, self.model, requests, on_arrival)
+            await request_rows(self._engine, self.model, requests, on_arrival, bulk=call.is_bulk)
         progress.stage = "computing"
         call.seconds_for_maths = call.seconds_left
         self._kept.trim()

@@ -4,7 +4,7 @@ There is no inverted index to build: a pass over a large tree takes milliseconds
 any combination, and the statistics are those of the caller's corpus alone.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +12,15 @@ import numpy as np
 _K1 = 1.2
 _B = 0.75
 _BLOCK = 1 << 18
+
+
+class Whole(NamedTuple):
+    """The statistics of a table that is too large to hold, by which a few of its rows are scored."""
+
+    items: int
+    mean_length: float
+    holders: Mapping[int, int]
+    """For the id of each of the query's terms, how many items have it."""
 
 
 class Matches(NamedTuple):
@@ -24,14 +33,19 @@ class Matches(NamedTuple):
     """Of every item."""
     width: int
     """The number of the query's terms."""
+    whole_idf: np.ndarray | None = None
+    whole_mean_length: float | None = None
+    """These two are given if the items are only some of a `Whole`."""
 
     def idf(self) -> np.ndarray:
+        if self.whole_idf is not None:
+            return self.whole_idf
         holders = np.bincount(self.terms, minlength=self.width)
         return idf_of(holders, len(self.lengths))
 
     def weighted(self, weights: np.ndarray) -> np.ndarray:
         """For each item, the sum of its terms' weights, each saturating toward its full weight."""
-        mean_length = max(self.lengths.mean(), 1)
+        mean_length = max(self.whole_mean_length or self.lengths.mean(), 1)
         damping = _K1 * (1 - _B + _B * self.lengths[self.items] / mean_length)
         scores = weights[self.terms] * self.counts / (self.counts + damping)
         return np.bincount(self.items, scores, len(self.lengths))
@@ -71,6 +85,8 @@ class TermLists:
     def __init__(self, ids: np.ndarray, lengths: np.ndarray) -> None:
         self.ids = ids
         self.lengths = lengths.astype(np.intp)
+        self.whole: Whole | None = None
+        """What these items are a part of, if they are not all."""
         self._ends = np.cumsum(self.lengths)
 
     @classmethod
@@ -107,4 +123,8 @@ class TermLists:
             items = np.searchsorted(self._ends, start + likely[is_match], "right")
             pairs.append(items * len(wanted) + terms[is_match])
         distinct_pairs, counts = np.unique(np.concatenate(pairs), return_counts=True)
-        return _matches_of(distinct_pairs, counts, self.lengths, len(wanted))
+        matches = _matches_of(distinct_pairs, counts, self.lengths, len(wanted))
+        if self.whole is None:
+            return matches
+        holders = np.array([self.whole.holders.get(term, 0) for term in query])
+        return matches._replace(whole_idf=idf_of(holders, self.whole.items), whole_mean_length=self.whole.mean_length)

@@ -8,7 +8,7 @@ from rig import numbered
 async def test_a_next_page_does_not_compute_the_job_again(caller, monkeypatch):
     arguments = {"paths": [caller.write("paged.txt", "\n".join(numbered(80)))], "groups": 40, "max_chars": 1500}
     first = await caller.call("cluster_texts", **arguments)
-    monkeypatch.setattr(cluster, "_group", None)
+    monkeypatch.setattr(cluster, "group_items", None)
     assert (await caller.call("cluster_texts", offset=first["next_offset"], **arguments))["result"][0][
         "group"
     ] == first["next_offset"]
