@@ -63,6 +63,9 @@ def words_of(body, **options):
         "Ben Okafor | Sales\nLeeds\nwww.example.org",
         "Best regards, Ana\nAcme Roofing",
         f"{FOOTER}\n\nWe scan all mail for any virus.",
+        "-- \n" + "A line of a very long signature.\n" * 20,
+        f"Ben <ben@example.org>:\n> {OLD}",
+        "Cheers,\nana\nAcme roofing",
         "Sent from my iPhone",
         "Von meinem iPad gesendet",
         FOOTER,
@@ -111,8 +114,13 @@ def test_the_same_holds_in_html(below):
         ("Re: Roof", "It is done.\n\nI received this bill in error, so could you delete it from our account today?"),
         ("Your order", "It has left.\n\nOrder Number\n12345678901\nhttps://example.org/track"),
         ("Re: Roof", "It is done.\n\nThanks, Ben\nI could not have done it alone."),
+        ("Re: Roof", "It is done.\nI lost my phone"),
+        ("Re: Roof", "Please invite:\n\nAna Silva\nBen Okafor"),
+        ("Re: Roof", "The speakers are\nAna Silva\nBen Okafor"),
+        ("Re: Roof", "It is done.\nThanks\nWhere Is Ben?"),
+        ("Re: Roof", "It is done.\n- the original message was lost\n- so was the key"),
     ],
-    ids=range(18),
+    ids=range(23),
 )
 def test_a_forward_and_what_only_looks_like_a_quote_lose_nothing(subject, body):
     assert words_of(body, subject=subject) == body
@@ -132,6 +140,27 @@ def test_answers_between_quotes_and_afterthoughts_stay():
         "P.S. Gloves",
         "too.",
     ]
+
+
+@pytest.mark.parametrize(
+    "above",
+    ["On 5 May I am away", "On 5 May I am away\n", "I have not seen the forwarded message."],
+)
+def test_the_line_above_an_attribution_is_no_part_of_it(above):
+    assert words_of(f"{above}\nOn 4 May 2026 at 09:00, Ben wrote:\n> {OLD}") == above.strip()
+
+
+def test_each_run_between_quotes_has_its_own_signature():
+    body = f"{NEW}\n\nRegards,\nAna\n\n> {OLD}\nIt is mended\n\n-- \nAcme"
+    assert words_of(body) == f"{NEW}\n\nIt is mended"
+
+
+def test_a_list_below_a_name_stays():
+    assert words_of(f"{NEW}\n\nRegards,\nAna\n\n- ladder\n- gloves") == f"{NEW}\n\n- ladder\n- gloves"
+
+
+def test_letters_that_are_lost_are_named():
+    assert "could not be decoded" in document_of_bytes("a.eml", mail("caf\ufffd")).notes[0]
 
 
 def test_a_footer_takes_nothing_from_the_line_above_it():
@@ -280,6 +309,15 @@ def test_an_outlook_message_has_its_people_date_attachments_and_enclosed_mail():
 def test_an_outlook_message_may_have_its_body_in_any_form(stream, data):
     message = properties(32, {}, {0x3FFD0003: 1251}) | {f"__substg1.0_{stream}": data}
     assert document_of_bytes("a.msg", compound_file(message)).texts == ["Да, caf"]
+
+
+@pytest.mark.parametrize(
+    ("name", "address", "sender"),
+    [("Ana", "/O=FIRM/CN=ANA", "Ana"), ("a@example.org", "a@example.org", "a@example.org")],
+)
+def test_outlooks_sender_has_no_needless_address(name, address, sender):
+    message = properties(32, {"0037": "Hello", "0C1A": name, "0C1F": address})
+    assert document_of_bytes("a.msg", compound_file(message)).records[0]["from"] == sender
 
 
 def test_a_file_that_only_has_outlooks_ending_is_read_as_what_it_is():

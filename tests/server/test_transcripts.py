@@ -134,6 +134,34 @@ def test_speech_without_full_stops_is_cut_between_cues():
     assert all(text.startswith("and then") and len(text) <= 320 for text in texts)
 
 
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        (
+            captions("ANA: Yes.", ">> Who knows?", "Nobody."),
+            [("ANA", "Yes."), (None, ">> Who knows?"), (None, "Nobody.")],
+        ),
+        (
+            captions("Come here.\nNow.", "Come here.\nPlease.", seconds=9),
+            [(None, "Come here."), (None, "Now."), (None, "Come here."), (None, "Please.")],
+        ),
+        (captions("We go home.", "We go home.", seconds=9), [(None, "We go home.")] * 2),
+        (captions("冬に枝を", "切ります。"), [(None, "冬に枝を切ります。")]),
+        ("[Ana] 10:00:01\nYes.\n[Ben] 10:00:05\nNo.", [("Ana", "Yes."), ("Ben", "No.")]),
+        ("0:00\nIt was\n1984\n0:02\nthen.", [(None, "It was 1984 then.")]),
+    ],
+    ids=["new voice", "no names", "after a pause", "Japanese", "clock times", "a number"],
+)
+def test_who_says_what(text, said):
+    assert [(speaker, words) for _, speaker, words in sentences("a.txt", text)] == said
+
+
+def test_a_passage_has_one_speaker_and_two_lines_of_a_cue_roll_together():
+    assert document_of_bytes("a.srt", captions("Ana: Yes.", "Ben: No.")).texts == ["Yes.", "No."]
+    rolling = captions("a b\nc d", "a b\nc d\ne f", "c d\ne f\ng h")
+    assert document_of_bytes("a.srt", rolling).texts == ["a b c d e f g h"]
+
+
 def test_a_speaker_is_in_the_text_only_for_a_search():
     assert document_of_bytes("a.vtt", EXPORTS["zoom.vtt"], searching=True).texts[1] == "Ben Okafor: Pears & plums too?"
     assert document_of_bytes("a.vtt", EXPORTS["zoom.vtt"]).texts[1] == "Pears & plums too?"
@@ -144,10 +172,11 @@ def test_a_speaker_is_in_the_text_only_for_a_search():
     [
         "Welcome 9:00\nIn the hall.\nLunch 12:00\nIn the yard.\nTalks 14:00\nUpstairs.",
         "0:30\nfast\n0:20\nfaster\n0:10\nfastest",
+        "0:10\n0:20\n0:30\n0:40\nwere the laps",
         "00:00:01 started\n00:00:02 stopped",
         "we meet at 0:10\nor so\nwe meet at 0:20\nor so",
     ],
-    ids=["agenda", "results", "log", "prose"],
+    ids=["agenda", "results", "laps", "log", "prose"],
 )
 def test_other_text_with_times_is_no_transcript(text):
     assert document_of_bytes("a.txt", text).texts == [text]

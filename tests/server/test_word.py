@@ -129,6 +129,13 @@ def test_each_style_of_number(number, style, text):
     assert numeral(number, style) == text
 
 
+def test_a_paragraph_may_set_its_own_level_of_heading():
+    body = paragraph('<outlineLvl val="1"/>', "Rent") + paragraph(
+        '<pStyle val="Article"/><outlineLvl val="9"/>', "Text"
+    )
+    assert printed(".docx", word_file(body, styles=STYLES)) == "## Rent\n\nText"
+
+
 def test_hidden_text_is_left_out_with_a_note():
     body = (
         "<p><r><t>one </t></r><r><rPr><vanish/></rPr><t>secret </t></r>"
