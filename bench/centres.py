@@ -1,4 +1,4 @@
-"""Compute the mean states that centre the granite models.
+"""Compute the mean states that centre the granite models, or measure the cosines that they give.
 
 The texts in `centre-texts` were written for this purpose, by a language model. Each line is one text.
 """
@@ -6,20 +6,30 @@ The texts in `centre-texts` were written for this purpose, by a language model. 
 import argparse
 import json
 import random
+import tempfile
 from pathlib import Path
 
 import numpy as np
 
-from mcp_local_semantics.workers.backends import describe
+from mcp_local_semantics.workers.backends import as_bytes, describe, load_encoder
 from mcp_local_semantics.workers.models import centres
-from mcp_local_semantics.workers.models.catalogue import MULTILINGUAL, RETRIEVAL
+from mcp_local_semantics.workers.models.catalogue import ENGLISH, MULTILINGUAL, RETRIEVAL
 from mcp_local_semantics.workers.models.spec import Wanted
+
+from .harness import read_jsonl, report
 
 TEXTS = Path(__file__).with_name("centre-texts")
 SUBJECTS = {
     RETRIEVAL.name: ["english", "technical"],
     MULTILINGUAL.name: ["english", "technical", "other-languages"],
 }
+STS_RUNS = [
+    (ENGLISH.name, "stsb"),
+    (RETRIEVAL.name, "stsb"),
+    (MULTILINGUAL.name, "stsb"),
+    (MULTILINGUAL.name, "stsb-de"),
+    (MULTILINGUAL.name, "stsb-zh"),
+]
 _LINES_IN_A_PASSAGE = 4
 
 
@@ -48,7 +58,34 @@ def mean_state(name: str) -> list[float]:
     return mean.round(4).tolist()
 
 
-def main(write: bool) -> None:
+def mean_cosines(name: str, data_set: Path, cache: Path) -> dict[str, object]:
+    """The mean cosine of unrelated sentences, and of pairs that people found partly alike or the same."""
+    encoder = load_encoder(describe(Wanted(name, centred=True)), cache)
+    pairs = read_jsonl(data_set / "pairs.jsonl")
+
+    def vectors(side: str) -> np.ndarray:
+        encoded = as_bytes(encoder.encode([pair[side] for pair in pairs]))
+        return np.frombuffer(encoded, "<f4").reshape(len(pairs), -1)
+
+    cosines = vectors("a") @ vectors("b").T
+    is_a_pair = np.eye(len(pairs), dtype=bool)
+    pair_cosines = cosines[is_a_pair]
+    scores = np.array([pair["score"] for pair in pairs])
+    return {
+        "model": name,
+        "set": data_set.name,
+        "unrelated": float(cosines[~is_a_pair].mean()),
+        "partly alike": float(pair_cosines[(scores >= 2) & (scores <= 3.5)].mean()),
+        "the same meaning": float(pair_cosines[scores >= 4.5].mean()),
+    }
+
+
+def measure(data: Path) -> None:
+    with tempfile.TemporaryDirectory(prefix="bench-") as cache:
+        report("centres", [mean_cosines(name, data / data_set, Path(cache)) for name, data_set in STS_RUNS])
+
+
+def compute(write: bool) -> None:
     means = {name: mean_state(name) for name in SUBJECTS}
     if write:
         lines = [f"{json.dumps(name)}: {json.dumps(mean)}" for name, mean in means.items()]
@@ -61,4 +98,9 @@ def main(write: bool) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--write", action="store_true", help="replace the shipped means, which changes fingerprints")
-    main(parser.parse_args().write)
+    parser.add_argument("--data", type=Path, help="measure on the STS sets in this folder, and compute nothing")
+    given = parser.parse_args()
+    if given.data:
+        measure(given.data)
+    else:
+        compute(given.write)

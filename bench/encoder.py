@@ -1,97 +1,120 @@
-"""The encoder run bare: each kernel against onnx, and what the pool delivers of it."""
+"""The encoders run bare on one core: each kernel against onnx, and each model against its float32 self.
+
+Times are CPU time, and each batch counts with its best round.
+"""
 
 import argparse
-import contextlib
-import multiprocessing
 import os
-from collections import defaultdict
-from functools import cache, partial
-from multiprocessing.pool import Pool
+import tempfile
+import time
 from pathlib import Path
-from statistics import median
+from typing import NamedTuple
 
-import anyio
+from mcp_local_semantics.workers.cores import ONE_MATH_THREAD
+
+os.environ.update(ONE_MATH_THREAD)
+
 import numpy as np
 
-from mcp_local_semantics.batching.policy import Lane, Policy, Rank
-from mcp_local_semantics.workers.backends import BACKENDS, Encoder, describe, load_encoder
+from mcp_local_semantics.workers.backends import Encoder, as_bytes, describe, load_encoder
 from mcp_local_semantics.workers.backends.native import _bert
 from mcp_local_semantics.workers.backends.native.encoder import Encoder as NativeEncoder
-from mcp_local_semantics.workers.cores import ONE_MATH_THREAD, allowed_cpus, pin
-from mcp_local_semantics.workers.models.spec import DEFAULT_MODEL, Wanted
+from mcp_local_semantics.workers.models.catalogue import ENGLISH, PINNED
+from mcp_local_semantics.workers.models.pairs import pair_text
+from mcp_local_semantics.workers.models.spec import Model, Wanted
 from mcp_local_semantics.workers.models.tokenizer import load_tokenizer
 
-from .harness import Texts, cache_folder, report, seconds, server
-from .speed import one_call
+from .harness import Texts, report
 
 # Six layers of four 384 x 384 and two 384 x 1536 products, at two operations for each weight.
 OPERATIONS_PER_TOKEN = 2 * 6 * (4 * 384 * 384 + 2 * 384 * 1536)
-KERNELS = _bert.kernels()[:-1]
+QUESTION = "how are exceptions handled"
+
+Row = dict[str, object]
 
 
-@cache
-def encoder_for(folder: Path, name: str) -> Encoder:
-    if name in KERNELS:
-        return NativeEncoder(describe(Wanted(DEFAULT_MODEL, "native")), folder, name)
-    return load_encoder(describe(Wanted(DEFAULT_MODEL, *name.split())), folder)
+class Work(NamedTuple):
+    batches: list[list[str]]
+    tokens: int
 
 
-def batches(texts: list[str], tokens: int = BACKENDS["native"].batch_tokens) -> list[list[str]]:
-    policy = Policy(tokens)
-    policy.add(Lane(Rank.LIVE), texts)
-    return list(iter(partial(policy.take, 1), []))
+def work_for(model: Model) -> dict[str, Work]:
+    """Batches as large as the batcher makes them, of each kind of text."""
+    texts = Texts()
+    samples = {"short": (texts.short(120), 40), "200 tokens": (texts.long(9), 3), "a lone query": (texts.short(30), 1)}
+    tokenizer = load_tokenizer(model)
+    work: dict[str, Work] = {}
+    for kind, (sample, batch_size) in samples.items():
+        if model.scores_pairs:
+            sample = [pair_text(QUESTION, text) for text in sample]
+        batches = [sample[start : start + batch_size] for start in range(0, len(sample), batch_size)]
+        tokens = sum(len(sequence.ids) for sequence in tokenizer.sequences(sample))
+        work[kind] = Work(batches, tokens)
+    return work
 
 
-def run_bare(folder: Path, work: list[list[str]], name: str = KERNELS[0]) -> float:
-    encoder = encoder_for(folder, name)
-    return seconds(lambda: list(map(encoder.encode, work)))
+def cpu_seconds(encoder: Encoder, batch: list[str]) -> float:
+    started = time.process_time()
+    encoder.encode(batch)
+    return time.process_time() - started
 
 
-def alone(folder: Path, rounds: int) -> list[dict[str, object]]:
-    texts, tokenizer = Texts(), load_tokenizer(describe(Wanted(DEFAULT_MODEL)))
-    samples = {"short": batches(texts.short(200)), "long": batches(texts.long(16)), "lone": batches(texts.short(50), 1)}
-    rates = defaultdict[str, dict[str, list[float]]](lambda: defaultdict(list))
-    for _ in range(rounds):
-        for kind, work in samples.items():
-            tokens = sum(len(tokenizer.encode(text)) for batch in work for text in batch)
-            for name in (*KERNELS, "onnx int8", "onnx float32"):
-                rates[name][kind].append(tokens / run_bare(folder, work, name))
-    return [
-        {"encoder": name, **{f"{kind}, tokens/s": median(own[kind]) for kind in own}}
-        | {"short, Gop/s": median(own["short"]) * OPERATIONS_PER_TOKEN / 1e9}
-        for name, own in rates.items()
-    ]
+def tokens_per_second(encoders: dict[str, Encoder], work: Work, rounds: int) -> dict[str, float]:
+    """The encoders take turns, so that all meet the same machine."""
+    seconds = np.empty((rounds, len(work.batches), len(encoders)))
+    for turn in range(rounds):
+        for number, batch in enumerate(work.batches):
+            seconds[turn, number] = [cpu_seconds(encoder, batch) for encoder in encoders.values()]
+    rates = work.tokens / seconds.min(axis=0).sum(axis=0)
+    return dict(zip(encoders, rates.tolist(), strict=True))
 
 
-async def pooled(folder: Path, bare: list[Pool], rounds: int) -> list[dict[str, object]]:
-    texts, rates = Texts(1), defaultdict[str, list[float]](list)
-    # Two engines of one fingerprint and folder would be one, so the lone worker gets a folder of its own.
-    with cache_folder() as other:
-        async with server(folder, workers=2) as two, server(other, workers=1) as one:
-            for turn in range(rounds + 1):
-                sample = texts.short(1500 if turn else 100)
-                halves = [batches(sample)[n::2] for n in range(2)]
-                runs = [pool.apply_async(run_bare, (folder, half)) for pool, half in zip(bare, halves, strict=True)]
-                rates["two bare"].append(sum(sum(map(len, h)) / run.get() for h, run in zip(halves, runs, strict=True)))
-                rates["two workers"].append(len(sample) / await one_call(two, sample))
-                rates["one worker"].append(len(sample) / await one_call(one, sample))
+def kernel_rows(folder: Path, rounds: int) -> list[Row]:
+    model = describe(Wanted(ENGLISH.name, "native"))
+    encoders: dict[str, Encoder] = {}
+    for kernel in _bert.kernels()[:-1]:
+        encoders[kernel] = NativeEncoder(model, folder, kernel)
+    for precision in ("int8", "float32"):
+        encoders[f"onnx {precision}"] = load_encoder(describe(Wanted(ENGLISH.name, "onnx", precision)), folder)
+    rows: dict[str, Row] = {name: {"encoder": name} for name in encoders}
+    for kind, work in work_for(model).items():
+        for name, rate in tokens_per_second(encoders, work, rounds).items():
+            rows[name][f"{kind}, tokens/s"] = rate
+            if kind == "short":
+                rows[name]["short, Gop/s"] = rate * OPERATIONS_PER_TOKEN / 1e9
+    return list(rows.values())
 
-    def ratio(above: str, below: str) -> dict[str, object]:
-        return {"measure": f"{above} / {below}", "value": median(np.divide(rates[above], rates[below])[1:].tolist())}
 
-    rows: list[dict[str, object]] = [
-        {"measure": f"{name}, texts/s", "value": median(r[1:])} for name, r in rates.items()
-    ]
-    return [*rows, ratio("two workers", "one worker"), ratio("two workers", "two bare")]
+def model_row(name: str, folder: Path, rounds: int) -> Row:
+    model = describe(Wanted(name, "native", centred=True))
+    encoder = load_encoder(model, folder)
+    row: Row = {"model": name}
+    texts: list[str] = []
+    for kind, work in work_for(model).items():
+        row[f"{kind}, tokens/s"] = tokens_per_second({name: encoder}, work, rounds)[name]
+        texts += work.batches[0]
+    exact = load_encoder(describe(Wanted(name, "onnx", "float32", centred=True)), folder)
+    vectors = rows_of(encoder, texts)
+    exact_vectors = rows_of(exact, texts)
+    if model.scores_pairs:
+        row["largest error of a logit"] = float(np.abs(vectors - exact_vectors).max())
+        return row
+    cosines = (vectors * exact_vectors).sum(axis=1)
+    row["mean cosine with float32"] = float(cosines.mean())
+    row["least"] = float(cosines.min())
+    return row
+
+
+def rows_of(encoder: Encoder, texts: list[str]) -> np.ndarray:
+    vectors = as_bytes(encoder.encode(texts))
+    return np.frombuffer(vectors, "<f4").reshape(len(texts), -1)
 
 
 def main(rounds: int) -> None:
-    os.environ.update(ONE_MATH_THREAD)
-    with cache_folder() as folder, contextlib.ExitStack() as stack:
-        context = multiprocessing.get_context("spawn")
-        bare = [stack.enter_context(context.Pool(1, pin, (cpu,))) for cpu in allowed_cpus()[:2]]
-        report("kernels", bare[0].apply(alone, (folder, rounds)))
-        report("pool", anyio.run(pooled, folder, bare, rounds))
+    with tempfile.TemporaryDirectory(prefix="bench-") as temporary:
+        folder = Path(temporary)
+        report("kernels", kernel_rows(folder, rounds))
+        report("models", [model_row(name, folder, rounds) for name in PINNED])
 
 
 if __name__ == "__main__":

@@ -14,13 +14,15 @@ import numpy as np
 from mcp.server.mcpserver import MCPServer
 
 from mcp_local_semantics.workers.cores import allowed_cpus
-from mcp_local_semantics.workers.models.spec import DEFAULT_MODEL
+from mcp_local_semantics.workers.models.catalogue import ENGLISH
 
 Encode = Callable[[list[str]], Any]
 
 _ONNX_EXPORT = "Xenova/all-MiniLM-L6-v2"
 _OPENVINO_FILE = Path(__file__).parent / "out" / "openvino" / "int8.xml"
 _LRU_ENTRIES = 70_000
+_WINDOW = 256
+_BATCH_SIZE = 32
 
 
 def load_torch() -> Encode:
@@ -28,7 +30,7 @@ def load_torch() -> Encode:
     from transformers.utils import logging
 
     logging.disable_progress_bar()
-    model = SentenceTransformer(DEFAULT_MODEL, device="cpu", local_files_only=True)
+    model = SentenceTransformer(ENGLISH.name, revision=ENGLISH.revision, device="cpu", local_files_only=True)
     return lambda texts: model.encode(texts, normalize_embeddings=True, show_progress_bar=False)
 
 
@@ -36,72 +38,105 @@ def load_fastembed() -> Encode:
     from fastembed import TextEmbedding
     from fastembed.common.model_description import ModelSource, PoolingType
 
-    TextEmbedding.add_custom_model(_ONNX_EXPORT, PoolingType.MEAN, True, ModelSource(hf=_ONNX_EXPORT), dim=384)
+    source = ModelSource(hf=_ONNX_EXPORT)
+    TextEmbedding.add_custom_model(_ONNX_EXPORT, PoolingType.MEAN, normalization=True, sources=source, dim=384)
     model = TextEmbedding(_ONNX_EXPORT, threads=len(allowed_cpus()))
     # The same window as everywhere else, and no padding beyond a batch's longest text.
-    model.model.tokenizer.enable_truncation(256)
+    model.model.tokenizer.enable_truncation(_WINDOW)
     model.model.tokenizer.enable_padding()
-    return lambda texts: list(model.embed(texts, batch_size=32))
+    return lambda texts: list(model.embed(texts, batch_size=_BATCH_SIZE))
 
 
-def load_openvino() -> Encode:
+class OpenVino:
     """Static int8, as sentence-transformers exports it, but without that library's own overhead."""
-    import openvino
-    from huggingface_hub import hf_hub_download
-    from tokenizers import Tokenizer
 
-    tokenizer = Tokenizer.from_file(hf_hub_download(DEFAULT_MODEL, "tokenizer.json", local_files_only=True))
-    tokenizer.enable_truncation(256)
-    tokenizer.enable_padding()
+    def __init__(self) -> None:
+        import openvino
+        from huggingface_hub import hf_hub_download
+        from tokenizers import Tokenizer
 
-    def inputs(texts: list[str]) -> dict[str, np.ndarray]:
-        batch = tokenizer.encode_batch_fast(texts)
-        ids, mask = np.array([own.ids for own in batch]), np.array([own.attention_mask for own in batch])
+        path = hf_hub_download(ENGLISH.name, "tokenizer.json", revision=ENGLISH.revision, local_files_only=True)
+        self._tokenizer = Tokenizer.from_file(path)
+        self._tokenizer.enable_truncation(_WINDOW)
+        self._tokenizer.enable_padding()
+        if not _OPENVINO_FILE.exists():
+            self._quantise()
+        self._model = openvino.Core().compile_model(_OPENVINO_FILE, "CPU")
+
+    def __call__(self, texts: list[str]) -> np.ndarray:
+        batches = [texts[start : start + _BATCH_SIZE] for start in range(0, len(texts), _BATCH_SIZE)]
+        sums = np.vstack([self._sum_states(batch) for batch in batches])
+        return sums / np.linalg.norm(sums, axis=1, keepdims=True)
+
+    def _sum_states(self, texts: list[str]) -> np.ndarray:
+        inputs = self._inputs(texts)
+        states = self._model(inputs)[0]
+        mask = inputs["attention_mask"].astype(np.float32)
+        return np.einsum("btw,bt->bw", states, mask)
+
+    def _inputs(self, texts: list[str]) -> dict[str, np.ndarray]:
+        encodings = self._tokenizer.encode_batch_fast(texts)
+        ids = np.array([encoding.ids for encoding in encodings])
+        mask = np.array([encoding.attention_mask for encoding in encodings])
         return {"input_ids": ids, "attention_mask": mask, "token_type_ids": np.zeros_like(ids)}
 
-    if not _OPENVINO_FILE.exists():
+    def _quantise(self) -> None:
         import nncf
+        import openvino
+        from huggingface_hub import hf_hub_download
 
         from .harness import Texts
 
-        samples = nncf.Dataset([inputs([text]) for text in Texts(7).short(300)])
+        samples = nncf.Dataset([self._inputs([text]) for text in Texts(7).short(300)])
         exact = openvino.Core().read_model(hf_hub_download(_ONNX_EXPORT, "onnx/model.onnx"))
-        openvino.save_model(nncf.quantize(exact, samples, model_type=nncf.ModelType.TRANSFORMER), _OPENVINO_FILE)
-    model = openvino.Core().compile_model(_OPENVINO_FILE, "CPU")
-
-    def encode(texts: list[str]) -> np.ndarray:
-        feeds = (inputs(texts[start : start + 32]) for start in range(0, len(texts), 32))
-        sums = np.vstack([np.einsum("btw,bt->bw", model(own)[0], own["attention_mask"].astype("f4")) for own in feeds])
-        return sums / np.linalg.norm(sums, axis=1, keepdims=True)
-
-    return encode
+        quantised = nncf.quantize(exact, samples, model_type=nncf.ModelType.TRANSFORMER)
+        openvino.save_model(quantised, _OPENVINO_FILE)
 
 
-def serve(encode: Encode) -> None:
-    app, lock = MCPServer("plain", log_level="WARNING"), threading.Lock()
-    cache: OrderedDict[str, np.ndarray] = OrderedDict()
+class Embedder:
+    """An encoder behind an LRU. It serves one call at a time."""
 
-    def embed(texts: list[str]) -> np.ndarray:
-        with lock:
-            # Sorted by length, so that both libraries pad as little as they can.
-            if misses := sorted({text for text in texts if text not in cache}, key=len):
-                cache.update(zip(misses, np.asarray(encode(misses), np.float32), strict=True))
+    def __init__(self, encode: Encode) -> None:
+        self._encode = encode
+        self._lock = threading.Lock()
+        self._cache: OrderedDict[str, np.ndarray] = OrderedDict()
+
+    def embed(self, texts: list[str]) -> np.ndarray:
+        with self._lock:
+            self._encode_misses(texts)
             for text in texts:
-                cache.move_to_end(text)
-            vectors = np.array([cache[text] for text in texts])
-            while len(cache) > _LRU_ENTRIES:
-                cache.popitem(last=False)
+                self._cache.move_to_end(text)
+            vectors = np.array([self._cache[text] for text in texts])
+            while len(self._cache) > _LRU_ENTRIES:
+                self._cache.popitem(last=False)
         return vectors
+
+    def _encode_misses(self, texts: list[str]) -> None:
+        # Sorted by length, so that the libraries pad as little as they can.
+        misses = sorted({text for text in texts if text not in self._cache}, key=len)
+        if misses:
+            vectors = np.asarray(self._encode(misses), np.float32)
+            self._cache.update(zip(misses, vectors, strict=True))
+
+
+def serve(embedder: Embedder) -> None:
+    app = MCPServer("plain", log_level="WARNING")
 
     @app.tool()
     def semantic_search(query: str, documents: list[str], k: int = 5) -> dict[str, Any]:
-        vectors = embed([query, *documents])
+        vectors = embedder.embed([query, *documents])
         scores = vectors[1:] @ vectors[0]
-        best = np.argsort(-scores)[:k].tolist()
-        return {"result": [{"index": n, "score": round(float(scores[n]), 4), "text": documents[n]} for n in best]}
+        hits = []
+        for index in np.argsort(-scores)[:k].tolist():
+            score = round(float(scores[index]), 4)
+            hits.append({"index": index, "score": score, "text": documents[index]})
+        return {"result": hits}
 
     app.run()
 
 
+LIBRARIES: dict[str, Callable[[], Encode]] = {"torch": load_torch, "fastembed": load_fastembed, "openvino": OpenVino}
+
 if __name__ == "__main__":
-    serve({"torch": load_torch, "fastembed": load_fastembed, "openvino": load_openvino}[sys.argv[1]]())
+    load = LIBRARIES[sys.argv[1]]
+    serve(Embedder(load()))

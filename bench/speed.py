@@ -3,21 +3,34 @@
 import argparse
 import time
 from collections import defaultdict
+from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack
 from functools import partial
 from pathlib import Path
 from statistics import median
-from typing import Any
+from typing import Any, NamedTuple
 
 import anyio
 from mcp import Client
 
-from .harness import Texts, cache_folder, call, command, megabytes, report, server, status, timed, together
+from .harness import Texts, cache_folder, call, command, report, server, timed, together
 
-PEERS = {"baseline": "torch", "fastembed": "fastembed", "openvino": "openvino"}
-SERVERS: dict[str, dict[str, Any]] = {"ours": {}, "our onnx": {"encoder": "onnx"}}
-SERVERS |= {name: {"program": ("-m", "bench.plain", library)} for name, library in PEERS.items()}
+Options = dict[str, Any]
+"""The keywords of `harness.server` that start one server."""
+Figures = dict[str, list[float]]
+"""One measure's figure in each round, by server."""
+
+RIVALS: dict[str, Options] = {
+    "our onnx": {"encoder": "onnx"},
+    "baseline": {"program": ("-m", "bench.plain", "torch")},
+    "fastembed": {"program": ("-m", "bench.plain", "fastembed")},
+    "openvino": {"program": ("-m", "bench.plain", "openvino")},
+}
 QUERY = "how are exceptions handled"
+_CALLERS = 8
+_TEXTS_OF_A_CALLER = 25
+_WARM_TEXTS = 200
+_WARM_CALLS = 200
 # Thread pools spin for a while after their work, and must not do so in another server's turn.
 _SETTLE_SECONDS = 0.4
 
@@ -31,105 +44,142 @@ async def one_call(client: Client, texts: list[str]) -> float:
 
 
 async def eight_callers(client: Client, texts: list[str]) -> float:
-    async def caller(own: list[str]) -> None:
-        for start in range(0, len(own), 25):
-            await search(client, own[start : start + 25])
+    async def caller(share: list[str]) -> None:
+        for start in range(0, len(share), _TEXTS_OF_A_CALLER):
+            await search(client, share[start : start + _TEXTS_OF_A_CALLER])
 
-    return await timed(together(partial(caller, texts[n::8]) for n in range(8)))
+    callers = [partial(caller, texts[number::_CALLERS]) for number in range(_CALLERS)]
+    return await timed(together(callers))
 
 
 async def warm_search(client: Client, texts: list[str]) -> float:
     await search(client, texts)
     await anyio.sleep(_SETTLE_SECONDS)
-    return median([await timed(search(client, texts)) for _ in range(200)])
+    return median([await one_call(client, texts) for _ in range(_WARM_CALLS)])
 
 
 async def new_queries(client: Client, texts: list[str]) -> float:
-    await search(client, texts[:200])
+    documents = texts[:_WARM_TEXTS]
+    queries = texts[_WARM_TEXTS:]
+    await search(client, documents)
     await anyio.sleep(_SETTLE_SECONDS)
-    return median([await timed(search(client, texts[:200], query)) for query in texts[200:]])
+    return median([await timed(search(client, documents, query)) for query in queries])
 
 
 async def query_during_bulk(client: Client, texts: list[str]) -> float:
     """The query's wait, as a share of the large call's time."""
+    query, *documents = texts
     waits: list[float] = []
 
     async def ask() -> None:
         await anyio.sleep(0.2)
-        waits.append(await timed(search(client, [QUERY], query=texts[0])))
+        waits.append(await timed(search(client, [QUERY], query)))
 
-    whole = await timed(together([partial(search, client, texts[1:]), ask]))
+    bulk = partial(search, client, documents)
+    whole = await timed(together([bulk, ask]))
     return waits[0] / whole
 
 
-async def first_answer(cache: Path, options: dict[str, Any], texts: list[str]) -> float:
+class Measure(NamedTuple):
+    title: str
+    run: Callable[[Client, list[str]], Awaitable[float]]
+    text_count: int
+    make_texts: Callable[[Texts, int], list[str]] = Texts.short
+    is_repeated: bool = True
+
+
+MEASURES = {
+    "short": Measure("1,000 cold short texts in one call, s", one_call, 1000),
+    "callers": Measure("8 callers, 25 cold texts a call, 1,000 in all, s", eight_callers, 1000),
+    "long": Measure("100 cold texts of about 200 tokens, s", one_call, 100, Texts.long),
+    "cold": Measure("search over 200, cold, s", one_call, 200),
+    "warm": Measure("search over 200, warm, s", warm_search, _WARM_TEXTS),
+    "query": Measure("search over 200, warm, with a new query, s", new_queries, _WARM_TEXTS + 50),
+    "wait": Measure("a query's wait in 3,000 texts, share of that call", query_during_bulk, 3001, is_repeated=False),
+}
+
+
+async def first_answer(cache: Path, options: Options, texts: Texts) -> float:
+    query, *documents = texts.short(4)
     started = time.perf_counter()
     async with server(cache, **options) as client:
-        await search(client, texts[1:], query=texts[0])
+        await search(client, documents, query)
         seconds = time.perf_counter() - started
     command(cache, "stop", "--all")
     return seconds
 
 
-async def main(rounds: int, servers: dict[str, dict[str, Any]]) -> None:
-    texts = Texts()
-    cases = {
-        "1,000 cold short texts in one call, s": (one_call, partial(texts.short, 1000)),
-        "8 callers, 25 cold texts a call, 1,000 in all, s": (eight_callers, partial(texts.short, 1000)),
-        "100 cold texts of about 200 tokens, s": (one_call, partial(texts.long, 100)),
-        "search over 200, cold, s": (one_call, partial(texts.short, 200)),
-        "search over 200, warm, s": (warm_search, partial(texts.short, 200)),
-        "search over 200, warm, with a new query, s": (new_queries, partial(texts.short, 250)),
-        "a query's wait during 3,000 texts, share of that call": (query_during_bulk, partial(texts.short, 3001)),
-    }
-    figures: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
+async def measure_starts(servers: dict[str, Options], texts: Texts, rounds: int) -> Figures:
+    figures: Figures = defaultdict(list)
     with cache_folder() as cache:
-        for turn in range(rounds + 1):
+        # This fills the system's file cache, and has each server build what it keeps.
+        for options in servers.values():
+            await first_answer(cache, options, texts)
+        for _ in range(rounds):
             for name, options in servers.items():
-                seconds = await first_answer(cache, options, texts.short(4))
-                # The first turn fills the system's file cache.
-                figures["start, model load and first answer, s"][name] += [seconds] if turn else []
-        async with AsyncExitStack() as stack:
-            # A folder for each, or one would find the vectors that another has stored.
-            clients = {
-                name: await stack.enter_async_context(server(stack.enter_context(cache_folder()), **options))
-                for name, options in servers.items()
-            }
-            for client in clients.values():
-                await search(client, texts.short(100))
-            for title, (case, make) in cases.items():
-                for _ in range(1 if case is query_during_bulk else rounds):
-                    sample = make()
-                    for name, client in clients.items():
-                        await anyio.sleep(_SETTLE_SECONDS)
-                        figures[title][name].append(await case(client, sample))
-            engine = await status(clients["ours"])
-            memory = {kind: max(megabytes([own["pid"]], kind) for own in engine["workers"]) for kind in ("uss", "rss")}
-        async with server(cache, encoder="hash") as client:
-            await search(client, texts.short(100))
-            hashed = median([await one_call(client, texts.short(1000)) for _ in range(rounds)])
+                figures[name].append(await first_answer(cache, options, texts))
+    return figures
 
+
+async def measure_calls(measure: Measure, clients: dict[str, Client], texts: Texts, rounds: int) -> Figures:
+    figures: Figures = defaultdict(list)
+    for _ in range(rounds if measure.is_repeated else 1):
+        sample = measure.make_texts(texts, measure.text_count)
+        for name, client in clients.items():
+            await anyio.sleep(_SETTLE_SECONDS)
+            figures[name].append(await measure.run(client, sample))
+    return figures
+
+
+async def start_warm(stack: AsyncExitStack, options: Options, texts: Texts) -> Client:
+    """A server that has answered once. Each has its own folder, or it would find the vectors that another stored."""
+    cache = stack.enter_context(cache_folder(encoder="hash"))
+    client = await stack.enter_async_context(server(cache, **options))
+    await search(client, texts.short(300))
+    return client
+
+
+def row_of(title: str, figures: Figures) -> dict[str, object]:
+    """Our figure, and how many times as large each rival's is."""
+    ours = figures["ours"]
+    row: dict[str, object] = {"measure": title, "ours": median(ours)}
+    for name, theirs in figures.items():
+        if name != "ours":
+            ratios = [their_figure / our_figure for their_figure, our_figure in zip(theirs, ours, strict=True)]
+            row[f"{name} / ours"] = median(ratios)
+    return row
+
+
+async def main(servers: dict[str, Options], measures: list[str], rounds: int) -> None:
+    texts = Texts()
     rows: list[dict[str, object]] = []
-    for title, by_server in figures.items():
-        ours = by_server["ours"]
-        ratios = {
-            f"{name} / ours": median(theirs / own for theirs, own in zip(by_server[name], ours, strict=True))
-            for name in servers
-            if name != "ours"
-        }
-        rows.append({"measure": title, "ours": median(ours), **ratios})
-    rows += [
-        {"measure": f"largest worker ({engine.get('kernel')}), MB {kind}", "ours": memory[kind]} for kind in memory
-    ]
-    rows.append({"measure": "1,000 cold short texts, hash encoder, s", "ours": hashed})
+    if "start" in measures:
+        starts = await measure_starts(servers, texts, rounds)
+        rows.append(row_of("start, model load and first answer, s", starts))
+    async with AsyncExitStack() as stack:
+        clients = {name: await start_warm(stack, options, texts) for name, options in servers.items()}
+        for name, measure in MEASURES.items():
+            if name in measures:
+                figures = await measure_calls(measure, clients, texts, rounds)
+                rows.append(row_of(measure.title, figures))
+        if "hash" in measures:
+            hashed = await start_warm(stack, {"encoder": "hash"}, texts)
+            figures = await measure_calls(MEASURES["short"], {"ours": hashed}, texts, rounds)
+            rows.append(row_of("1,000 cold short texts, hash encoder, s", figures))
     report("speed", rows)
 
 
 if __name__ == "__main__":
+    every_measure = ["start", *MEASURES, "hash"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rounds", type=int, default=3)
-    parser.add_argument("--against", nargs="*", choices=list(SERVERS)[1:], default=list(SERVERS)[1:])
+    parser.add_argument("--measures", nargs="+", choices=every_measure, default=every_measure)
+    parser.add_argument("--against", nargs="*", choices=list(RIVALS), default=list(RIVALS))
     parser.add_argument("--released", metavar="PYTHON", help="the interpreter of an environment with another release")
     given = parser.parse_args()
-    released = {"released": {"python": given.released}} if given.released else {}
-    anyio.run(main, given.rounds, {name: SERVERS[name] for name in ("ours", *given.against)} | released)
+    chosen: dict[str, Options] = {"ours": {}}
+    for rival in given.against:
+        chosen[rival] = RIVALS[rival]
+    if given.released:
+        chosen["released"] = {"python": given.released}
+    anyio.run(main, chosen, given.measures, given.rounds)
