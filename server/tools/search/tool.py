@@ -29,11 +29,18 @@ async def search(call: ToolCall, arguments: SearchArguments) -> Report:
         outcomes = [await QuerySearch(call, arguments, corpus, text).run() for text in arguments.questions]
     if not any(outcome.items_read for outcome in outcomes):
         return NotReady(view)
-    report = _report_several(view, outcomes) if arguments.queries else _report_one(view, outcomes[0])
+    report = report_on(call, arguments, view, outcomes)
     report.neighbours = arguments.context
-    call.notes += notes.on_outcomes(arguments, corpus, outcomes)
     call.corpora.shown.remember(corpus, report.items_shown)
     return report
+
+
+def report_on(call: ToolCall, arguments: SearchArguments, view: View, outcomes: list[Outcome]) -> Hits:
+    """The hits of all the queries as one report. The call takes the notes on them."""
+    call.notes += notes.on_outcomes(arguments, view.corpus, outcomes)
+    if arguments.queries:
+        return _report_several(view, outcomes)
+    return _report_one(view, outcomes[0])
 
 
 async def _open_place(call: ToolCall, arguments: SearchArguments) -> Report:
