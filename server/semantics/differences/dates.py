@@ -34,7 +34,7 @@ def dates_in(text: str, tokens: list[str]) -> list[str]:
     dates: list[str] = []
     for position, token in enumerate(tokens):
         name = _NAMES.get(token.lower())
-        if name and _is_date(tokens, position):
+        if name and is_date(tokens, position):
             dates.append(name)
     for half in _HALF_OF_DAY.findall(text):
         dates.append(half.lower() + "m")
@@ -46,7 +46,8 @@ def _written_out(date: re.Match[str]) -> str:
     return f"{day} {_MONTHS[int(month) - 1]} {year} "
 
 
-def _is_date(tokens: list[str], position: int) -> bool:
+def is_date(tokens: list[str], position: int) -> bool:
+    """Whether a token that can name a month or a day does so here."""
     token = tokens[position]
     if token.lower() not in _ALSO_PLAIN_WORDS:
         return True

@@ -7,8 +7,10 @@ from functools import lru_cache
 from ...wording import listed
 from .facts import Facts, facts_of
 from .negations import negated_by_prefix
+from .turning_words import contrasts_between
 
 _REMEMBERED_TEXTS = 4096
+_MOST_CONTRASTS = 5
 
 
 class Differ:
@@ -25,14 +27,18 @@ class Differ:
 
 def _differences(first: Facts, second: Facts) -> list[str]:
     phrases = _number_differences(first, second)
-    phrases += _contrast("date", _distinct(first.dates), _distinct(second.dates))
+    phrases += _phrase("date", _distinct(first.dates), _distinct(second.dates))
     phrases += _negation_differences(first, second)
     if first.units and second.units:
-        phrases += _contrast("unit", _distinct(first.units), _distinct(second.units))
+        phrases += _phrase("unit", _distinct(first.units), _distinct(second.units))
     # Most codes differ in their digits, which is said already.
     if first.codes and second.codes and not phrases:
-        phrases += _contrast("id", _distinct(first.codes), _distinct(second.codes))
-    phrases += _contrast("sign", first.signs, second.signs)
+        phrases += _phrase("id", _distinct(first.codes), _distinct(second.codes))
+    contrasts = contrasts_between(first.terms, second.terms)
+    phrases += [
+        f"{kind}: {first_word} vs {second_word}" for kind, first_word, second_word in contrasts[:_MOST_CONTRASTS]
+    ]
+    phrases += _phrase("sign", first.signs, second.signs)
     return phrases
 
 
@@ -47,7 +53,7 @@ def _number_differences(first: Facts, second: Facts) -> list[str]:
             return []
     first_numbers = _distinct(first_stated + first_vague)
     second_numbers = _distinct(second_stated + second_vague)
-    return _contrast("number", first_numbers, second_numbers)
+    return _phrase("number", first_numbers, second_numbers)
 
 
 def _negation_differences(first: Facts, second: Facts) -> list[str]:
@@ -57,9 +63,9 @@ def _negation_differences(first: Facts, second: Facts) -> list[str]:
     second_negations = second.negations + negated_by_prefix(second_words, first_words)
     # "isn't" and "never" are one negation each, whichever is used.
     if len(first_negations) != len(second_negations):
-        return _contrast("negation", first_negations, second_negations)
+        return _phrase("negation", first_negations, second_negations)
     if first.negations and sorted(first.words) == sorted(second.words):
-        return _contrast("negation", _negated_words(first), _negated_words(second))
+        return _phrase("negation", _negated_words(first), _negated_words(second))
     return []
 
 
@@ -69,7 +75,7 @@ def _negated_words(facts: Facts) -> list[str]:
     return [f"{word} {following}" for word, following in neighbours if word in facts.negations]
 
 
-def _contrast(kind: str, first: list[str], second: list[str]) -> list[str]:
+def _phrase(kind: str, first: list[str], second: list[str]) -> list[str]:
     """One phrase with what each side has beyond the other, or none if they agree."""
     if first == second:
         return []

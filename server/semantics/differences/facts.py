@@ -4,9 +4,10 @@ import re
 import unicodedata
 from typing import NamedTuple
 
-from .dates import dates_in, with_months_named
+from .dates import dates_in, is_date, with_months_named
 from .negations import negations_in
 from .numbers import Numbers, is_figure, numbers_in, respelled
+from .turning_words import with_phrases_joined
 
 _MINUS = r"(?:(?<![\w)-])-)?"
 _WITH_THOUSANDS = r"\d{1,3}(?:,\d{3})+(?!\d)(?:\.\d+)?"
@@ -18,6 +19,16 @@ _CODE = re.compile(r"\b(?:[A-Z]{1,6}-?\d[A-Z\d]*|\d+[A-Z][A-Z\d]*)\b")
 _BEYOND_ASCII = re.compile(r"[^\w\s\x00-\x7f]")
 # Other symbols, mathematical symbols, and characters that are newer than this Python.
 _SIGN_CATEGORIES = ("So", "Sm", "Cn")
+_UNIT_SIGNS = {
+    "$": "dollars",
+    "€": "euros",
+    "£": "pounds",
+    "¥": "yen",
+    "%": "percent",
+    "°C": "celsius",
+    "°F": "fahrenheit",
+}
+_ASKING = {"can", "could", "may", "should", "shall", "will", "must"}
 
 
 class Facts(NamedTuple):
@@ -25,6 +36,8 @@ class Facts(NamedTuple):
 
     words: list[str]
     """All tokens but the figures, in order and in lower case."""
+    terms: list[str]
+    """The words that can stand in a contrast, with phrases and currency signs as words."""
     numbers: Numbers
     dates: list[str]
     negations: list[str]
@@ -44,6 +57,7 @@ def facts_of(text: str) -> Facts:
     words = [token for token in tokens if not is_figure(token)]
     return Facts(
         words=words,
+        terms=_terms(text, written),
         numbers=numbers_in(tokens),
         dates=dates_in(text, written),
         negations=negations_in(text, words),
@@ -51,3 +65,16 @@ def facts_of(text: str) -> Facts:
         codes=[code.replace("-", "") for code in _CODE.findall(text)],
         signs=[sign for sign in _BEYOND_ASCII.findall(text) if unicodedata.category(sign) in _SIGN_CATEGORIES],
     )
+
+
+def _terms(text: str, written: list[str]) -> list[str]:
+    words: list[str] = []
+    for position, token in enumerate(written):
+        word = token.lower()
+        is_month = word == "may" and is_date(written, position)
+        # "Can I" and "should I" ask the same, and bind nobody.
+        is_a_question = word in _ASKING and written[position + 1 : position + 2] in (["I"], ["i"], ["we"])
+        if not (is_figure(word) or is_month or is_a_question):
+            words.append(word)
+    units = [name for sign, name in _UNIT_SIGNS.items() if sign in text]
+    return with_phrases_joined(words) + units
