@@ -1,0 +1,110 @@
+"""Two versions of a table. Their items are rows, and cells are compared under the same header."""
+
+import re
+
+from ....errors import InputError
+from ...readers.tabular.names import fold
+from ...semantics.changes.columns import counts_rows, is_key
+from ...semantics.changes.words import WordReader
+from ...wording import listed
+from ..corpus import Corpus
+from .texts import versions_of_items
+from .version import Version, Versions
+
+_LEAST_SENTENCE_WORDS = 3
+_DECIMAL = re.compile(r"-?\d+\.\d+")
+
+
+class _Columns:
+    """A table's cells by column. Headers are known by their folded names."""
+
+    def __init__(self, corpus: Corpus) -> None:
+        self._corpus = corpus
+        self._rows = [corpus.cells(index) for index in range(len(corpus))]
+        if any(len(document.sheets) > 1 for document in corpus.documents):
+            sheets = [corpus.place(index).get("sheet", "") for index in range(len(corpus))]
+            self._rows = [{"sheet": sheet, **row} for sheet, row in zip(sheets, self._rows, strict=True)]
+        self._spellings: dict[str, dict[str, None]] = {}
+        for header in dict.fromkeys(map(tuple, self._rows)):
+            for name in header:
+                self._spellings.setdefault(fold(name) or name, {})[name] = None
+        self.names = {folded: next(iter(spellings)) for folded, spellings in self._spellings.items()}
+
+    def cells(self, folded: str) -> list[str]:
+        spellings = self._spellings[folded]
+        cells = [" ".join(row.get(name, "") for name in spellings) for row in self._rows]
+        return [_plain(cell) for cell in cells]
+
+    def version(self, compared: list[list[str]]) -> Version:
+        rows = list(zip(*compared, strict=True))
+        return Version(self._corpus, rows, rows)
+
+
+def versions_of_tables(new: Corpus, old: Corpus, *, has_field: bool) -> Versions:
+    """Both corpora of rows. With `has_field`, only their texts are compared."""
+    new_columns = _Columns(new)
+    old_columns = _Columns(old)
+    is_one_format = new.files[0].ending == old.files[0].ending
+    shared: dict[str, tuple[list[str], list[str]]] = {}
+    counters: list[str] = []
+    for folded, name in new_columns.names.items():
+        if folded not in old_columns.names:
+            continue
+        new_cells = new_columns.cells(folded)
+        old_cells = old_columns.cells(folded)
+        if counts_rows(new_cells, old_cells) and not shared:
+            counters.append(name)
+        elif is_one_format:
+            shared[name] = (new_cells, old_cells)
+        else:
+            shared[name] = (_without_last_zeros(new_cells), _without_last_zeros(old_cells))
+
+    if has_field:
+        versions = versions_of_items(new, old)
+        if len(shared) > 1:
+            versions.notes.append("Only `field` was compared; leave it out to compare every column.")
+    else:
+        versions = _by_cells(new_columns, old_columns, shared)
+        if counters:
+            versions.notes.append(f"The column {counters[0]} only counts the rows, and was not compared.")
+    versions.keys = _keys(shared)
+    return versions
+
+
+def _by_cells(new: _Columns, old: _Columns, shared: dict[str, tuple[list[str], list[str]]]) -> Versions:
+    only_new = [name for folded, name in new.names.items() if folded not in old.names]
+    only_old = [name for folded, name in old.names.items() if folded not in new.names]
+    if not shared:
+        raise InputError(
+            f"The versions have no column to compare: the new has {listed(list(new.names.values()))}, and the old "
+            f"{listed(list(old.names.values()))}. Name their text columns in `field` and `against_field`."
+        )
+    new_version = new.version([cells for cells, _ in shared.values()])
+    old_version = old.version([cells for _, cells in shared.values()])
+    versions = Versions(new_version, old_version, WordReader(is_verbatim=True), list(shared))
+    if only_new:
+        versions.notes.append(f"Columns that were added, and so not compared: {listed(only_new)}.")
+    if only_old:
+        versions.notes.append(f"Columns that were removed, and so not compared: {listed(only_old)}.")
+    return versions
+
+
+def _keys(shared: dict[str, tuple[list[str], list[str]]]) -> tuple[list[str], list[str]] | None:
+    for position, (name, (new_cells, old_cells)) in enumerate(shared.items()):
+        if is_key(name, new_cells, old_cells, is_first=position == 0):
+            return new_cells, old_cells
+    return None
+
+
+def _plain(cell: str) -> str:
+    """A cell without its wrapping, and without the full stop that closes a sentence."""
+    words = cell.split()
+    plain = " ".join(words)
+    if len(words) >= _LEAST_SENTENCE_WORDS:
+        return plain.removesuffix(".")
+    return plain
+
+
+def _without_last_zeros(cells: list[str]) -> list[str]:
+    """Cells with `2.50` as `2.5`, which is how another format may keep the same number."""
+    return [cell.rstrip("0").rstrip(".") if _DECIMAL.fullmatch(cell) else cell for cell in cells]

@@ -1,0 +1,146 @@
+"""One version of a document as a single text, with what its own layout tells."""
+
+import bisect
+import itertools
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from .layout import MARKUP, Line, ends_a_sentence, paragraph_starts
+from .numbering import Number, Standing, clause_numbers, number_at
+
+_SIGNATURE_CHARS = 24
+_SOFT_HYPHEN = "\xad"
+_WRAP_AFTER_HYPHEN = re.compile(r"(?<=[^\W\d]-)\n(?=[^\W\d])")
+_BEFORE_A_NUMBER = re.compile(r"(?:(?<=[.:;!?)\]>\"”’…\d])|(?<=[;,] and)|(?<=[;,] or)) +(?=\S)| (?=\(\w{1,4}\))")
+_BEFORE_A_SENTENCE = re.compile(r"[.:;!?][)\"”]* +")
+_BULLET = re.compile(r"[•◦▪●\ue000-\uf8ff] ")
+_AFTER_A_NUMBER = re.compile(r"[ *_]*")
+
+
+class Clause(NamedTuple):
+    """One item of a version: a paragraph, a heading, an entry of a list or a row of a table."""
+
+    text: str
+    wording: str
+    """The same text, with spaces in the place of its number and its markup."""
+    first_line: Line
+    last_line: Line
+
+
+class Draft:
+    """A version before it is cut into clauses. All positions count characters of `text`."""
+
+    def __init__(self, files: list[list[Line]]) -> None:
+        self._lines = list(itertools.chain.from_iterable(files))
+        self._starts_paragraph = list(itertools.chain.from_iterable(map(paragraph_starts, files)))
+        lengths = [len(line.text) + 1 for line in self._lines]
+        self._line_starts = [0, *itertools.accumulate(lengths)][:-1]
+        joined = "\n".join(line.text for line in self._lines)
+        # A soft hyphen takes the line break's place, so that the word is whole and no position shifts.
+        self.text = _WRAP_AFTER_HYPHEN.sub(_SOFT_HYPHEN, joined)
+        self.breaks_words = self.text != joined or any(line.page for line in self._lines)
+        self._possible_numbers = list(self._find_numbers())
+        self._numbers = clause_numbers(self._possible_numbers)
+
+    def numbers_taken_for_words(self) -> set[str]:
+        """The signatures of all that looks like the number of a clause and is none, such as the `(a)` in a sentence."""
+        return set(map(self._signature, self._possible_numbers)) - set(map(self._signature, self._numbers))
+
+    def take_for_words(self, signatures: set[str]) -> None:
+        """Read as words what the other version does, or they would count as a change."""
+        self._numbers = [number for number in self._numbers if self._signature(number) not in signatures]
+
+    def wording(self) -> str:
+        """The text with spaces in the place of numbers and markup."""
+        spans = [(number.start, number.end) for number in self._numbers]
+        spans += [(start, self._after_markup(start)) for start in self._line_starts]
+        parts: list[str] = []
+        position = 0
+        for start, end in sorted(spans):
+            parts.append(self.text[position:start].ljust(end - position))
+            position = end
+        parts.append(self.text[position:])
+        return "".join(parts)
+
+    def sure_cuts(self) -> list[int]:
+        cuts = list(itertools.compress(self._line_starts, self._starts_paragraph))
+        cuts += [bullet.start() for bullet in _BULLET.finditer(self.text)]
+        for number in self._numbers:
+            line_start = self._line_starts[self._line_at(number.start)]
+            is_first = self._after_markup(line_start) == number.start
+            cuts.append(line_start if is_first else number.start)
+        return cuts
+
+    def possible_cuts(self) -> list[int]:
+        """Where a paragraph may begin without the layout showing it."""
+        cuts = list(self._line_starts)
+        for line, start in zip(self._lines, self._line_starts, strict=True):
+            if line.page:
+                cuts += [start + space.end() for space in _BEFORE_A_SENTENCE.finditer(line.text)]
+        return cuts
+
+    def clauses(self, cuts: list[int]) -> list[Clause]:
+        """The clauses that begin at these ascending positions."""
+        wording = self.wording()
+        clauses: list[Clause] = []
+        for start, following in itertools.pairwise([*cuts, len(self.text)]):
+            end = start + len(self.text[start:following].rstrip())
+            first_line = self._lines[self._line_at(start)]
+            last_line = self._lines[self._line_at(max(start, end - 1))]
+            clauses.append(
+                Clause(_unwrapped(self.text[start:end]), _unwrapped(wording[start:end]), first_line, last_line)
+            )
+        return clauses
+
+    def whole_lines(self) -> list[Clause]:
+        """Each line as one clause."""
+        return self.clauses(self._line_starts)
+
+    def _find_numbers(self) -> Iterator[Number]:
+        for position, line in enumerate(self._lines):
+            start = self._line_starts[position]
+            openings = [(self._after_markup(start), self._standing_of_line(position))]
+            # The reader of a PDF may have joined two paragraphs.
+            in_line = Standing.DOUBTFUL if line.page else Standing.IN_A_LINE
+            openings += [(start + space.end(), in_line) for space in _BEFORE_A_NUMBER.finditer(line.text)]
+            taken_to = 0
+            for opening, standing in openings:
+                if opening < taken_to:
+                    continue
+                for number in self._stacked_numbers(opening, standing):
+                    taken_to = number.end + 2
+                    yield number
+
+    def _stacked_numbers(self, position: int, standing: Standing) -> Iterator[Number]:
+        """The numbers from here on, such as both in `3. (a)`."""
+        number = number_at(self.text, position, standing)
+        while number:
+            yield number
+            number = number_at(self.text, _end_of(_AFTER_A_NUMBER, self.text, number.end), standing)
+
+    def _standing_of_line(self, position: int) -> Standing:
+        if self._starts_paragraph[position] or ends_a_sentence(self._lines[position - 1].text):
+            return Standing.AT_A_START
+        return Standing.DOUBTFUL
+
+    def _signature(self, number: Number) -> str:
+        """A number with the letters that follow it, by which the other version knows it."""
+        following = self.text[number.start : number.start + 4 * _SIGNATURE_CHARS]
+        letters = "".join(filter(str.isalnum, following))
+        return letters[:_SIGNATURE_CHARS]
+
+    def _after_markup(self, line_start: int) -> int:
+        return _end_of(MARKUP, self.text, line_start)
+
+    def _line_at(self, position: int) -> int:
+        return bisect.bisect(self._line_starts, position) - 1
+
+
+def _end_of(pattern: re.Pattern[str], text: str, position: int) -> int:
+    match = pattern.match(text, position)
+    return match.end() if match else position
+
+
+def _unwrapped(text: str) -> str:
+    return text.replace("\n", " ").replace(_SOFT_HYPHEN, "")
