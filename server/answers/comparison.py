@@ -28,7 +28,7 @@ class Compared(Report):
     def __init__(
         self, view: View, indices: np.ndarray, comparison: Comparison, matrix: np.ndarray | None, *, complete: bool
     ) -> None:
-        """`comparison` and `matrix` count through `indices`, the items that are embedded."""
+        """`comparison` counts through `indices`, the items that were compared. `matrix` has all items."""
         self._indices: list[int] = indices.tolist()
         self._comparison = comparison
         self._repeats = comparison.asked
@@ -87,11 +87,13 @@ class Compared(Report):
             name = "similar_to"
             # Reversed, so that an item's closest pair is written last.
             pairs = self._comparison.closest[::-1]
-        places = {index: self.view.place(index) for index in self._indices}
+        # What was set aside stays in the table, as a row to keep.
+        indices = range(len(self.corpus)) if self.complete else self._indices
+        places = {index: self.view.place(index) for index in indices}
         varying = [part for part in ("path", "sheet") if len({place.get(part) for place in places.values()}) > 1]
         names = [name, *(f"{name}_{part}" for part in varying), "score", "differs"]
         blank: Cells = dict.fromkeys(names)
-        added = dict.fromkeys(self._indices, blank)
+        added = dict.fromkeys(indices, blank)
         for pair in pairs:
             kept, repeat = self._items_of(pair)
             place = places[kept]

@@ -89,20 +89,6 @@ def compare(
     return Comparison(closest.pairs(), furthest, odd_one_out, every_repeats[0], [])
 
 
-def closest(vectors: np.ndarray, others: np.ndarray, checkpoint: Checkpoint) -> tuple[np.ndarray, np.ndarray]:
-    """For each vector, the position of its closest among `others`, and their score in ten-thousandths."""
-    positions = np.empty(len(vectors), np.intp)
-    scores = np.empty(len(vectors), np.float32)
-    step = max(1, _BLOCK_SCORES // 2 // len(others))
-    for start in range(0, len(vectors), step):
-        checkpoint()
-        rows = slice(start, start + step)
-        block = rounded(vectors[rows] @ others.T)
-        positions[rows] = block.argmax(axis=1)
-        scores[rows] = block.max(axis=1)
-    return positions, scores
-
-
 def matrix(vectors: np.ndarray) -> np.ndarray:
     """Every cosine, in ten-thousandths."""
     return rounded(vectors @ vectors.T)

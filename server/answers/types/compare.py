@@ -1,8 +1,15 @@
 """The answer of compare_texts."""
 
-from typing import NotRequired, TypedDict
+from typing import Literal, NotRequired, TypedDict
 
 from .common import Body, Envelope, ShownItem
+
+
+class OtherPartner(TypedDict):
+    """A next best partner, by its index."""
+
+    b: int
+    score: float
 
 
 class ShownPair(TypedDict):
@@ -12,6 +19,19 @@ class ShownPair(TypedDict):
     b: int | ShownItem | None
     score: float
     differs: NotRequired[list[str]]
+    confidence: NotRequired[float]
+    others: NotRequired[list[OtherPartner]]
+
+
+class ShownChange(TypedDict):
+    """One difference. `a` is the item in the new version, and `b` that in the old."""
+
+    change: Literal["changed", "added", "removed", "moved"]
+    a: int | ShownItem | None
+    b: int | ShownItem | None
+    differs: list[str]
+    score: NotRequired[float]
+    moved: NotRequired[bool]
 
 
 class CutOff(TypedDict):
@@ -48,10 +68,13 @@ class TwoListsBody(Body, total=False):
     matched: int
     unmatched: int
     score_spread: dict[str, float]
-    result: list[ShownPair]
+    result: list[ShownPair] | list[ShownChange]
     examples: list[ShownPair]
+    uncertain: list[int] | list[ShownPair]
     against_items: list[ShownItem]
+    same: int
+    counts: dict[str, int]
 
 
 class CompareAnswer(OneListBody, TwoListsBody, Envelope):
-    """The close pairs of one list, or the partners of its items in a second."""
+    """The close pairs of one list, the partners of its items in a second, or the changes between two versions."""

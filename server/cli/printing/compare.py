@@ -3,18 +3,22 @@
 from collections.abc import Iterator
 from typing import cast
 
+from ...answers.changes import Changed
 from ...answers.matches import Matched
 from ...answers.report import Report
-from ...answers.table import Cells, csv_lines, item_cells, table_lines
+from ...answers.table import Cells, csv_lines, item_cells
 from ...answers.types.compare import CompareAnswer, DuplicateDetails, ShownPair
 from ...answers.view import View
 from ...corpora.corpus import Corpus
 from ...wording import counted
 from ..terminal import printable
+from . import changes
 from .items import INDENT, block, item_line
 
 
 def as_text(answer: CompareAnswer, report: Report) -> Iterator[str]:
+    if isinstance(report, Changed):
+        return changes.as_text(answer, report)
     if isinstance(report, Matched):
         return _two_lists(answer, report.view, report.other)
     return _one_list(answer, report.view)
@@ -25,7 +29,7 @@ def as_csv(answer: CompareAnswer, report: Report, notes: list[str]) -> Iterator[
         return csv_lines(_duplicate_rows(answer, report.corpus))
     if "most_similar" in answer:
         return csv_lines([_pair_row(pair, report.corpus) for pair in answer.get("pairs", [])])
-    return table_lines(report.corpus, report.added_columns() or {}, notes)
+    return report.table(notes) or iter(())
 
 
 def _one_list(answer: CompareAnswer, view: View) -> Iterator[str]:
@@ -48,9 +52,23 @@ def _one_list(answer: CompareAnswer, view: View) -> Iterator[str]:
 
 
 def _two_lists(answer: CompareAnswer, view: View, other: View) -> Iterator[str]:
-    for pair in answer.get("result") or answer.get("examples", []):
-        yield from _pair(view, other, f"{pair['score']:.4f}", pair)
+    pairs = cast(list[ShownPair], answer.get("result")) or answer.get("examples", [])
+    for pair in pairs:
+        yield from _match(view, other, pair)
+    if view.brief and answer.get("uncertain"):
+        yield "Least sure"
+        for pair in cast(list[ShownPair], answer.get("uncertain")):
+            yield from _match(view, other, pair)
     yield f"{answer.get('matched'):,} matched, {answer.get('unmatched'):,} unmatched"
+
+
+def _match(view: View, other: View, pair: ShownPair) -> Iterator[str]:
+    title = f"{pair['score']:.4f}"
+    if pair["b"] is not None:
+        title += f"  confidence {pair.get('confidence', 0):.2f}"
+    yield from _pair(view, other, title, pair)
+    for runner_up in pair.get("others", []):
+        yield f"{INDENT}or {runner_up['score']:.4f}  {item_line(other, runner_up['b'])}"
 
 
 def _pairs(view: View, title: str, pairs: list[ShownPair]) -> Iterator[str]:

@@ -1,0 +1,55 @@
+"""What compare_texts takes."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from ....errors import InputError
+from ... import limits
+from ...wording import listed
+from ..arguments import Arguments, Cosine, argument
+from ..kinds import NUMBER, Fields, Flag, Names, Texts
+
+
+class CompareArguments(Arguments):
+    texts: Texts | None = argument("Texts to compare, if they are in no file.", max_length=limits.INLINE_TEXTS)
+    k: Annotated[int, Field(ge=1, le=100_000), NUMBER] = argument(
+        "How many closest pairs. With `against`: partners for each item.", 10
+    )
+    duplicates_above: Cosine | None = argument("List the texts that reach this cosine with an earlier one.")
+    across_files: Flag = argument("Only pairs from different files.", False)
+    against: Names | None = argument("Paths of a second list, or the old version.", max_length=limits.INLINE_TEXTS)
+    against_field: Fields | None = argument("The text column of `against`.", max_length=2000)
+    against_columns: Names | None = argument("Its columns to show and to join.", max_length=1000)
+    min_score: Cosine | None = argument("With `against`: below this cosine, an item is unmatched.")
+    one_to_one: Flag = argument("Use no partner twice.", False)
+    changes: Flag = argument("List what was changed, added, removed or moved.", False)
+
+    @property
+    def is_k_given(self) -> bool:
+        return "k" in self.model_fields_set
+
+    def check(self) -> None:
+        super().check()
+        if self.changes and not self.against:
+            raise InputError("`changes` needs two versions. Give the new one in `paths` and the old one in `against`.")
+        if self.against and self.duplicates_above is not None:
+            raise InputError("`duplicates_above` is for one list. With `against`, give the cut-off as `min_score`.")
+        if self.across_files and not self.paths:
+            raise InputError("`across_files` needs files. Name at least two in `paths`.")
+
+    def unused(self) -> list[str]:
+        """Notes on the arguments that this job does not read."""
+        if self.changes:
+            names = self._given("k", "min_score", "one_to_one", "across_files")
+            return [f"`changes` lists every difference, and does not use {names}."] if names else []
+        if self.against and self.across_files:
+            return ["`across_files` is for one list. To leave a file out of `against`, add !NAME there."]
+        if self.against:
+            return []
+        names = self._given("min_score", "against_field", "against_columns", "one_to_one")
+        return [f"Only `against` uses {names}; did you mean `duplicates_above`?"] if names else []
+
+    def _given(self, *names: str) -> str:
+        given = [name for name in names if name in self.model_fields_set and getattr(self, name) is not False]
+        return listed([f"`{name}`" for name in given])
