@@ -2,6 +2,7 @@
 
 import os
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -15,6 +16,7 @@ from mcp_local_semantics.server.answers.paging import Answers
 from mcp_local_semantics.server.answers.report import NotReady
 from mcp_local_semantics.server.answers.view import View
 from mcp_local_semantics.server.corpora.corpus import Corpus
+from mcp_local_semantics.workers import drafts
 from rig import full_result, numbered
 
 CALLS = {
@@ -138,3 +140,22 @@ def test_result_files_are_bounded_in_age_and_size(tmp_path, monkeypatch):
     os.utime(stale, (0, 0))
     newest = [results.store_result(tmp_path, [letter * 99], ".csv") for letter in "abc"][-1]
     assert (stale.exists(), newest.exists(), len(list(newest.parent.iterdir()))) == (False, True, 2)
+
+
+def test_result_files_are_bounded_in_number_and_only_an_old_draft_goes(tmp_path, monkeypatch):
+    monkeypatch.setattr(results, "MAX_FILES", 1)
+    first = results.store_result(tmp_path, ["first"], ".csv")
+    young = first.with_name("young" + drafts.ENDING)
+    old = first.with_name("old" + drafts.ENDING)
+    young.touch()
+    old.touch()
+    os.utime(old, (time.time() - 600,) * 2)
+    second = results.store_result(tmp_path, ["second"], ".csv")
+    assert set(first.parent.iterdir()) == {second, young}
+
+
+def test_a_long_note_is_cut_before_an_answer_is_refused(tmp_path):
+    answers = Answers(NotReady(View(Corpus.inline(["one"]))), ["Much was skipped. " * 100], tmp_path)
+    answer = answers.fitted(0, 800, is_chosen=True)
+    assert answer["note"].startswith("Much was skipped.")
+    assert size_of(answer) <= 800

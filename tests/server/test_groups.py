@@ -133,6 +133,15 @@ def test_groups_that_are_fitted_on_a_sample_apply_to_the_rest_and_keep_within_th
     assert len(set(zip(within, themes.of(vectors), strict=True))) == 20
 
 
+def test_many_texts_are_moved_toward_their_neighbours():
+    random = np.random.default_rng(0)
+    vectors = unit((np.eye(24)[np.arange(450) % 3] + random.normal(0, 0.3, (450, 24))).astype(np.float32))
+    space = groups.fit_space(vectors, 3)
+    moved = space.points(vectors, go_on)[::3]
+    unmoved = space.smoothing.axes.project(vectors)[::3]
+    assert np.linalg.norm(moved.mean(axis=0)) > np.linalg.norm(unmoved.mean(axis=0)) + 0.05
+
+
 async def test_handles_and_links_make_neither_groups_nor_keywords(caller):
     texts = []
     for n, text in enumerate(["refund", "login"] * 6):

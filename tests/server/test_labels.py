@@ -6,6 +6,7 @@ import random
 import pytest
 
 from mcp_local_semantics.server.semantics.labels import label_text
+from mcp_local_semantics.server.tools import checking
 
 TOPICS = {"fruit": "apple pear plum fig", "tools": "saw drill file vice", "birds": "wren crow owl tern"}
 WHOLE = 80_000
@@ -197,6 +198,37 @@ async def test_corrections_keep_their_labels_but_a_table_that_teaches_itself_is_
 )
 async def test_a_wrong_known_names_its_cause(caller, known, cause):
     assert cause in await caller.error("classify_texts", texts=ITEMS, labels=["A", "B"], known=known)
+
+
+async def test_examples_that_contradict_each_other_bind_nothing(classify):
+    answer = await classify(["drill"], examples={"food": ["apple", "drill"], "tools": ["drill"]})
+    assert labels_in(answer) == ["tools"]
+    assert "kept" not in answer["note"]
+
+
+async def test_there_is_no_check_with_one_example_for_each_label_or_with_too_many(classify, monkeypatch):
+    one_each = {f"label{n}": [text] for n, text in enumerate(ITEMS[:30])}
+    assert "too few rows" in (await classify(examples=one_each))["note"]
+    monkeypatch.setattr(checking, "_MOST_WORK", 59)
+    assert "would take too long" in (await classify(examples={"A": ITEMS[:15], "B": ITEMS[-15:]}))["note"]
+
+
+async def test_a_brief_answer_has_all_counts_but_only_the_largest_ranges(classify, drawn):
+    labels = ["A", "B", "C", *(f"unused{n}" for n in range(27))]
+    answer = await classify(labels=labels, known={index: TEAMS[index] for index in drawn}, brief=True)
+    assert len(answer["counts"]) == 30
+    assert list(answer["count_ranges"]) == list(answer["counts"])[:20]
+    assert "count_ranges has only the 20 largest" in answer["note"]
+    assert len(answer["misfits"]) == 2
+
+
+async def test_a_sample_of_templates_gives_no_range_of_lines(caller):
+    lines = [" ".join([letter * 3] * (2 + n)) for n, letter in enumerate("abcdefghijklmnopqrstuvwxyz")]
+    job = {"paths": [caller.write("kinds.log", "\n".join(lines * 2))], "split": "templates", "brief": True}
+    answer = await caller.call("classify_texts", **job, known={n: "AB"[n % 2] for n in range(22)})
+    assert sum(answer["counts"].values()) == 52
+    assert "accuracy" in answer
+    assert "count_ranges" not in answer
 
 
 def tagged(count):
