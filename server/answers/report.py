@@ -13,7 +13,7 @@ from .table import AddedColumns, table_lines
 from .types.common import Body
 from .view import View
 
-_QUANTILES = {"min": 0, "5%": 0.05, "10%": 0.1, "25%": 0.25, "50%": 0.5, "75%": 0.75, "max": 1}
+QUANTILES = {"min": 0, "5%": 0.05, "10%": 0.1, "25%": 0.25, "50%": 0.5, "75%": 0.75, "max": 1}
 
 
 class Report(ABC):
@@ -94,5 +94,5 @@ class NotReady(Report):
 
 def spread(scores: np.ndarray) -> dict[str, float]:
     """The quantiles of scores in ten-thousandths: enough for a caller to choose a cut-off."""
-    values = np.quantile(scores, list(_QUANTILES.values()), method="lower")
-    return {name: shown(value) for name, value in zip(_QUANTILES, values, strict=True)}
+    values = np.quantile(scores, list(QUANTILES.values()), method="lower")
+    return {name: shown(value) for name, value in zip(QUANTILES, values, strict=True)}

@@ -31,7 +31,12 @@ def were_drawn(count: int, known: np.ndarray) -> np.ndarray:
     return ranks <= last_drawn
 
 
+def drawing_lots() -> np.random.Generator:
+    """Its `random` gives the lot of each item in turn. The lowest lots are drawn first."""
+    return np.random.default_rng(_DRAWING_SEED)
+
+
 def _drawing_order(count: int) -> np.ndarray:
     # Each item has a lot of its own, so rows that are added to a table leave the order of the others as it was.
-    lots = np.random.default_rng(_DRAWING_SEED).random(count)
+    lots = drawing_lots().random(count)
     return np.argsort(lots, kind="stable")
