@@ -64,7 +64,7 @@ class Arguments(BaseModel):
     def input_schema(cls) -> dict[str, Any]:
         """The schema that hosts get: the tool's particular arguments, then those of all tools."""
         properties = cls.model_json_schema(schema_generator=_Flat)["properties"]
-        names = sorted(properties, key=lambda name: name in Arguments.model_fields)
+        names = sorted(properties, key=lambda name: name in PageArguments.model_fields)
         return {"type": "object", "properties": {name: _for_hosts(properties[name]) for name in names}}
 
     @classmethod
@@ -98,6 +98,12 @@ class Arguments(BaseModel):
     def other_texts(self) -> list[str]:
         """Inline text beside the main list, which counts toward the limit."""
         return []
+
+
+class PageArguments(Arguments):
+    """The arguments of a tool that can write a result page."""
+
+    html: Flag = argument("Also write a page for a person to view and correct.", False)
 
 
 def _for_hosts(schema: dict[str, Any]) -> dict[str, Any]:
