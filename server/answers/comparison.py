@@ -108,6 +108,14 @@ class Compared(Report):
                     added[index] = {"row": place["row"], **added[index]}
         return added
 
+    def listed_pairs(self) -> list[ShownPair]:
+        """For the result page: the repeats. Without a cut-off, the closest pairs and those of the loosest preview."""
+        if self._repeats:
+            pairs = self._repeats.pairs()
+        else:
+            pairs = self._comparison.closest + self._comparison.previews[-1].pairs()
+        return [self._by_index(pair) for pair in dict.fromkeys(pairs)]
+
     def _extremes(self, detail: Detail) -> OneListBody:
         body = OneListBody()
         if self._matrix and detail.has_matrix:
