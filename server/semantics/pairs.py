@@ -81,7 +81,9 @@ def compare(
 
         _fill_before(block, first_columns, -np.inf)
         closest.add(block, start)
-        _add_repeats(every_repeats, block, start)
+        highest = block.max(axis=1)
+        for repeats in every_repeats:
+            repeats.take_from(block, highest, start)
 
     odd_one_out = _odd_one_out(vectors)
     if cut_off is None:
@@ -116,15 +118,6 @@ def _fill_before(block: np.ndarray, first_columns: np.ndarray, value: float) -> 
 def _lowest_pair(block: np.ndarray, start: int) -> Pair:
     row, column = divmod(int(block.argmin()), block.shape[1])
     return Pair(start + row, start + column, float(block[row, column]))
-
-
-def _add_repeats(every_repeats: list[Repeats], block: np.ndarray, start: int) -> None:
-    highest = block.max(axis=1)
-    for repeats in every_repeats:
-        for row in np.flatnonzero(highest >= repeats.least_score).tolist():
-            if repeats.is_kept(start + row):
-                columns = np.flatnonzero(block[row] >= repeats.least_score)
-                repeats.take(start + row, start + columns, block[row, columns])
 
 
 def _odd_one_out(vectors: np.ndarray) -> int:

@@ -32,14 +32,23 @@ class Repeats:
     def count(self) -> int:
         return len(self._positions())
 
-    def is_kept(self, text: int) -> bool:
-        return bool(self.originals[text] == _NOBODY)
+    def are_kept(self, texts: np.ndarray) -> np.ndarray:
+        return self.originals[texts] == _NOBODY
 
-    def take(self, text: int, later: np.ndarray, scores: np.ndarray) -> None:
-        """Give a text that is kept the later ones that reach the cut-off with it, unless an earlier text has them."""
-        is_free = self.originals[later] == _NOBODY
-        self.originals[later[is_free]] = text
-        self.scores[later[is_free]] = scores[is_free]
+    def take_from(self, block: np.ndarray, highest: np.ndarray, start: int) -> None:
+        """Let each text that is kept take its repeats, unless an earlier text has them.
+
+        The rows and the columns of `block` are the texts from `start` on. Only a later text has a score in a row,
+        and `highest` has the maximum of each row.
+        """
+        originals = self.originals[start:]
+        for row in np.flatnonzero(highest >= self.least_score).tolist():
+            if originals[row] != _NOBODY:
+                continue
+            reaching = np.flatnonzero(block[row] >= self.least_score)
+            taken = reaching[originals[reaching] == _NOBODY]
+            originals[taken] = start + row
+            self.scores[start + taken] = block[row, taken]
 
     def pairs(self, most: int | None = None) -> list[Pair]:
         """Each repeat as `b`, with the text that is kept as `a`. The least alike come first."""
