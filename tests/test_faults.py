@@ -169,7 +169,7 @@ async def client_stops_reading(caller):
 
 async def host_ends_server(number, caller):
     folder = new_folder(caller)
-    with RawServer(folder, **sabotaged(folder)) as server:
+    with RawServer(folder, workers=1, **sabotaged(folder)) as server:
         server.ask("tools/call", {"name": "compare_texts", "arguments": {"texts": ["!hold", "b"]}})
         await eventually((folder / "holding").exists)
         if number is None:
@@ -290,14 +290,14 @@ async def keep_searching(caller, over):
     await finds_itself(caller, "bystander 0")
     while not over.is_set():
         await finds_itself(caller, fresh("bystander"))
-        with anyio.move_on_after(0.2):
+        with anyio.move_on_after(0.5):
             await over.wait()
 
 
 async def keep_embedding(engine, model, over):
     while not over.is_set():
         await check_vectors(engine, model, numbered(20, fresh("bystander")))
-        with anyio.move_on_after(0.2):
+        with anyio.move_on_after(0.5):
             await over.wait()
 
 

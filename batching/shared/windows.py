@@ -50,7 +50,12 @@ def connect(path: Path) -> socket.socket | None:
 
 
 def start(path: Path, config: dict[str, Any]) -> socket.socket:
-    """Connect to a new engine. Of several that start at once, all but the first to make the pipe exit."""
+    """Connect to a new engine, or to the one that another client has just started."""
+    with windows_pipe.start_lock(path, _START_SECONDS):
+        return connect(path) or _launch_and_connect(path, config)
+
+
+def _launch_and_connect(path: Path, config: dict[str, Any]) -> socket.socket:
     engine = _launch_detached(path, config)
     deadline = time.monotonic() + _START_SECONDS
     while time.monotonic() < deadline:

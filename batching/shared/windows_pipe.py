@@ -15,6 +15,7 @@ from typing import Any
 import pywintypes
 import win32api
 import win32con
+import win32event
 import win32file
 import win32pipe
 import win32security
@@ -115,10 +116,27 @@ def open_as_client(path: Path, seconds: float) -> Pipe | None:
     return pipe
 
 
+@contextmanager
+def start_lock(path: Path, seconds: float) -> Iterator[None]:
+    """Keep other clients from starting an engine. Windows frees it when its holder dies, and the wait is bounded."""
+    with _as_os_error():
+        mutex = win32event.CreateMutex(_for_this_user_alone(), False, _name(path))
+        outcome = win32event.WaitForSingleObject(mutex, int(seconds * 1000))
+    try:
+        yield
+    finally:
+        if outcome != win32event.WAIT_TIMEOUT:
+            win32event.ReleaseMutex(mutex)
+
+
 def pipe_name(path: Path) -> str:
+    return rf"\\.\pipe\{_name(path)}"
+
+
+def _name(path: Path) -> str:
     identity = f"{this_user()} {os.path.normcase(path)}"
     digest = hashlib.sha256(os.fsencode(identity)).hexdigest()
-    return rf"\\.\pipe\mcp-local-semantics-{digest[:32]}"
+    return f"mcp-local-semantics-{digest[:32]}"
 
 
 @cache

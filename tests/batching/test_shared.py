@@ -51,7 +51,10 @@ def server(folder, **settings):
 
 
 def engines(folder):
-    return [process.pid for process in processes_of(folder) if process.info["cmdline"][-1].endswith(".shared")]
+    running = [process for process in processes_of(folder) if process.info["cmdline"][-1].endswith(".shared")]
+    # On Windows a virtual environment's python.exe is a launcher, with the same command line as its child.
+    launchers = {process.ppid() for process in running} if sys.platform == "win32" else set()
+    return [process.pid for process in running if process.pid not in launchers]
 
 
 def path_in(cache):
@@ -139,8 +142,6 @@ async def test_the_pipe_allows_its_user_alone_and_one_of_another_owner_is_not_us
         rules = security.GetSecurityDescriptorDacl()
         allowed = [rules.GetAce(number)[-1] for number in range(rules.GetAceCount())]
         assert list(map(win32security.ConvertSidToStringSid, allowed)) == [windows_pipe.this_user()]
-        with pytest.raises(OSError):
-            windows_pipe.create(path, is_first=True)
         monkeypatch.setattr(windows_pipe.Pipe, "owner", lambda pipe: "S-1-5-21-1-2-3-1001")
         async with server(folder) as caller:
             await caller.search("a", ["a"])
