@@ -78,3 +78,5 @@ def _print_text(lines: Iterable[str], answer: Answer) -> None:
         print(line)
     if "table" in answer:
         print(f"Table: {printable(answer['table'])}")
+    if "html" in answer:
+        print(f"Page: {printable(answer['html'])}")
