@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import psutil
 import pytest
-from tiny_models import tiny_model
+from tiny_models import random_tensors, safetensors, tiny_model
 
 from mcp_local_semantics.errors import ModelError
 from mcp_local_semantics.workers import backends
@@ -104,6 +104,20 @@ def test_a_missing_extension_is_never_silent(name, installed, no_extension):
     installed.clear()
     with pytest.raises(ModelError, match=r"cc: no such file.*mcp-local-semantics\[onnx\]"):
         describe(Wanted(name))
+
+
+def test_weights_under_other_names_or_in_a_subfolder_go_to_torch(tmp_path, name, installed):
+    renamed = {f"model.{key}": tensor for key, tensor in random_tensors().items()}
+    Path(name, "model.safetensors").write_bytes(safetensors(renamed))
+    assert "not floats under BERT's names" in describe(Wanted(name)).passed_over
+    modules = Path(tiny_model(tmp_path / "nested"), "modules.json")
+    modules.write_text(modules.read_text().replace('"path": ""', '"path": "0_Transformer"'))
+    assert describe(Wanted(str(modules.parent))).encoder == "torch"
+
+
+def test_robertas_window_leaves_out_the_positions_before_its_first(tmp_path):
+    name = tiny_model(tmp_path, {"config.json": {"model_type": "roberta", "pad_token_id": 1}})
+    assert describe(Wanted(name)).window == 64 - 2
 
 
 def test_a_cpu_without_a_fast_kernel_is_named(name, installed, monkeypatch):

@@ -186,6 +186,17 @@ def test_damaged_files_are_fetched_again(hub, pin, is_pinned):
         assert hub.cached(name).read_bytes() == hub.files[name]
 
 
+@pytest.mark.parametrize("only_its_blob", [False, True])
+@pytest.mark.parametrize("name", [WEIGHTS, "tokenizer.json", "1_Pooling/config.json"])
+def test_a_file_that_was_deleted_is_fetched_again(hub, name, only_its_blob):
+    sound = locate(NAME, fetch=True)
+    path = sound.folder / name
+    deleted = path.resolve() if only_its_blob else path
+    deleted.unlink()
+    assert locate(NAME, fetch=False) is None
+    assert locate(NAME, fetch=True) == sound
+
+
 def test_a_pinned_model_comes_from_its_revision_and_only_what_it_has_is_asked_for(hub, pin):
     del hub.files["modules.json"]
     pin()
@@ -202,6 +213,8 @@ def test_a_copy_from_before_the_pin_keeps_its_digest_and_is_not_fetched_again(hu
     hub.requests.clear()
     assert locate(NAME, fetch=True) == before
     assert not hub.requests
+    shutil.copytree(before.folder, before.folder.with_name(PINNED_REVISION))
+    assert locate(NAME, fetch=False).folder.name == PINNED_REVISION
 
 
 def test_a_hub_that_serves_other_files_than_the_pinned_ones_is_not_believed(hub, pin):
@@ -312,6 +325,8 @@ def test_weights_in_a_subfolder_are_fetched_and_missed(hub):
         weights = hub.cached("pytorch_model.bin")
         assert weights.read_bytes() == b"weights"
         weights.unlink()
+    fetched = [name for method, name in hub.requests if method == "GET"]
+    assert fetched[-1] == WEIGHTS, "the top folder's weights mark the end of a download"
 
 
 def test_a_missing_shard_is_missed_and_no_export_or_second_format_is_fetched(hub):

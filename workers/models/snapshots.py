@@ -8,7 +8,7 @@ import re
 from pathlib import Path
 
 from .catalogue import PinnedModel
-from .folder import module_weights, weight_files
+from .folder import module_weights
 
 SETTINGS_FILES = ("config.json", "modules.json", "sentence_bert_config.json", "tokenizer.json")
 """A finished download has each of these, or a mark that the model has none."""
@@ -60,9 +60,7 @@ def _has_every_module(folder: Path) -> bool:
             return False
         if module["type"].endswith("Pooling") and not (module_folder / "config.json").exists():
             return False
-    # A link outlives the blob that it points to.
-    has_every_blob = all(path.exists() for path in weight_files(folder))
-    return has_every_blob and _has_every_shard(folder)
+    return _has_every_shard(folder)
 
 
 def _listed_modules(folder: Path) -> list[dict[str, str]]:
