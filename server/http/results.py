@@ -13,8 +13,12 @@ from ..answers import files
 from .responses import refusal
 
 _SIGNED_NAME = re.compile(r"(?P<stem>[0-9a-f]{16})[0-9a-f]{32}(?P<ending>\.[a-z]+)")
-_MEDIA_TYPES = {".csv": "text/csv; charset=utf-8", ".jsonl": "application/x-ndjson"}
-_HEADERS = {"X-Content-Type-Options": "nosniff"}
+_MEDIA_TYPES = {
+    ".csv": "text/csv; charset=utf-8",
+    ".html": "text/html; charset=utf-8",
+    ".jsonl": "application/x-ndjson",
+}
+_HEADERS = {"X-Content-Type-Options": "nosniff", "Content-Security-Policy": "frame-ancestors 'none'"}
 _GONE = "There is no such result file. It may be over a day old, or from before a restart. Make its call again."
 
 
