@@ -136,18 +136,18 @@ class AsyncSemantics:
         answers = await self._run(call, tool, arguments)
         page = await _page(call, answers, arguments)
         if "next_offset" in page:
-            await self._pages.remember(call, _job(call, tool, arguments), answers, is_first=True)
+            await self._pages.remember(call, _answer_key(call, tool, arguments), answers, is_first=True)
         elif not self._pages.is_empty and arguments.paths:
-            self._pages.forget(_job(call, tool, arguments))
+            self._pages.forget(_answer_key(call, tool, arguments))
         return page
 
     async def _later_page(self, call: ToolCall, tool: str, arguments: Arguments) -> Answer:
-        job = _job(call, tool, arguments)
-        answers = await self._pages.recall(call, job)
+        key = _answer_key(call, tool, arguments)
+        answers = await self._pages.recall(call, key)
         if answers is None:
             answers = await self._run(call, tool, arguments)
-            await self._pages.check(call, job)
-            await self._pages.remember(call, job, answers, is_first=False)
+            await self._pages.note_any_change(call, key)
+            await self._pages.remember(call, key, answers, is_first=False)
         return await _page(call, answers, arguments)
 
     async def _run(self, call: ToolCall, tool: str, arguments: Arguments) -> Answers:
@@ -180,7 +180,7 @@ async def _page(call: Call, answers: Answers, arguments: Arguments) -> Answer:
     return await call.in_thread(fit)
 
 
-def _job(call: Call, tool: str, arguments: Arguments) -> bytes:
+def _answer_key(call: Call, tool: str, arguments: Arguments) -> bytes:
     """What the pages of one answer have in common."""
     shared = arguments.model_dump_json(exclude={"offset", "max_chars"})
     return hashlib.sha256(f"{tool} {call.roots.folders!a} {shared}".encode()).digest()

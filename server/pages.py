@@ -31,24 +31,24 @@ class _Kept(NamedTuple):
 class Pages:
     """Remembers first pages, so that a later one is of the same answer or says that it is not.
 
-    A job is a tool with all its arguments but `offset` and `max_chars`.
+    An answer's key stands for a tool with all its arguments but `offset` and `max_chars`.
     """
 
     def __init__(self) -> None:
         self._kept: OrderedDict[bytes, _Kept] = OrderedDict()
         self._bases: OrderedDict[bytes, _Basis] = OrderedDict()
 
-    async def recall(self, call: Call, job: bytes) -> Answers | None:
+    async def recall(self, call: Call, key: bytes) -> Answers | None:
         """The answers that the first page came from, if they were complete and no file has changed."""
-        kept = self._kept.get(job)
+        kept = self._kept.get(key)
         if kept is None:
             return None
         is_current = await call.in_thread(lambda: all(walk.is_current() for walk in kept.walks))
         return kept.answers if is_current else None
 
-    async def check(self, call: Call, job: bytes) -> None:
+    async def note_any_change(self, call: Call, key: bytes) -> None:
         """For a later page that was computed anew: say so if it is of another answer than the first page."""
-        first = self._bases.get(job)
+        first = self._bases.get(key)
         if first is None:
             return
         now = await call.in_thread(lambda: _basis_of(call))
@@ -57,19 +57,19 @@ class Pages:
         elif now.coverage != first.coverage:
             call.notes.insert(0, f"More was embedded after the first page, {_START_AGAIN}")
 
-    async def remember(self, call: Call, job: bytes, answers: Answers, *, is_first: bool) -> None:
+    async def remember(self, call: Call, key: bytes, answers: Answers, *, is_first: bool) -> None:
         """Note what an answer that has further pages rested on."""
-        if is_first or job not in self._bases:
+        if is_first or key not in self._bases:
             basis = await call.in_thread(lambda: _basis_of(call))
-            _put(self._bases, job, basis, _KEPT_BASES)
-        self._kept.pop(job, None)
+            _put(self._bases, key, basis, _KEPT_BASES)
+        self._kept.pop(key, None)
         if answers.report.complete:
-            _put(self._kept, job, _Kept(call.walks, answers), _KEPT_ANSWERS)
+            _put(self._kept, key, _Kept(call.walks, answers), _KEPT_ANSWERS)
 
-    def forget(self, job: bytes) -> None:
+    def forget(self, key: bytes) -> None:
         """For an answer that came whole."""
-        self._kept.pop(job, None)
-        self._bases.pop(job, None)
+        self._kept.pop(key, None)
+        self._bases.pop(key, None)
 
     @property
     def is_empty(self) -> bool:
@@ -84,8 +84,8 @@ def _basis_of(call: Call) -> _Basis:
     return _Basis(digest.digest(), tuple(call.coverage))
 
 
-def _put(latest: OrderedDict[bytes, T], job: bytes, value: T, most: int) -> None:
-    latest[job] = value
-    latest.move_to_end(job)
+def _put(latest: OrderedDict[bytes, T], key: bytes, value: T, most: int) -> None:
+    latest[key] = value
+    latest.move_to_end(key)
     while len(latest) > most:
         latest.popitem(last=False)

@@ -20,8 +20,8 @@ from ..readers.content import ReadOptions
 from .corpus import Corpus
 from .document import Document
 from .documents import DocumentCache
+from .recent_hits import RecentHits
 from .remarks import field_notes, file_notes
-from .shown import ShownPlaces
 
 MAX_BYTES = 384 << 20
 MAX_CORPORA = 16
@@ -70,7 +70,7 @@ class Corpora:
     """The corpora that one server has read."""
 
     def __init__(self, documents: DocumentCache, group: TaskGroup) -> None:
-        self.shown = ShownPlaces()
+        self.recent_hits = RecentHits()
         self._documents = documents
         self._group = group
         self._kept: OrderedDict[_Key, _Kept] = OrderedDict()

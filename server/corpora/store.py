@@ -38,9 +38,9 @@ class DocumentStore:
         self._database = Database(folder / FILE_NAME, busy_seconds=_BUSY_SECONDS)
         self._max_bytes = max_bytes
         self._lock = threading.Lock()
-        self._contents: dict[File, bytes] = {}
+        self._digests: dict[File, bytes] = {}
         """The digest of each file's bytes."""
-        self._earlier_contents: dict[File, bytes] = {}
+        self._earlier_digests: dict[File, bytes] = {}
         """What that was before the file's last edit."""
 
     def get(self, files: Sequence[File], options: ReadOptions | None) -> dict[File, bytes]:
@@ -48,11 +48,11 @@ class DocumentStore:
         if not self._max_bytes:
             return {}
         files = [file for file in files if file.content is None]
-        self._identify([file for file in files if file not in self._contents])
-        keys = {file: _value_key(file, self._contents[file], options) for file in files if file in self._contents}
+        self._identify([file for file in files if file not in self._digests])
+        keys = {file: _value_key(file, self._digests[file], options) for file in files if file in self._digests}
         rows = self._read(list(keys.values()))
         values = {file: rows[key] for file, key in keys.items() if rows.get(key)}
-        return values | self._released([file for file in files if file not in values], options)
+        return values | self._from_version_1([file for file in files if file not in values], options)
 
     def put(self, values: dict[File, bytes], options: ReadOptions | None) -> None:
         """Store values of files that `get` was asked for. Each takes the place of the file's earlier value."""
@@ -60,11 +60,11 @@ class DocumentStore:
         for file, value in values.items():
             fits = 2 * len(value) < self._max_bytes
             # After an edit, the value may be of other bytes than the digest.
-            if not fits or file not in self._contents or not _is_unchanged(file):
+            if not fits or file not in self._digests or not _is_unchanged(file):
                 continue
-            if file in self._earlier_contents:
-                rows[_value_key(file, self._earlier_contents[file], options)] = b""
-            rows[_value_key(file, self._contents[file], options)] = value
+            if file in self._earlier_digests:
+                rows[_value_key(file, self._earlier_digests[file], options)] = b""
+            rows[_value_key(file, self._digests[file], options)] = value
         self._write(rows)
 
     def was_edited(self, file: File) -> bool:
@@ -88,18 +88,18 @@ class DocumentStore:
             stamp = _digest(file.stamp)
             row = rows.get(key, b"")
             if row.startswith(stamp):
-                self._contents[file] = row[_DIGEST_BYTES:]
+                self._digests[file] = row[_DIGEST_BYTES:]
                 continue
-            content = _digest_of_bytes(file)
-            if content is None:
+            digest = _digest_of_bytes(file)
+            if digest is None:
                 continue
-            self._contents[file] = content
-            new_rows[key] = stamp + content
-            if row and row[_DIGEST_BYTES:] != content:
-                self._earlier_contents[file] = row[_DIGEST_BYTES:]
+            self._digests[file] = digest
+            new_rows[key] = stamp + digest
+            if row and row[_DIGEST_BYTES:] != digest:
+                self._earlier_digests[file] = row[_DIGEST_BYTES:]
         self._write(new_rows)
 
-    def _released(self, files: list[File], options: ReadOptions | None) -> dict[File, bytes]:
+    def _from_version_1(self, files: list[File], options: ReadOptions | None) -> dict[File, bytes]:
         """What release 57b3e6b stored for files whose reader has not changed since."""
         keys = {file: released_key(file, options) for file in files if reader_version(file, options) == 1}
         rows = self._read(list(keys.values()))
@@ -149,9 +149,9 @@ def _path_key(file: File) -> bytes:
     return _digest([FORMAT_VERSION, "path", file.real])
 
 
-def _value_key(file: File, content: bytes, options: ReadOptions | None) -> bytes:
+def _value_key(file: File, digest: bytes, options: ReadOptions | None) -> bytes:
     reader = (format_of_file(file).module, reader_version(file, options))
-    return _digest([FORMAT_VERSION, content.hex(), *reader, *way_of_reading(file, options)])
+    return _digest([FORMAT_VERSION, digest.hex(), *reader, *way_of_reading(file, options)])
 
 
 def _digest_of_bytes(file: File) -> bytes | None:

@@ -96,9 +96,11 @@ class Embedder:
         if embedding.is_complete:
             return
         key = self._key(embedding.corpus, embedding.prefix)
-        # Of a shortlist, the engine's cache keeps what the next call needs.
         if embedding.is_of_all:
             self._kept.keep(key, embedding)
+        else:
+            # Of a shortlist, the engine's cache keeps what the next call needs.
+            key = key._replace(items=embedding.items.tobytes())
         work = partial(request_rows, self._engine, self.model, [embedding.missing()], background=True)
         self._kept.start_job(key, embedding, work)
         self._kept.trim()

@@ -32,8 +32,8 @@ class Cosines(NamedTuple):
 class Embedding:
     """The vectors of some items, as far as they have arrived.
 
-    An item has one or more windows. Each distinct window is a row, so that repeated texts get exactly the same score.
-    A position counts through `items`.
+    An item has one or more windows. Each distinct window has a row of `vectors`, so that repeated texts get
+    exactly the same score. A position counts through `items`.
     """
 
     def __init__(
@@ -59,12 +59,15 @@ class Embedding:
         """Of each row."""
         if len(self.texts) > limits.WINDOWS:
             raise limits.too_many_windows()
-        self.rows = _rows_of(windows, self.texts)
-        """For each window, its row."""
+        self.row_of_window = _rows_of(windows, self.texts)
         self.vectors = np.zeros((len(self.texts), 0), np.float32)
         self.has_row = np.zeros(len(self.texts), bool)
         self.pace = Pace(len(self.texts))
         self._means: ItemVectors | None = None
+
+    @property
+    def window_count(self) -> int:
+        return len(self.row_of_window)
 
     @property
     def is_complete(self) -> bool:
@@ -81,13 +84,13 @@ class Embedding:
             return RowRequest(self, np.flatnonzero(~self.has_row))
         rows: list[int] = []
         for position in positions:
-            rows += self.rows[self.windows_at(position)].tolist()
+            rows += self.row_of_window[self.windows_at(position)].tolist()
         lacking = [row for row in dict.fromkeys(rows) if not self.has_row[row]]
         return RowRequest(self, np.array(lacking, np.intp))
 
     def count_begun(self) -> int:
         """How many items have a vector for at least one window."""
-        return int(np.logical_or.reduceat(self.has_row[self.rows], self.starts[:-1]).sum())
+        return int(np.logical_or.reduceat(self.has_row[self.row_of_window], self.starts[:-1]).sum())
 
     def windows_at(self, position: int) -> slice:
         return slice(self.starts[position], self.starts[position + 1])
@@ -112,8 +115,8 @@ class Embedding:
         has_row_for_each = len(self.texts) == len(self.items) and not self.spans
         if has_row_for_each and self.is_complete:
             return ItemVectors(self.items, self.vectors)
-        is_done = np.logical_and.reduceat(self.has_row[self.rows], self.starts[:-1])
-        means = item_means(self.vectors, self.rows, self.starts, self._window_weights())
+        is_done = np.logical_and.reduceat(self.has_row[self.row_of_window], self.starts[:-1])
+        means = item_means(self.vectors, self.row_of_window, self.starts, self._window_weights())
         if is_done.all():
             return ItemVectors(self.items, means)
         return ItemVectors(self.items[is_done], means[is_done])
@@ -133,16 +136,16 @@ class Embedding:
 
     def cosines(self, vector: np.ndarray) -> Cosines:
         # A background job may be adding vectors: whatever was there before the product is whole.
-        has_window = self.has_row[self.rows]
+        has_window = self.has_row[self.row_of_window]
         of_rows = self.vectors @ vector
-        of_windows = np.where(has_window, of_rows[self.rows], np.float32(-np.inf))
+        of_windows = np.where(has_window, of_rows[self.row_of_window], np.float32(-np.inf))
         if not self.spans:
             return Cosines(of_windows, of_windows)
         return Cosines(np.maximum.reduceat(of_windows, self.starts[:-1]), of_windows)
 
     def blame(self, row: int, cause: str) -> InputError:
         """The error for a row that the encoder fails on."""
-        window = np.argmax(self.rows == row)
+        window = np.argmax(self.row_of_window == row)
         position = np.searchsorted(self.starts, window, "right") - 1
         index = int(self.items[position])
         place = f" ({self.corpus.address(index)})" if self.corpus.files else ""
@@ -174,7 +177,7 @@ class Embedding:
         if not self.spans:
             return np.empty(0, np.float32)
         lengths = np.array([max(len(text), 1) for text in self.texts], np.float32)
-        return lengths[self.rows]
+        return lengths[self.row_of_window]
 
 
 class RowRequest(NamedTuple):

@@ -21,6 +21,8 @@ class EmbeddingKey(NamedTuple):
     corpus: Hashable
     fingerprint: str
     prefix: str
+    items: bytes = b""
+    """Which items, for a shortlist."""
 
 
 @dataclass

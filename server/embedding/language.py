@@ -4,11 +4,11 @@ Most English texts show it by a function word, and most others by their script. 
 vocabulary and then a detector, which is loaded for the first of them.
 """
 
-import math
+import random
 import re
 from collections import OrderedDict
 from collections.abc import Callable
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from typing import Any
 
 from ..call import Call
@@ -20,11 +20,9 @@ FOREIGN_SHARE = 0.1
 _KEPT_VERDICTS = 256
 _SAMPLE_ITEMS = 100
 _SAMPLE_CHARS = 300
-# None of these is a common word of another large language.
-_ENGLISH_WORD = re.compile(
-    r"(?i)\b(?:the|and|with|you|your|that|this|what|how|why|when|where|which|who|from|not|does|were|please"
-    r"|it's|i'm|can't|don't)\b"
-)
+# None of these is a common word of another large language. Inside a text, one with a capital may be in a title.
+_FUNCTION_WORDS = "the|and|with|you|your|that|this|what|how|why|when|where|which|who|from|does|please|it's|can't|don't"
+_ENGLISH_WORD = re.compile(rf"\b(?:{_FUNCTION_WORDS})\b|^(?i:{_FUNCTION_WORDS}) [a-z]")
 # A part of an address, a path, a flag or a name of code is no word.
 _WORD = re.compile(r"(?<![\w./@#])(?<!\W-)[^\W\d_]+(?![\w/@(]|\.\w)")
 _NAME_INSIDE = re.compile(r"\s(?:[A-ZÀ-Þ][\w.-]*,?\s)+[A-ZÀ-Þ][\w-]*")
@@ -66,16 +64,21 @@ class Languages:
 
 
 def _sample(corpus: Corpus) -> tuple[str, ...]:
-    """The starts of items at even steps. Code stands as "", since it is English whatever its comments are in."""
-    # An odd step does not fall in with two languages that take turns.
-    step = math.ceil(len(corpus) / _SAMPLE_ITEMS) | 1
+    """The starts of some items. Code stands as "", since it is English whatever its comments are in."""
+    indices = _drawn(len(corpus))
     if not corpus.files:
-        return tuple(text[:_SAMPLE_CHARS] for text in corpus.texts[::step])
+        return tuple(corpus.texts[index][:_SAMPLE_CHARS] for index in indices)
     starts: list[str] = []
-    for index in range(0, len(corpus), step):
+    for index in indices:
         is_code = corpus.document(index).is_code
         starts.append("" if is_code else corpus.texts[index][:_SAMPLE_CHARS])
     return tuple(starts)
+
+
+@lru_cache(maxsize=_KEPT_VERDICTS)
+def _drawn(count: int) -> list[int]:
+    """Indices drawn with a fixed seed. Even steps could fall in with languages that take turns."""
+    return random.Random(0).sample(range(count), min(count, _SAMPLE_ITEMS))
 
 
 def _is_plainly_english(text: str) -> bool:

@@ -30,7 +30,8 @@ async def note_illegible(call: Call, embedder: Embedder, embedding: Embedding, o
     texts = embedding.corpus.texts
     if len(texts) + len(others) <= _GLANCE_TEXTS and _is_plain_at_a_glance([*texts, *others]):
         return
-    call.notes += await call.in_thread(partial(_notes, embedder, embedding, others))
+    for note in await call.in_thread(partial(_notes, embedder, embedding, others)):
+        call.note_once(note)
 
 
 def _is_plain_at_a_glance(texts: list[str]) -> bool:

@@ -48,7 +48,7 @@ async def rerank_logits(
     await reranker.fill(call, [embedding.missing()], reserve=reserve)
     if not embedding.is_complete:
         return None
-    logits = embedding.vectors[embedding.rows, 0]
+    logits = embedding.vectors[embedding.row_of_window, 0]
     return np.maximum.reduceat(logits, embedding.starts[starts])
 
 

@@ -1,5 +1,7 @@
 """A call as a tool gets it."""
 
+import numpy as np
+
 from ..call import Call, Threads
 from ..corpora.corpora import Corpora
 from ..embedding.models import Models
@@ -13,3 +15,7 @@ class ToolCall(Call):
         super().__init__(threads, roots, seconds)
         self.corpora = corpora
         self.models = models
+        self.model_name: str | None = None
+        """The model that embedded the items."""
+        self.item_vectors: np.ndarray | None = None
+        """Those of the items that were embedded last. The result page makes its map from them."""

@@ -33,10 +33,7 @@ async def open_corpus(call: ToolCall, arguments: Arguments, *, searching: bool =
 async def read_paths(call: ToolCall, paths: list[str], argument: str, options: ReadOptions, where: str = "") -> Corpus:
     """The items of some paths. `argument` is their name in messages."""
     walk = await walk_paths(call, paths, argument)
-    if argument == "against":
-        options = splits.for_second_list(walk, options)
-    else:
-        options = splits.for_first_list(walk, options, where)
+    options = splits.for_first_list(walk, options, where)
     return await call.corpora.read(call, walk, options, where)
 
 

@@ -40,12 +40,14 @@ async def embed_items(
     embedding = await embedder.prepare(call, corpus, embedder.model.text_prefix, argument)
     requests = [wanted.missing() for wanted in (*first, embedding)]
     await embedder.fill(call, requests, reserve=1 + len(corpus) / _ITEMS_A_SECOND)
-    if len(embedding.rows) <= FEW_ITEMS:
+    if embedding.window_count <= FEW_ITEMS:
         indices, vectors = call.on_loop(embedding.means)
     else:
         indices, vectors = await call.in_thread(embedding.means)
 
     call.coverage.append((embedder.model.name, len(indices)))
+    call.model_name = embedder.model.name
+    call.item_vectors = vectors
     is_complete = len(indices) == len(corpus)
     if not is_complete:
         leave_incomplete(call, embedder, embedding, len(indices))

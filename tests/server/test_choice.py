@@ -47,6 +47,8 @@ async def real(tmp_path_factory):
         (["Me cobraron dos veces el mismo pedido", "El paquete nunca llegó a mi casa"], "multilingual"),
         (["Paket saya belum sampai juga", "Saya ditagih dua kali untuk pesanan ini"], "multilingual"),
         (["包裹一直没有送到", "同一个订单扣了两次款"], "multilingual"),
+        (["Ich habe gestern The Witcher gekauft und es stürzt ständig ab"] * 2, "multilingual"),
+        ([ENGLISH_TEXTS[0], GERMAN[0], GERMAN[1]] * 50, "multilingual"),
         (["Jürgen Müller", "María José García", "Łukasz Kowalski called", "Société Générale SA"], None),
         (["wsgi middleware setup", "kubectl rollout undo", "parse_http_date"], None),
         ([f"parcel number {n} never arrived" for n in range(40)] + GERMAN[:1], None),

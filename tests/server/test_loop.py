@@ -138,6 +138,20 @@ async def test_a_stale_place_says_so_and_where_its_text_went(caller):
     assert "may be stale" in (await opened(caller, "stale.md:3"))[1]
 
 
+async def test_only_the_place_whose_text_changed_is_stale(caller):
+    path = caller.write("fruit.json", json.dumps([{"body": word} for word in ("apple", "banana", "cherry")]))
+    await caller.search("banana", paths=[path])
+    caller.write(path, json.dumps([{"body": word} for word in ("apple", "banana", "sour cherry")]))
+    notes = [(await opened(caller, f"{path}#item{n}:1"))[1] for n in (1, 2, 3)]
+    assert ["is stale" in note for note in notes] == [False, False, True]
+
+
+async def test_a_file_whose_name_holds_a_hash_is_no_sheet(caller):
+    caller.write("hashes/notes", "the first file")
+    caller.write("hashes/notes#2.txt", "the second file")
+    assert (await opened(caller, "hashes/notes#2.txt:1", paths=["hashes"]))[0]["text"] == "the second file"
+
+
 def test_the_command_reads_on_and_knows_a_stale_place_from_another_run(folder):
     command(folder, "--version")
     (folder / "root" / "a.md").write_text(CONTRACT)

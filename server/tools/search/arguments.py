@@ -53,6 +53,11 @@ class SearchArguments(Arguments):
             return self.match
         return "hybrid" if self.paths else "meaning"
 
+    @property
+    def may_shortlist(self) -> bool:
+        """Whether the model may read only a part of a large corpus. Asking for hybrid by name has it read all."""
+        return bool(self.paths) and self.match == "auto"
+
     def check(self) -> None:
         self._check_what_is_asked()
         if self.at is None:

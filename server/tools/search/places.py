@@ -67,6 +67,8 @@ def _spot_in(call: ToolCall, corpus: Corpus, address: Address) -> Spot | None:
     path = address.path.removeprefix("./").replace(os.sep, "/")
     owners = [owner for owner, file in enumerate(corpus.files) if _is_called(file, path)]
     if not owners:
+        owners = [owner for owner, file in enumerate(corpus.files) if _has_sheet(file, path)]
+    if not owners:
         return None
     file = corpus.files[owners[0]]
     if len({corpus.files[owner].root for owner in owners}) > 1:
@@ -76,8 +78,11 @@ def _spot_in(call: ToolCall, corpus: Corpus, address: Address) -> Spot | None:
 
 
 def _is_called(file: File, path: str) -> bool:
-    if path == file.shown or path == file.real.replace(os.sep, "/"):
-        return True
+    return path in (file.shown, file.real.replace(os.sep, "/"))
+
+
+def _has_sheet(file: File, path: str) -> bool:
+    """Whether a path may be a sheet of this file."""
     if file.sheet is not None:
         return path == f"{file.shown}#{file.sheet}"
     return path.startswith(f"{file.shown}#")
@@ -90,14 +95,14 @@ async def _read_alone(call: ToolCall, arguments: SearchArguments, address: Addre
         problem = walk.problems[0] if walk.problems else f"{excerpt(address.path, 200)} is not a file."
         raise InputError(f"`{name}` cannot be opened. {problem}")
     file = walk.files[0]
-    shown = call.corpora.shown.last_in(file)
-    if not file.is_result and not (shown and shown.named):
+    earlier = call.corpora.recent_hits.last_in(file)
+    if not file.is_result and not (earlier and earlier.file.named):
         reason = await call.in_thread(partial(why_left_out, file, call.roots))
         if reason:
             raise InputError(f"A search skips {file.shown} ({reason}). To read it all the same, name it in `paths`.")
         # So what it holds is screened too.
         walk.files[0] = file._replace(named=False)
-    if shown is None and await call.corpora.was_edited(walk.files[0]):
+    if earlier is None and await call.corpora.was_edited(walk.files[0]):
         call.notes.append(f"{file.shown} has changed since it was last read, so this place may be stale.")
     options = ReadOptions(arguments.field or None, arguments.split, searching=True)
     corpus = await call.corpora.read(call, walk, splits.for_first_list(walk, options))
@@ -129,21 +134,23 @@ def _spot_in_file(call: ToolCall, corpus: Corpus, owner: int, address: Address, 
 
 
 def _checked_for_staleness(call: ToolCall, spot: Spot, address: Address) -> Spot:
-    """Say so if the file has changed since an answer showed this place, and another text may be there."""
+    """Say so if the file has changed since an answer gave this place, and another text may be there."""
     file = spot.corpus.files[spot.owner]
-    shown = call.corpora.shown.at(file, address.line)
-    if shown is None:
-        last = call.corpora.shown.last_in(file)
-        if last is not None and last.stamp != file.stamp:
+    document = spot.corpus.documents[spot.owner]
+    sheet = document.place(spot.positions.start).get("sheet")
+    earlier = call.corpora.recent_hits.at(file, sheet, address)
+    if earlier is None:
+        elsewhere = call.corpora.recent_hits.last_in(file)
+        if elsewhere is not None and elsewhere.file.stamp != file.stamp:
             call.notes.append(f"{file.shown} has changed since an answer showed it, so this place may be stale.")
         return spot
-    if shown.file.stamp == file.stamp or shown.text in spot.text:
+    if earlier.file.stamp == file.stamp:
         return spot
-    document = spot.corpus.documents[spot.owner]
+    holders = [position for position, text in enumerate(document.texts) if earlier.is_text(text)]
+    if any(position in spot.positions for position in holders):
+        return spot
     fate = "The text that was there has changed or is gone"
-    for position, text in enumerate(document.texts):
-        if shown.text in text:
-            fate = f"The text that was there is now at {address_of(file.shown, document, position)}"
-            break
+    if holders:
+        fate = f"The text that was there is now at {address_of(file.shown, document, holders[0])}"
     call.notes.insert(0, f"{address} is stale: the file has changed. {fate}; this is what is there now.")
     return spot._replace(is_stale=True)

@@ -31,7 +31,7 @@ async def search(call: ToolCall, arguments: SearchArguments) -> Report:
         return NotReady(view)
     report = report_on(call, arguments, view, outcomes)
     report.neighbours = arguments.context
-    call.corpora.shown.remember(corpus, report.items_shown)
+    call.corpora.recent_hits.remember(corpus, report.items_shown)
     return report
 
 
@@ -57,7 +57,7 @@ async def _open_place(call: ToolCall, arguments: SearchArguments) -> Report:
     report.neighbours = arguments.context
     report.shows_way_on = True
     if not spot.is_stale:
-        call.corpora.shown.remember(spot.corpus, indices[:1])
+        call.corpora.recent_hits.remember(spot.corpus, indices[:1])
     return report
 
 

@@ -43,7 +43,7 @@ async def embed_for_search(
     if query.spans and arguments.match != "keywords":
         call.note_once("The query exceeded the model's window; it stands for the mean of its parts.")
 
-    if scorer and corpus.files and arguments.match == "auto" and is_large(corpus, arguments.k, embedder):
+    if scorer and arguments.may_shortlist and is_large(corpus, arguments.k, embedder):
         # Without the query's vector there is no shortlist, so this waits for as long as the call lasts.
         await embedder.fill(call, [query.missing()], reserve=-math.inf)
         vector = query.means().vectors[0]
@@ -51,7 +51,7 @@ async def embed_for_search(
         return await shortlist.embed(question, vector), vector
 
     items = await embedder.prepare(call, corpus, model.passage_prefix, "paths" if corpus.files else "documents")
-    may_answer_early = bool(corpus.files) and arguments.match != "auto" and math.isfinite(call.seconds)
+    may_answer_early = bool(corpus.files) and not arguments.may_shortlist and math.isfinite(call.seconds)
     if scorer and may_answer_early and len(items.missing().rows) > _FIRST_WINDOWS:
         await _fill_best_first(call, embedder, query, items, scorer)
     else:
