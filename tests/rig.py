@@ -174,7 +174,8 @@ def processes_of(folder):
     found = []
     for process in psutil.process_iter(["environ", "status", "cmdline"]):
         cache = (process.info["environ"] or {}).get("MCP_SEMANTICS_CACHE_DIR", "")
-        if cache.startswith(str(folder) + os.sep) and process.info["status"] != psutil.STATUS_ZOMBIE:
+        is_another = process.pid != os.getpid() and process.info["status"] != psutil.STATUS_ZOMBIE
+        if cache.startswith(str(folder) + os.sep) and is_another:
             found.append(process)
     return found
 
