@@ -15,11 +15,13 @@ import numpy as np
 from ..errors import InputError, SemanticsError
 from .answers.files import handed_out
 from .answers.paging import Answers
+from .answers.report import Report
 from .answers.types import ClassifyAnswer, ClusterAnswer, CompareAnswer, SearchAnswer
 from .answers.types.common import Answer
 from .call import Call, OutOfTimeError
 from .corpora.corpora import STILL_READING
 from .corpora.corpus import Corpus
+from .corpora.large_tables import LargeTablesError
 from .files.roots import Roots
 from .pages import Pages
 from .runtime import Runtime
@@ -151,10 +153,27 @@ class AsyncSemantics:
         return await _page(call, answers, arguments)
 
     async def _run(self, call: ToolCall, tool: str, arguments: Arguments) -> Answers:
-        report = await TOOLS[tool].run(call, arguments)
+        earlier_notes = list(call.notes)
+        try:
+            report = await TOOLS[tool].run(call, arguments)
+        except LargeTablesError as error:
+            # Its frames hold all the rows that were read up to the limit.
+            large = error.with_traceback(None)
+            call.notes[:] = earlier_notes
+            report = await self._stream(call, tool, arguments, large)
         if call.used_multilingual:
             report.model = "multilingual"
         return Answers(report, call.notes, self.settings.cache_dir, call.publish)
+
+    async def _stream(self, call: ToolCall, tool: str, arguments: Arguments, large: LargeTablesError) -> Report:
+        """Run a job on tables past the limits. That takes long, so a call with a deadline is told how to."""
+        if math.isfinite(call.seconds):
+            from .streaming.command import advice_for
+
+            raise InputError(f"{large} {advice_for(tool, arguments, call.roots)}") from None
+        from .streaming.jobs import run_streamed
+
+        return await run_streamed(call, arguments, large, self.settings.cache_dir)
 
     async def _whole(self, tool: str, /, **sent: Any) -> Answer:
         async with self.call() as call:

@@ -20,6 +20,7 @@ from ..readers.content import ReadOptions
 from .corpus import Corpus
 from .document import Document
 from .documents import DocumentCache
+from .large_tables import LargeTables, are_large, chosen_corpus
 from .recent_hits import RecentHits
 from .remarks import field_notes, file_notes
 
@@ -56,6 +57,11 @@ class _Reading:
     waiting: int = 0
     is_promised: bool = False
     """A caller ran out of time, and was told that it goes on."""
+
+    def checkpoint(self) -> None:
+        """Stop its work in a thread once it is given up."""
+        if self.done.is_set():
+            raise SemanticsError("The reading was stopped.")
 
 
 async def walk_paths(call: Call, paths: list[str], argument: str) -> Walk:
@@ -113,9 +119,7 @@ class Corpora:
     async def _run(self, key: _Key, reading: _Reading) -> None:
         try:
             with reading.scope:
-                documents = await self._documents.read(reading.walk.files, key.options)
-                join = partial(_corpus_of, key, reading.walk, documents)
-                corpus = await anyio.to_thread.run_sync(join, abandon_on_cancel=True)
+                corpus = await self._read(key, reading)
                 self._keep(key, reading.walk, corpus)
                 reading.outcome = corpus
         except Exception as error:
@@ -123,6 +127,15 @@ class Corpora:
         finally:
             del self._readings[key]
             reading.done.set()
+
+    async def _read(self, key: _Key, reading: _Reading) -> Corpus:
+        walk = reading.walk
+        in_thread = partial(anyio.to_thread.run_sync, abandon_on_cancel=True)
+        if await in_thread(are_large, walk, key.options, reading.checkpoint):
+            tables = LargeTables(walk, key.options, key.where, reading.checkpoint)
+            return await in_thread(chosen_corpus, key, tables)
+        documents = await self._documents.read(walk.files, key.options)
+        return await in_thread(_corpus_of, key, walk, documents)
 
     def _keep(self, key: _Key, walk: Walk, corpus: Corpus) -> None:
         self._kept.pop(key, None)

@@ -52,6 +52,8 @@ class Corpus:
             self.texts = [self.texts[index] for index in chosen.tolist()]
             self.owners = self.owners[chosen]
             self.positions = self.positions[chosen]
+        self.lacks_other_rows = False
+        """Whether its documents hold only the chosen rows of their tables, which were too large to keep."""
         self.counts: np.ndarray | None = None
         """For templates, how many lines each stands for."""
         self._last_places: dict[int, dict[str, Any]] = {}

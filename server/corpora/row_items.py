@@ -3,7 +3,7 @@
 import itertools
 import json
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from .. import limits
 from ..readers.content import ReadOptions
@@ -76,9 +76,9 @@ class _Records:
 
     def packed(self) -> dict[str, bytes]:
         """As a document's arrays."""
-        arrays = {"records": _packed(self.shown)}
+        arrays = {"records": packed_records(self.shown)}
         if any(self.stored):
-            arrays["stored"] = _packed(self.stored)
+            arrays["stored"] = packed_records(self.stored)
         return arrays
 
 
@@ -143,7 +143,7 @@ def _lines_of(row: Row) -> str:
     return str(row.line) if row.line == row.end_line else f"{row.line}-{row.end_line}"
 
 
-def _packed(records: list[Cells]) -> bytes:
+def packed_records(records: Sequence[Cells]) -> bytes:
     """Records as `Document.records` reads them. A run of those with the same fields names these once."""
     runs: list[tuple[tuple[str, ...], list[list[str]]]] = []
     for names, run in itertools.groupby(records, tuple):

@@ -35,7 +35,8 @@ class TableStream:
         self.guessed_encoding: str | None = None
         """Of what has been read so far."""
         self._file = file
-        self._row_count: int | None = None
+        self.row_count: int | None = None
+        """If the format tells it."""
         self._bytes_read = 0
         self.table = self._open(field)
         """Its header and notes. Each call of its `rows` reads the file anew, only as far as it is asked."""
@@ -57,13 +58,13 @@ class TableStream:
         from .parquet import ParquetFile
 
         parquet = ParquetFile(lambda: opened(self._file.real))
-        self._row_count = parquet.row_count
+        self.row_count = parquet.row_count
         return parquet.table()
 
     def _share_done(self, last: Row) -> float:
-        if self._row_count is not None:
+        if self.row_count is not None:
             # The header counts as the first line.
-            return (last.line - 1) / self._row_count
+            return (last.line - 1) / self.row_count
         return min(1.0, self._bytes_read / max(1, self._file.size))
 
     def _parts(self) -> Iterator[str]:

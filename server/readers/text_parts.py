@@ -27,7 +27,7 @@ def decoded_parts(chunks: Iterable[bytes]) -> Iterator[Decoded]:
             yield Decoded(_with_unix_ends("".join([*unfinished, text[:end]]), line_end), decoder.guess)
             unfinished = []
         unfinished.append(text[end:])
-        if len(unfinished) * _PART_BYTES > limits.FILE_BYTES:
+        if sum(map(len, unfinished)) > limits.FILE_BYTES:
             raise UnreadableError(f"has a line of over {limits.FILE_BYTES >> 20} MB; split it")
 
 

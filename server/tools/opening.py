@@ -23,6 +23,8 @@ async def open_corpus(call: ToolCall, arguments: Arguments, *, searching: bool =
     if arguments.paths:
         options = ReadOptions(arguments.field or None, arguments.split, searching=searching)
         corpus = await read_paths(call, arguments.paths, "paths", options, arguments.condition)
+        if corpus.lacks_other_rows and getattr(arguments, "context", 0):
+            call.notes.append("In a table of this size, `context` shows the nearest rows that meet `where`.")
     else:
         corpus = Corpus.inline(arguments.inline)
         call.notes += _inline_notes(arguments)
