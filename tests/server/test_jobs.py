@@ -26,7 +26,9 @@ async def test_a_table_keeps_every_row_is_safe_and_is_the_only_thing_read_back(c
     answer = await caller.call(
         "classify_texts", labels=["apple", "drill"], min_score=0.3, by="month(opened)", brief=True, **tickets
     )
-    assert (answer["counts"], answer["unmatched"], "result" in answer) == ({"apple": 2, "drill": 1}, 1, False)
+    assert answer["counts"] == {"apple": 2, "drill": 1}
+    assert answer["unmatched"] == 1
+    assert "result" not in answer
     assert answer["counts_by"] == {
         "2026-10": {"apple": 1},
         "2026-11": {"apple": 1, "drill": 1},
@@ -57,10 +59,12 @@ async def test_a_table_says_what_it_renamed_and_keeps_columns_beside_a_plain_fil
 
 
 async def test_adapting_does_not_raise_the_scores_of_texts_that_suit_no_label(caller):
-    texts = [f"{own} shop item{n}" for own in ("apple", "drill") for n in range(30)]
+    texts = [f"{word} shop item{n}" for word in ("apple", "drill") for n in range(30)]
     texts += [f"zebra shop item{n}" for n in range(8)]
     answer = await caller.call(
         "classify_texts", texts=texts, labels=["apple", "drill"], min_score=0.1, max_chars=80_000
     )
-    assert ("adapted" in answer["note"], answer["unmatched"], answer["counts"]) == (True, 8, {"apple": 30, "drill": 30})
+    assert "adapted" in answer["note"]
+    assert answer["unmatched"] == 8
+    assert answer["counts"] == {"apple": 30, "drill": 30}
     assert sorted(answer["misfits"][:8]) == list(range(60, 68))

@@ -50,6 +50,14 @@ def test_a_label_that_wins_only_strays_stays_where_it_is():
     assert cosines[5] > 0.99
 
 
+def test_texts_that_suit_no_label_do_not_draw_one_toward_them():
+    suiting = [unit(AXES[label] + AXES[label + 6]) for label in range(2)] * 40
+    foreign = [unit(0.1 * AXES[0] + AXES[11])] * 10
+    labeller = fit_labels(AXES[:2], examples(np.empty((0, 12), np.float32), [], 2), go_on)
+    adapted = adapt(labeller, np.array(suiting + foreign), np.zeros(2, bool), go_on)
+    assert adapted.vectors[0] @ AXES[11] <= 0
+
+
 def test_a_word_can_give_a_tag_that_the_meaning_does_not():
     taught = examples([AXES[0]] * 30, [0, 1] * 15, 2, ["when", "why"] * 15)
     tagger = fit_tags(["time", "cause"], AXES[[1, 2]], taught, go_on).tagger
