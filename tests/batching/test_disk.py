@@ -139,14 +139,13 @@ async def test_calls_that_share_a_read_each_get_their_own_vectors(tmp_path):
             group.start_soon(read, numbered(100)[start::10])
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="an open file cannot be replaced")
 async def test_a_file_that_another_process_has_replaced_is_opened_anew(tmp_path):
     other = tmp_path / "other"
     await store(tmp_path, ["old"])
     await store(other, ["new"])
     async with opened(tmp_path) as cache:
         assert await cache.get(keys(["old"]))
-        if sys.platform == "win32":
-            pytest.skip("an open file cannot be replaced")
         (other / FILE_NAME).replace(tmp_path / FILE_NAME)
         assert await cache.get(keys(["old", "new"])) == vectors_of(["new"])
 

@@ -21,7 +21,7 @@ from mcp_local_semantics.server.cli.parser import build_parser
 from mcp_local_semantics.server.settings import Settings
 from mcp_local_semantics.workers import frames
 from mcp_local_semantics.workers.models.spec import HASH_MODEL
-from rig import RawServer, command, environment, eventually, in_memory, keywords, numbered, processes_of
+from rig import PATIENCE, RawServer, command, environment, eventually, in_memory, keywords, numbered, processes_of
 
 pytestmark = pytest.mark.slow
 unix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs Unix sockets")
@@ -175,13 +175,10 @@ async def test_nonsense_on_the_socket_costs_only_that_connection(folder):
         pid = (await caller.status())["pid"]
         for nonsense in (b"\xff" * 64, *map(frames.pack, heads)):
             with address.connect(path_in(folder / "cache")) as connection, suppress(ConnectionResetError):
+                connection.settimeout(PATIENCE)
                 connection.sendall(frames.pack(model) + nonsense)
-                # The engine's beats would never end.
-                for _ in range(10):
-                    if not connection.recv(4096):
-                        break
-                else:
-                    pytest.fail(f"the engine accepted {nonsense}")
+                # An engine that accepted it would send beats for ever.
+                assert any(connection.recv(4096) == b"" for _ in range(10)), nonsense
         await caller.search("b", ["b"])
         assert (await caller.status())["pid"] == pid
 
