@@ -1,5 +1,6 @@
 """sentence-transformers on PyTorch, for the architectures that our own forward passes do not cover."""
 
+import logging
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,8 @@ _BATCH_SIZE = 1
 class Encoder:
     def __init__(self, model: Model, cache_dir: Path) -> None:
         torch.set_num_threads(1)
+        # It warns that bfloat16 is slow, though the weights become float32 at once.
+        logging.getLogger("sentence_transformers").setLevel(logging.ERROR)
         self._scores_pairs = model.scores_pairs
         kind = CrossEncoder if model.scores_pairs else SentenceTransformer
         self._network: Any = kind(model.folder, device="cpu", local_files_only=True).float()
