@@ -26,8 +26,10 @@ _OF_EXAMPLES = "`accuracy` is that on the examples; it holds for the items only 
 
 
 class CheckPlan(NamedTuple):
-    rows: np.ndarray
-    """Of the lessons. Empty if there is to be no check."""
+    """Which lessons to check, and what to say of that."""
+
+    checked: np.ndarray
+    """Their positions among the lessons. Empty if there is to be no check."""
     is_of_items: bool
     """Whether those are all items, and so say something of the counts."""
     note: str | None
@@ -40,13 +42,13 @@ def plan_check(teaching: Teaching, items: int) -> CheckPlan:
         return _unchecked(_FROM_NAMES)
     if len(lessons) * len(teaching.labels) > _MOST_WORK:
         return _unchecked(_TOO_MANY)
-    item_of_row = {row: lesson.item for row, lesson in enumerate(lessons) if lesson.item is not None}
-    known_rows = np.array(list(item_of_row), np.intp)
-    is_drawn = were_drawn(items, np.array(list(item_of_row.values()), np.intp))
+    item_of_lesson = {n: lesson.item for n, lesson in enumerate(lessons) if lesson.item is not None}
+    known = np.array(list(item_of_lesson), np.intp)
+    is_drawn = were_drawn(items, np.array(list(item_of_lesson.values()), np.intp))
     if is_drawn.sum() >= LEAST_CHECKED:
-        return CheckPlan(known_rows[is_drawn], True, None)
-    if len(known_rows) >= LEAST_CHECKED:
-        return CheckPlan(known_rows, True, _CHOSEN)
+        return CheckPlan(known[is_drawn], True, None)
+    if len(known) >= LEAST_CHECKED:
+        return CheckPlan(known, True, _CHOSEN)
     distinct_texts = len({lesson.text for lesson in lessons})
     if distinct_texts >= max(LEAST_CHECKED, _LEAST_EXAMPLES_A_LABEL * len(teaching.labels)):
         return CheckPlan(np.arange(len(lessons)), False, _OF_EXAMPLES)

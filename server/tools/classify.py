@@ -139,36 +139,37 @@ async def label_items(call: ToolCall, arguments: ClassifyArguments, view: View, 
     name_texts = [label_text(label) for label in teaching.labels]
     taught = Corpus.inline(name_texts + [lesson.text for lesson in teaching.lessons], "label")
     embedder = await choose_model(call, arguments, view.corpus, taught)
-    embedding = await embedder.prepare(call, taught, embedder.model.text_prefix, "labels, then examples")
-    embedded = await embed_items(call, embedder, view.corpus, embedding)
-    if not embedding.is_complete:
-        embedder.finish_later(embedding)
+    label_embedding = await embedder.prepare(call, taught, embedder.model.text_prefix, "labels, then examples")
+    # This fills `label_embedding` too, and first: without the labels, no item can be labelled.
+    items = await embed_items(call, embedder, view.corpus, label_embedding)
+    if not label_embedding.is_complete:
+        embedder.finish_later(label_embedding)
         call.notes.insert(0, "The labels and examples are still being embedded. Make the same call later.")
-    if not embedding.is_complete or not len(embedded.indices):
+    if not label_embedding.is_complete or not len(items.indices):
         return None
-    if embedding.spans:
-        long_ones = counted(len(embedding.spans), "label or example text")
+    if label_embedding.spans:
+        long_ones = counted(len(label_embedding.spans), "label or example text")
         call.notes.append(f"{long_ones} exceeded the model's window; each stands for the mean of its parts.")
-    decide = partial(_decide, call, arguments, view, embedded, teaching, embedding)
-    return await call.in_thread(decide, items=len(embedded.indices) + len(teaching.lessons))
+    decide = partial(_decide, call, arguments, view, items, teaching, label_embedding)
+    return await call.in_thread(decide, items=len(items.indices) + len(teaching.lessons))
 
 
 def _decide(
     call: ToolCall,
     arguments: ClassifyArguments,
     view: View,
-    embedded: Embedded,
+    items: Embedded,
     teaching: Teaching,
-    embedding: Embedding,
+    label_embedding: Embedding,
 ) -> Labelled:
     plan = plan_check(teaching, len(view.corpus))
-    course = _course(teaching, embedding, plan.rows, arguments.min_score)
+    course = _course(teaching, label_embedding, plan.checked, arguments.min_score)
     if arguments.multi_label:
-        texts = [view.corpus.for_model(index) for index in embedded.indices.tolist()]
-        labelling = tags_for_each(course, texts, embedded.vectors, call.checkpoint)
+        texts = [view.corpus.for_model(index) for index in items.indices.tolist()]
+        labelling = tags_for_each(course, texts, items.vectors, call.checkpoint)
     else:
-        labelling = one_label_each(course, embedded.vectors, arguments.adapt, call.checkpoint)
-    is_given = _keep_given_labels(labelling, teaching, view.corpus, embedded)
+        labelling = one_label_each(course, items.vectors, arguments.adapt, call.checkpoint)
+    is_given = _keep_given_labels(labelling, teaching, view.corpus, items)
 
     like_examples = int(is_given.sum()) - len(arguments.known or {})
     if like_examples > 0:
@@ -176,13 +177,13 @@ def _decide(
     call.notes += _notes(arguments, teaching, plan, labelling)
     return Labelled(
         view,
-        embedded.indices,
+        items.indices,
         teaching.labels,
         labelling,
         is_given,
         has_min_score=arguments.min_score is not None,
         is_checked_on_items=plan.is_of_items,
-        complete=embedded.complete,
+        complete=items.complete,
     )
 
 
@@ -205,24 +206,24 @@ def _notes(arguments: ClassifyArguments, teaching: Teaching, plan: CheckPlan, la
     return notes
 
 
-def _course(teaching: Teaching, embedding: Embedding, checked: np.ndarray, min_score: float | None) -> Course:
-    """The teaching as arrays. `embedding` is of the labels' names, and then of the lessons."""
+def _course(teaching: Teaching, label_embedding: Embedding, checked: np.ndarray, min_score: float | None) -> Course:
+    """The teaching as arrays. `label_embedding` is of the labels' names, and then of the lessons."""
     count = len(teaching.labels)
-    texts = embedding.corpus.texts
-    _, vectors = embedding.means()
+    texts = label_embedding.corpus.texts
+    _, vectors = label_embedding.means()
     labels = label_marks([lesson.labels for lesson in teaching.lessons], count)
     is_item = np.array([lesson.item is not None for lesson in teaching.lessons], bool)
     lessons = Lessons(texts[count:], vectors[count:], labels, is_item)
     return Course(texts[:count], vectors[:count], lessons, checked, min_score)
 
 
-def _keep_given_labels(labelling: Labelling, teaching: Teaching, corpus: Corpus, embedded: Embedded) -> np.ndarray:
+def _keep_given_labels(labelling: Labelling, teaching: Teaching, corpus: Corpus, items: Embedded) -> np.ndarray:
     """Put the caller's labels in place of ours. Returns which of the embedded items have such."""
     given = teaching.given_labels(corpus.texts)
-    is_given = np.isin(embedded.indices, list(given))
+    is_given = np.isin(items.indices, list(given))
     positions = np.flatnonzero(is_given)
-    labels = label_marks([given[index] for index in embedded.indices[positions].tolist()], len(teaching.labels))
-    labelling.overrule(positions, embedded.vectors[positions], labels)
+    labels = label_marks([given[index] for index in items.indices[positions].tolist()], len(teaching.labels))
+    labelling.overrule(positions, items.vectors[positions], labels)
     return is_given
 
 
