@@ -1,5 +1,6 @@
 """The report of a search."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -19,6 +20,7 @@ _BRIEF_LEAST_HITS = 5
 _BRIEF_COPIES = 3
 _SLIGHT_HITS = 10
 _LINE_CHARS = 300
+_LINE_OR_SENTENCE_END = re.compile(r"\n|(?<=[a-z)][.!?]) (?=[A-Z])|(?<=[。！？])")
 _COMMENT_MARKS = ("#", "//", "/*", "*", "@", "```", "..")
 _COMMENT_PENALTY = 1.5
 
@@ -176,8 +178,11 @@ class Hits(Report):
         return one_line(self._best_line(text))
 
     def _best_line(self, text: str) -> str:
-        """The line with most of the query's words."""
-        lines = [line.strip() for line in text.split("\n") if any(map(str.isalnum, line))]
+        """The line with most of the query's words. Of a long line, that sentence."""
+        parts = text.split("\n")
+        if any(len(part) > self.brief_chars for part in parts):
+            parts = _LINE_OR_SENTENCE_END.split(text)
+        lines = [line.strip() for line in parts if any(map(str.isalnum, line))]
         return max(lines, key=self._line_score, default=text)
 
     def _line_score(self, line: str) -> float:

@@ -132,9 +132,12 @@ def _is_detected_as_foreign(words: list[str]) -> bool:
 
 
 def _lead_over_english(words: list[str]) -> float:
-    likelihoods = dict(_detector().rank(f" {' '.join(words)} "))
-    english = likelihoods.pop("en")
-    return max(likelihoods.values()) - english
+    ranked = _detector().rank(f" {' '.join(words)} ")
+    best_language, best_likelihood = ranked[0]
+    # Latin is nearly always the filler text of a template.
+    if best_language == "la":
+        return 0
+    return best_likelihood - dict(ranked)["en"]
 
 
 @cache

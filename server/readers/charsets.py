@@ -56,9 +56,14 @@ def _declared_label(data: bytes) -> str | None:
     for start in range(0, len(head), _FED_CHARS):
         declaration.feed(head[start : start + _FED_CHARS])
         if declaration.label:
-            # A declaration that could be read as ASCII is not in UTF-16, whatever it says.
-            return "utf-8" if declaration.label.lower().startswith("utf-16") else declaration.label
-    return None
+            break
+    else:
+        # Newer Pythons hold data back until the end.
+        declaration.close()
+    # A declaration that could be read as ASCII is not in UTF-16, whatever it says.
+    if declaration.label.lower().startswith("utf-16"):
+        return "utf-8"
+    return declaration.label or None
 
 
 class _Declaration(LenientParser):

@@ -50,6 +50,7 @@ async def real(tmp_path_factory):
         (["Ich habe gestern The Witcher gekauft und es stürzt ständig ab"] * 2, "multilingual"),
         ([ENGLISH_TEXTS[0], GERMAN[0], GERMAN[1]] * 50, "multilingual"),
         (["Jürgen Müller", "María José García", "Łukasz Kowalski called", "Société Générale SA"], None),
+        (["Lorem ipsum dolor sit amet, consectetur adipiscing elit, sed do eiusmod tempor"] * 2, None),
         (["wsgi middleware setup", "kubectl rollout undo", "parse_http_date"], None),
         ([f"parcel number {n} never arrived" for n in range(40)] + GERMAN[:1], None),
     ],
@@ -103,6 +104,13 @@ async def test_the_reranker_finds_an_answer_at_the_end_of_a_long_text(real):
     documents = [filler, f"{filler}\n\nA laptop is replaced after three years."]
     hits = (await real.search("When is a laptop replaced?", documents, rerank=True))["result"]
     assert [(hit["index"], hit["relevance"] > 0.5) for hit in hits] == [(1, True), (0, False)]
+
+
+async def test_english_hits_among_other_documents_are_still_graded(real):
+    real.write("mixed/de.md", "\n\n".join(GERMAN))
+    real.write("mixed/en.md", "\n\n".join(f"A laptop of model {n} is replaced after {n} years." for n in range(2, 14)))
+    answer = await real.search("When is a laptop replaced?", paths=["mixed"])
+    assert (answer["model"], answer["quality"]) == ("multilingual", "good")
 
 
 async def test_with_several_queries_each_hit_has_its_quality(real):

@@ -183,6 +183,14 @@ async def test_queries_take_turns_and_get_what_they_would_alone(caller):
     assert len(expected) < 6
 
 
+async def test_a_brief_hit_shows_the_sentence_that_matched_whatever_the_note_takes(caller):
+    for n in range(6):
+        caller.write(f"brief/{n}.md", f"{SENTENCES[n]} {SENTENCES[n + 1]} Slugs stay away from a ring of shells, {n}.")
+        caller.write(f"brief/a damaged document with a long name, number {n}.docx", "no zip")
+    hits = (await caller.search("slugs", paths=["brief"], brief=True))["result"]
+    assert [hit["text"][:-3] for hit in hits] == ["Slugs stay away from a ring of shells,"] * 5
+
+
 async def test_like_leaves_out_its_item_but_not_a_copy(caller):
     caller.write("like/a.md", CONTRACT)
     caller.write("like/b.md", f"Invoices are due in sixty days.\n\n{CLAUSES[1]}\n")

@@ -38,7 +38,7 @@ def _may_gain_from_reading_all(outcome: Outcome, corpus: Corpus) -> bool:
 def _on_one(outcome: Outcome) -> list[str]:
     name = outcome.name
     if name is not None and not len(name.holders):
-        return [f"`{name.name}` is nowhere in these files; the hits only resemble it."]
+        return [f"`{name.name}` is nowhere in these files; no hit holds it."]
     if name is not None and len(name.holders) > sum(1 + len(hit.copies) for hit in outcome.hits):
         return [f"Raise `k` for every use of `{name.name}`."]
     if outcome.quality != "poor":
@@ -56,6 +56,9 @@ def _on_several(outcomes: list[Outcome]) -> list[str]:
     if names:
         counts = [f"{name.name} {len(name.holders):,}" for name in names]
         notes.append(f"Occurrences: {listed(counts, len(counts))}.")
+    items = [hit.item for outcome in outcomes for hit in outcome.hits]
+    if len(set(items)) < len(items):
+        notes.append("A hit of several queries stands once.")
     poor = [number for number, outcome in enumerate(outcomes) if outcome.quality == "poor"]
     if poor:
         notes.append(f"No hit answers query {listed(poor, len(poor))}: the subject is not there, or needs other words.")

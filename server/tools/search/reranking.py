@@ -19,13 +19,18 @@ async def rerank(call: ToolCall, arguments: SearchArguments, query: str, ranking
         return
     corpus = ranking.corpus
     positions = await call.in_thread(lambda: ranking.best(RERANKED_HITS))
-    is_prose = _is_prose(corpus, ranking.items[positions].tolist())
-    is_english = not await is_multilingual(call, call.models, "auto", (Corpus.inline([query]), corpus))
-    if not arguments.rerank and not (is_prose and is_english and arguments.model != "multilingual"):
+    best_items: list[int] = ranking.items[positions].tolist()
+    is_prose = _is_prose(corpus, best_items)
+    if not best_items or not (is_prose or arguments.rerank):
+        return
+    # The hits decide, not the corpus: English documents may lie among others.
+    texts = (Corpus.inline([query]), Corpus.inline([corpus.texts[index] for index in best_items]))
+    is_english = not await is_multilingual(call, call.models, "auto", texts)
+    if not arguments.rerank and (not is_english or arguments.model == "multilingual"):
         return
 
     reranker = await choose_reranker(call, call.models)
-    if reranker is None or not len(positions):
+    if reranker is None:
         return
     if not await call.in_thread(lambda: is_short_enough(reranker, query)):
         call.note_once("The query is too long for the reranker, so the hits are not reranked or graded.")

@@ -38,9 +38,10 @@ async def search(call: ToolCall, arguments: SearchArguments) -> Report:
 def report_on(call: ToolCall, arguments: SearchArguments, view: View, outcomes: list[Outcome]) -> Hits:
     """The hits of all the queries as one report. The call takes the notes on them."""
     call.notes += notes.on_outcomes(arguments, view.corpus, outcomes)
-    if arguments.queries:
-        return _report_several(view, outcomes)
-    return _report_one(view, outcomes[0])
+    report = _report_several(view, outcomes) if arguments.queries else _report_one(view, outcomes[0])
+    # Notes on the files must not crowd the texts out of a brief answer.
+    report.brief_bytes += sum(map(len, view.corpus.notes))
+    return report
 
 
 async def _open_place(call: ToolCall, arguments: SearchArguments) -> Report:
