@@ -20,7 +20,7 @@ from mcp_local_semantics import Semantics
 
 from .harness import Texts, cache_folder, environment, report
 
-_COMMAND = [sys.executable, "-m", "mcp_local_semantics.server"]
+_COMMAND = [str(Path(sys.executable).with_name("local-semantics"))]
 _PHRASES = 20_000
 _COPIED_SHARE = 0.1
 _CUT_OFF = 0.9
