@@ -12,8 +12,8 @@ JOBS = {
     "classify": "classify_texts",
 }
 
-_NOT_OPTIONS = ("query", "documents", "texts", "paths", "labels", "max_chars")
-_NOT_ARGUMENTS = ("command", "format", "module")
+_NOT_OPTIONS = ("query", "documents", "texts", "paths", "labels", "max_chars", "html")
+_NOT_ARGUMENTS = ("command", "format", "module", "page_path")
 _SPELLINGS = {"query": "QUERY", "paths": "PATH", "labels": "--label", "k": "-k"}
 _MAY_BE_REPEATED = ("field", "against_field")
 _IN_PLACE_OF_QUERY = ("queries", "like", "at")
@@ -32,12 +32,18 @@ def add_job_options(parser: argparse.ArgumentParser, command: str) -> None:
     for name, schema in _schemas(command).items():
         if name not in _NOT_OPTIONS:
             _add_option(parser, name, schema)
+    parser.set_defaults(page_path=None)
+    if "html" in _schemas(command):
+        page_help = "Also write a page to view and correct the result, such as page.html."
+        parser.add_argument("--html", dest="page_path", metavar="FILE", help=page_help)
     parser.add_argument("--format", choices=("text", "json", "jsonl", "csv"), default="text")
 
 
 def tool_arguments(options: argparse.Namespace) -> dict[str, Any]:
     """What a job's tool is sent."""
     sent = {name: value for name, value in vars(options).items() if name not in _NOT_ARGUMENTS}
+    if options.page_path is not None:
+        sent["html"] = True
     if options.command != "search":
         return sent
     if any(sent[name] for name in _IN_PLACE_OF_QUERY) and sent["query"] is not None:

@@ -12,7 +12,9 @@ from ..answers.types.common import Answer
 from ..api import AsyncSemantics
 from ..call import Progress
 from ..tasks import companions, until_signalled
+from ..wording import well_formed
 from .job_options import JOBS, as_options, tool_arguments
+from .page_file import checked_page_path, write_page
 from .printing.formats import print_answer
 
 _EXIT_BY_SIGNAL = 128
@@ -39,10 +41,19 @@ def run(options: argparse.Namespace) -> int:
 
 async def _call_tool(options: argparse.Namespace) -> tuple[Answers, Answer]:
     sent = tool_arguments(options)
+    page_path = None
+    if options.page_path is not None:
+        page_path = checked_page_path(options.page_path)
     async with AsyncSemantics() as semantics, semantics.call() as call, companions() as group:
         group.start_soon(_show_progress, call.progress)
         answers, arguments = await semantics.answers(call, JOBS[options.command], sent)
+        page = answers.report.html
+        # The page goes to the user's path, and not among the result files too.
+        answers.report.html = None
         answer = await call.in_thread(partial(answers.whole, arguments.offset))
+    if page_path and page:
+        write_page(page_path, page())
+        answer["html"] = well_formed(str(page_path))
     return answers, answer
 
 

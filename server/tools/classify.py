@@ -20,7 +20,7 @@ from ..semantics.lessons import Lessons
 from ..semantics.sampling import draw
 from ..semantics.tags import CUT_OFF_FOR_NAMES
 from ..wording import counted, excerpt
-from .arguments import Arguments, Cosine, argument
+from .arguments import Cosine, PageArguments, argument
 from .call import ToolCall
 from .checking import CheckPlan, notes_on, plan_check
 from .examples import add_inline, add_table
@@ -39,7 +39,7 @@ needs examples. Before you quote counts, call with sample=100, label those rows 
 _MOST_SAMPLED = 10_000
 
 
-class ClassifyArguments(Arguments):
+class ClassifyArguments(PageArguments):
     texts: Texts | None = argument("Texts to label, if they are in no file.", max_length=limits.INLINE_TEXTS)
     labels: Texts | None = argument("Names or descriptions.", max_length=limits.LABELS)
     examples: Examples | None = argument('Such as {"bug": ["It crashes"]}.')

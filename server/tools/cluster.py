@@ -20,7 +20,7 @@ from ..semantics.keywords import WordCounts, count_words, distinctive_words, mer
 from ..semantics.levels import Levels, choose_levels
 from ..semantics.vectors import top
 from ..wording import counted
-from .arguments import Arguments, argument
+from .arguments import PageArguments, argument
 from .call import ToolCall
 from .kinds import NUMBER, Text, Texts
 from .opening import open_corpus, open_view
@@ -47,7 +47,7 @@ def _unless_auto(value: Any) -> Any:
 GroupCount = Annotated[Annotated[int, Field(ge=1), NUMBER] | None, BeforeValidator(_unless_auto)]
 
 
-class ClusterArguments(Arguments):
+class ClusterArguments(PageArguments):
     texts: Texts | None = argument("Texts to group, if they are in no file.", max_length=limits.INLINE_TEXTS)
     groups: GroupCount = argument("How many groups. Chosen if left out.")
     by: Text | None = argument("A column to count each group by, or month(column).", max_length=2000)

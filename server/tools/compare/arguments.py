@@ -7,11 +7,11 @@ from pydantic import Field
 from ....errors import InputError
 from ... import limits
 from ...wording import listed
-from ..arguments import Arguments, Cosine, argument
+from ..arguments import Cosine, PageArguments, argument
 from ..kinds import NUMBER, Fields, Flag, Names, Texts
 
 
-class CompareArguments(Arguments):
+class CompareArguments(PageArguments):
     texts: Texts | None = argument("Texts to compare, if they are in no file.", max_length=limits.INLINE_TEXTS)
     k: Annotated[int, Field(ge=1, le=100_000), NUMBER] = argument(
         "How many closest pairs. With `against`: partners for each item.", 10

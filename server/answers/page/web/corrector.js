@@ -1,0 +1,182 @@
+// Correcting labels in the table, by click and by key.
+
+import { startSaving } from "./corrections-file.js";
+import { Decisions } from "./decisions.js";
+import { button, byId, byIdAs, element, onClick, setPressed, usersText } from "./dom.js";
+import { swatch } from "./levels.js";
+import { keyHints, onUndoKey } from "./paged-list.js";
+import { Picker } from "./picker.js";
+import { withCommas } from "./wording.js";
+
+/** @import { MapState } from "./map-state.js" */
+/** @import { Memory } from "./memory.js" */
+/** @import { PagedList } from "./paged-list.js" */
+
+export class Corrector {
+  /**
+   * @param {MapState} state
+   * @param {Review} review
+   * @param {Memory} memory
+   */
+  constructor(state, review, memory) {
+    this.state = state;
+    this.review = review;
+    this.decisions = new Decisions(memory, () => {
+      state.sorting.correct(this.decisions.verdicts);
+      state.announce("labels");
+    });
+    state.sorting.correct(this.decisions.verdicts);
+    this.picker = new Picker(state, review, (row, label) => this.give(row, label));
+    /** @type {PagedList | null} */
+    this.list = null;
+  }
+
+  /** @param {PagedList} list */
+  start(list) {
+    const state = this.state;
+    this.list = list;
+    byId("review-tools").hidden = false;
+    const digits = `1–${Math.min(9, this.review.no_label)}`;
+    const meanings = { Y: "right", R: "runner-up", [digits]: "label", Enter: "choose", U: "undo" };
+    byId("row-keys").append(...keyHints(meanings));
+    onClick("only-corrected", () => state.setFilter({ onlyCorrected: !state.filter.onlyCorrected }));
+    onClick("undo-correction", () => this.undo());
+    onUndoKey(() => this.undo());
+    this.picker.start((row) => list.goToEntry(row));
+    startSaving(state.content, this.review, this.decisions);
+    state.listen(() => this.drawTools());
+  }
+
+  drawTools() {
+    const { sorting, filter } = this.state;
+    const toggle = byIdAs("only-corrected", HTMLButtonElement);
+    toggle.textContent = `${withCommas(sorting.corrected.size)} reviewed`;
+    toggle.disabled = sorting.corrected.size === 0 && !filter.onlyCorrected;
+    setPressed(toggle, filter.onlyCorrected);
+    byIdAs("undo-correction", HTMLButtonElement).disabled = this.decisions.steps.length === 0;
+    byIdAs("save-corrections", HTMLButtonElement).disabled = sorting.corrected.size === 0;
+  }
+
+  /**
+   * Returns whether the key is one of ours.
+   * @param {string} key
+   * @param {number} row
+   */
+  takeKey(key, row) {
+    if (key === "Enter") {
+      this.picker.open(row);
+      return true;
+    }
+    const label = key === "r" ? this.alternativeOf(row) : this.picker.labelOfKey(key);
+    if (label !== null) {
+      this.give(row, label);
+    } else if (key === "y") {
+      this.settle(row, this.state.sorting.categoriesOf(row));
+    } else {
+      return false;
+    }
+    // A row may need several tags, so only Y leaves it.
+    if (key === "y" || !this.review.has_tags) {
+      this.list?.goTo(this.list.current + 1);
+    }
+    return true;
+  }
+
+  /**
+   * Make this the row's label. A tag is added, or else taken away.
+   * @param {number} row
+   * @param {number} label
+   */
+  give(row, label) {
+    const { has_tags: hasTags, no_label: noLabel } = this.review;
+    if (!hasTags) {
+      this.settle(row, [label]);
+      return;
+    }
+    const tags = new Set(this.state.sorting.categoriesOf(row));
+    tags.delete(noLabel);
+    if (!tags.delete(label)) {
+      tags.add(label);
+    }
+    const inOrder = [...tags].sort((first, second) => first - second);
+    this.settle(row, inOrder.length ? inOrder : [noLabel]);
+  }
+
+  /**
+   * @param {number} row
+   * @param {number[]} labels
+   */
+  settle(row, labels) {
+    if (this.canTeach(labels)) {
+      this.decisions.decide(this.state.sorting.copiesOf(row)[0], labels);
+    }
+  }
+
+  /**
+   * An example can say that no tag applies, but not that no label does.
+   * @param {number[]} labels
+   */
+  canTeach(labels) {
+    return this.review.has_tags || labels[0] !== this.review.no_label;
+  }
+
+  undo() {
+    const row = this.decisions.undo();
+    if (row !== undefined) {
+      this.list?.goToEntry(row);
+    }
+  }
+
+  /**
+   * The likeliest label that a row does not have now.
+   * @param {number} row
+   */
+  alternativeOf(row) {
+    const labels = this.state.sorting.categoriesOf(row);
+    const candidates = [this.review.runners_up[row], ...this.state.content.categories_of_row[row]];
+    const isOpen = (/** @type {number | null} */ label) => {
+      return label !== null && label !== this.review.no_label && !labels.includes(label);
+    };
+    return candidates.find(isOpen) ?? null;
+  }
+
+  /** @param {number} row */
+  labelControls(row) {
+    const sorting = this.state.sorting;
+    const labels = sorting.categoriesOf(row);
+    const controls = element("span", "label-controls");
+    for (const label of labels) {
+      const chooser = button("label", () => this.picker.open(row), ...this.named(label));
+      chooser.title = "Choose another";
+      controls.append(chooser);
+    }
+    if (sorting.corrected.has(row)) {
+      const takeBack = () => this.decisions.decide(sorting.copiesOf(row)[0], null);
+      const mark = button("link review", takeBack, `✓ ${sorting.reviewOf(row)}`);
+      mark.title = "Take this back";
+      controls.append(mark);
+    } else if (this.canTeach(labels)) {
+      const confirm = button("plain confirm", () => this.settle(row, labels), "✓");
+      confirm.title = "This is right";
+      confirm.ariaLabel = "This is right";
+      controls.append(confirm);
+    }
+    return controls;
+  }
+
+  /** @param {number} row */
+  alternativeControls(row) {
+    const label = this.alternativeOf(row);
+    if (label === null) {
+      return [];
+    }
+    const control = button("label alternative", () => this.give(row, label), ...this.named(label));
+    control.title = this.review.has_tags ? "Add this tag" : "Give this label instead";
+    return [control];
+  }
+
+  /** @param {number} label */
+  named(label) {
+    return [swatch(this.state.colourOf(label)), usersText("name", this.state.content.categories[label].name)];
+  }
+}
