@@ -27,7 +27,7 @@ from .pages import Pages
 from .runtime import Runtime
 from .settings import Settings
 from .tasks import companions
-from .tools.arguments import Arguments
+from .tools.arguments import Arguments, PageArguments
 from .tools.call import ToolCall
 from .tools.catalogue import TOOLS
 from .tools.vectors import embed_items
@@ -163,6 +163,10 @@ class AsyncSemantics:
             report = await self._stream(call, tool, arguments, large)
         if call.used_multilingual:
             report.model = "multilingual"
+        if isinstance(arguments, PageArguments) and arguments.html:
+            from .tools.page import add_page
+
+            await add_page(call, tool, arguments, report)
         return Answers(report, call.notes, self.settings.cache_dir, call.publish)
 
     async def _stream(self, call: ToolCall, tool: str, arguments: Arguments, large: LargeTablesError) -> Report:
