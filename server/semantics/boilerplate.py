@@ -6,6 +6,8 @@ from enum import StrEnum
 from typing import NamedTuple
 
 _LEAST_FILES = 3
+_SCRAP_WORDS = 4
+"""Such as `return 0; }` or `module Shop`."""
 _LEAST_SHARE = 0.6
 """Of a passage's characters. A short definition may be packed with the header before it."""
 
@@ -27,6 +29,7 @@ _IMPORT = re.compile(
       | <\?php .* | declare\(strict_types .* | ['"]use[ ]\w+['"];?
     )"""
 )
+_WORD = re.compile(r"\w+")
 _DIGITS = re.compile(r"\d+")
 
 
@@ -35,6 +38,7 @@ class Boilerplate(StrEnum):
 
     LICENCE = "licence headers"
     IMPORTS = "imports"
+    SCRAPS = "code of a few words"
     SHARED = "text that most files share"
 
 
@@ -45,15 +49,20 @@ class Excerpt(NamedTuple):
     file: int
     is_code: bool
     is_in_a_definition: bool
+    is_line: bool = False
 
 
 def find_boilerplate(excerpts: dict[int, Excerpt]) -> dict[int, Boilerplate]:
     """The kind of each excerpt that is boilerplate, under the same key."""
     kinds = dict.fromkeys(_shared_by_most_files(excerpts), Boilerplate.SHARED)
     for key, excerpt in excerpts.items():
-        header = _header_kind(excerpt.text) if excerpt.is_code else None
+        if not excerpt.is_code:
+            continue
+        header = _header_kind(excerpt.text)
         if header:
             kinds[key] = header
+        elif not excerpt.is_line and len(_WORD.findall(excerpt.text)) <= _SCRAP_WORDS:
+            kinds[key] = Boilerplate.SCRAPS
     return dict(sorted(kinds.items()))
 
 

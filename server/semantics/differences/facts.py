@@ -7,7 +7,7 @@ from typing import NamedTuple
 from .dates import dates_in, is_date, with_months_named
 from .negations import negations_in
 from .numbers import Numbers, is_figure, numbers_in, respelled
-from .turning_words import with_phrases_joined
+from .turning_words import Terms
 
 _MINUS = r"(?:(?<![\w)-])-)?"
 _WITH_THOUSANDS = r"\d{1,3}(?:,\d{3})+(?!\d)(?:\.\d+)?"
@@ -36,7 +36,7 @@ class Facts(NamedTuple):
 
     words: list[str]
     """All tokens but the figures, in order and in lower case."""
-    terms: list[str]
+    terms: Terms
     """The words that can stand in a contrast, with phrases and currency signs as words."""
     numbers: Numbers
     dates: list[str]
@@ -67,7 +67,7 @@ def facts_of(text: str) -> Facts:
     )
 
 
-def _terms(text: str, written: list[str]) -> list[str]:
+def _terms(text: str, written: list[str]) -> Terms:
     words: list[str] = []
     for position, token in enumerate(written):
         word = token.lower()
@@ -77,4 +77,4 @@ def _terms(text: str, written: list[str]) -> list[str]:
         if not (is_figure(word) or is_month or is_a_question):
             words.append(word)
     units = [name for sign, name in _UNIT_SIGNS.items() if sign in text]
-    return with_phrases_joined(words) + units
+    return Terms(words + units)

@@ -31,15 +31,17 @@ _MAGNITUDES = {
 # "a new one" and "wait a second" state no number.
 _VAGUE = {"one", "once", "twice", "first", "second"}
 
+# Not the end of a code such as CCH1B.
+_AMOUNT = r"\b(?<![A-Za-z]-)(\d{1,20})"
 _RESPELLINGS = (
     # The last zero of a price, but not of version 1.10.
     (re.compile(r"([$€£¥] ?[\d,]{1,20}\.\d)0\b"), r"\1"),
     (re.compile(r"(hundred|thousand) and\b"), r"\1"),
     (re.compile(r"(?<![\w.)])\.(?=\d)"), "0."),
-    (re.compile(r"(?<=\d)[kK]\b"), " thousand"),
+    (re.compile(rf"{_AMOUNT}[kK]\b"), r"\1 thousand"),
     (re.compile(r"([$€£¥][\d.]{1,20})[mM]\b"), r"\1 million"),
-    (re.compile(r"(?<=\d)(?:M| ?(?i:mn|mio|mln))\b"), " million"),
-    (re.compile(r"(?<=\d)(?:B| ?(?i:bn|mrd))\b"), " billion"),
+    (re.compile(rf"{_AMOUNT}(?:M| ?(?i:mn|mio|mln))\b"), r"\1 million"),
+    (re.compile(rf"{_AMOUNT}(?:B| ?(?i:bn|mrd))\b"), r"\1 billion"),
     (re.compile(r"([$€£¥][\d.]{1,20})b\b"), r"\1 billion"),
 )
 _NEEDS_RESPELLING = re.compile(r"\d|hundred|thousand")

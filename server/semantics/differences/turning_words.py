@@ -43,37 +43,46 @@ class Contrast(NamedTuple):
     second: str
 
 
-def with_phrases_joined(words: list[str]) -> list[str]:
-    """The words, with phrases such as "at least" as one."""
-    text = " ".join(words)
-    return _phrases().sub(lambda phrase: phrase[0].replace(" ", "_"), text).split()
+class Terms:
+    """The words of one text, with phrases such as "at least" as one."""
+
+    def __init__(self, words: list[str]) -> None:
+        """`words` are in lower case."""
+        joined = _phrases().sub(lambda phrase: phrase[0].replace(" ", "_"), " ".join(words))
+        self.in_order = joined.split()
+        self.distinct = set(self.in_order)
+        self.on_a_scale = Counter(filter(_positions_of_word, self.in_order))
 
 
-def contrasts_between(first: list[str], second: list[str]) -> list[Contrast]:
-    """The contrasts of two texts, given as words in lower case with their phrases joined."""
-    only_first = Counter(first) - Counter(second)
-    only_second = Counter(second) - Counter(first)
-    if not only_first and not only_second:
-        return _swapped(first, second)
-    if max(only_first.total(), only_second.total()) > _FEW_WORDS:
-        for word in _SMALL_WORDS:
-            del only_first[word], only_second[word]
-    by_pair: dict[tuple[str, str], Contrast] = {}
-    for contrast in (*_on_one_scale(only_first, only_second), *_by_affix(only_first, only_second)):
-        by_pair.setdefault((contrast.first, contrast.second), contrast)
-    return list(by_pair.values())
+def contrasts_between(first: Terms, second: Terms) -> list[Contrast]:
+    only_first = first.distinct - second.distinct
+    only_second = second.distinct - first.distinct
+    opposed = list(_by_affix(only_first, only_second))
+    if first.on_a_scale and second.on_a_scale:
+        is_paraphrase = max(len(only_first), len(only_second)) > _FEW_WORDS
+        first_words, second_words = _words_on_scales(first, second)
+        if is_paraphrase:
+            first_words = [word for word in first_words if word not in _SMALL_WORDS]
+            second_words = [word for word in second_words if word not in _SMALL_WORDS]
+        opposed = [*_on_one_scale(first_words, second_words), *opposed]
+    by_words: dict[tuple[str, str], Contrast] = {}
+    for contrast in opposed:
+        by_words.setdefault((contrast.first, contrast.second), contrast)
+    return list(by_words.values())
 
 
-def _swapped(first: list[str], second: list[str]) -> list[Contrast]:
-    """Where both have the same words, and two of one scale have changed places, as buyer and seller may."""
-    differing = [pair for pair in zip(first, second, strict=True) if pair[0] != pair[1]]
+def _words_on_scales(first: Terms, second: Terms) -> tuple[list[str], list[str]]:
+    """The words on a scale that each has more often than the other, or else two that have changed places."""
+    if first.on_a_scale != second.on_a_scale or len(first.in_order) != len(second.in_order):
+        return list(first.on_a_scale - second.on_a_scale), list(second.on_a_scale - first.on_a_scale)
+    differing = [pair for pair in zip(first.in_order, second.in_order, strict=True) if pair[0] != pair[1]]
     if len(differing) != 2:
-        return []
+        return [], []
     first_word, second_word = differing[0]
-    return contrasts_between([first_word], [second_word])
+    return [first_word], [second_word]
 
 
-def _on_one_scale(only_first: Counter[str], only_second: Counter[str]) -> Iterator[Contrast]:
+def _on_one_scale(only_first: list[str], only_second: list[str]) -> Iterator[Contrast]:
     first_positions = _positions_of(only_first)
     second_positions = _positions_of(only_second)
     for first, second in itertools.product(first_positions, second_positions):
@@ -82,8 +91,8 @@ def _on_one_scale(only_first: Counter[str], only_second: Counter[str]) -> Iterat
             yield Contrast(first.kind, first_positions[first], second_positions[second])
 
 
-def _by_affix(only_first: Counter[str], only_second: Counter[str]) -> Iterator[Contrast]:
-    for word in only_first:
+def _by_affix(only_first: set[str], only_second: set[str]) -> Iterator[Contrast]:
+    for word in sorted(filter(_opposites_by_affix, only_first)):
         for opposite in _opposites_by_affix(word):
             if opposite in only_second:
                 yield Contrast("opposite", word, opposite)
@@ -105,16 +114,20 @@ def _opposites_by_affix(word: str) -> list[str]:
     return opposites
 
 
-def _positions_of(words: Counter[str]) -> dict[_Position, str]:
+def _positions_of(words: list[str]) -> dict[_Position, str]:
     """Each position that these words state, with the word as it is shown."""
     positions: dict[_Position, str] = {}
     for word in words:
-        for position in _positions_by_form().get(_form(word), ()):
+        for position in _positions_of_word(word):
             positions.setdefault(position, word.replace("_", " "))
     return positions
 
 
 @lru_cache(1 << 14)
+def _positions_of_word(word: str) -> list[_Position]:
+    return _positions_by_form().get(_form(word), [])
+
+
 def _form(word: str) -> str:
     if word in _AS_WRITTEN:
         return f"={word}"

@@ -28,6 +28,10 @@ _WORDINGS_FOR_RARITY = 2000
 
 
 async def compare_versions(call: ToolCall, arguments: CompareArguments, against: list[str]) -> Report:
+    if arguments.split == "templates":
+        raise InputError(
+            "`changes` compares words, not kinds of lines. Leave it out and give `min_score` to match logs."
+        )
     new, old = await open_versions(call, arguments, against)
     size = len(new) + len(old)
     versions = await call.in_thread(partial(_versions, arguments, new, old), items=size)

@@ -79,9 +79,10 @@ def _excerpts(corpus: Corpus) -> dict[int, Excerpt]:
         return excerpts
     for index, file in enumerate(corpus.owners.tolist()):
         document = corpus.documents[file]
-        if document.kind is ItemKind.PASSAGE or (document.kind is ItemKind.LINE and document.is_code):
+        is_line = document.kind is ItemKind.LINE
+        if document.kind is ItemKind.PASSAGE or (is_line and document.is_code):
             is_in_a_definition = document.is_code and "section" in corpus.place(index)
-            excerpts[index] = Excerpt(corpus.texts[index], file, document.is_code, is_in_a_definition)
+            excerpts[index] = Excerpt(corpus.texts[index], file, document.is_code, is_in_a_definition, is_line)
     return excerpts
 
 

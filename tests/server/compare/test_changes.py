@@ -121,6 +121,12 @@ async def test_no_changed_word_counts_as_the_same(caller, old, new, differs):
     assert listed(await changes(caller, new, old)) == [("changed", 0, 0, differs)]
 
 
+async def test_the_edits_of_a_very_long_item_are_single_words(caller):
+    old = " ".join(clauses(30))
+    new = old.replace("Party0x2 must", "Party0x2 may").replace("Party0x28 must", "Party0x28 must not")
+    assert listed(await changes(caller, new, old)) == [("changed", 0, 0, "must → may", "(none) → not")]
+
+
 async def test_a_revision_may_move_and_a_replacement_is_none(caller):
     old = [*clauses(6), "Cats sleep on warm roofs."]
     new = [*old[1:6], "Invoices go by post.", old[0].replace("must", "may")]
@@ -211,6 +217,7 @@ async def test_what_cannot_be_compared_is_refused(caller):
     assert "no column to compare" in await caller.error("compare_texts", changes=True, **tables)
     rules = {"paths": [caller.write("versions/rule.md", "---\n")], "against": ["versions/a.csv"]}
     assert "has no words" in await caller.error("compare_texts", changes=True, **rules)
+    assert "kinds of lines" in await caller.error("compare_texts", changes=True, split="templates", **tables)
     assert "does not use `min_score`" in (await changes(caller, "a", "a", min_score=0.5))["note"]
 
 

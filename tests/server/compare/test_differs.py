@@ -65,6 +65,8 @@ from mcp_local_semantics.server.semantics.differences import Differ
         ("name and address", "name or address", ["opposite: and vs or"]),
         ("send us your name and address", "tell the office who you are or where you live", []),
         ("the keys are in the safe.", "The keys are in the safe", []),
+        ("shelf CCH1B", "a shelf", ["number: 1 vs (none)"]),
+        ("a 2.5B deal", "a 2.5 billion deal", []),
         ("he sat in the sun", "he was sitting in sunshine", []),
     ],
 )

@@ -154,6 +154,8 @@ async def test_a_line_that_every_list_has_is_a_duplicate(caller):
         ("import {\n  first,\n  second,\n} from './both';\nconst fs = require('fs');", Boilerplate.IMPORTS),
         ("use std::{\n    fmt,\n    sync::{Arc, Mutex},\n};", Boilerplate.IMPORTS),
         ('#include <stdio.h>\n#include "uv.h"', Boilerplate.IMPORTS),
+        ("  return 0;\n}", Boilerplate.SCRAPS),
+        ("def add(a, b):\n    return a + b", None),
         ("# Retries twice, because the first call wakes the disk.", None),
         (f"import os\n\n{PASTED}", None),
         (f"# Checks the licence key.\n{PASTED}", None),
