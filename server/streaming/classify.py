@@ -54,7 +54,8 @@ async def classify(job: Job, arguments: ClassifyArguments) -> Report:
     taught = [*map(label_text, teaching.labels), *(lesson.text for lesson in teaching.lessons)]
     embedder = await choose_model(job.call, arguments, sample.corpus, Corpus.inline(taught, "label"))
     job.call.notes.append(
-        f"The labels were fitted on a random sample of {len(sample.items):,} items, and given to all."
+        f"The labels were fitted on a random sample of {len(sample.items):,} items, and given to all. "
+        "The rows are in `table`."
     )
     return await _Labeller(job, arguments, survey, teaching, learnt, sample).run(embedder)
 
