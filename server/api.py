@@ -171,6 +171,9 @@ class AsyncSemantics:
 
     async def _stream(self, call: ToolCall, tool: str, arguments: Arguments, large: LargeTablesError) -> Report:
         """Run a job on tables past the limits. That takes long, so a call with a deadline is told how to."""
+        if getattr(arguments, "at", None):
+            # One row is opened, and its place names its file.
+            return await TOOLS[tool].run(call, arguments.model_copy(update={"paths": None, "where": None}))
         if math.isfinite(call.seconds):
             from .streaming.command import advice_for
 

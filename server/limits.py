@@ -19,6 +19,11 @@ PARSER_BYTES = 2 << 30
 UNPACKED_BYTES = 1 << 30
 
 _NARROW = "Name fewer files, or narrow them with a glob such as docs/**/*.md."
+_STREAMED = "Tables may be larger if `paths` has only CSV, JSON Lines or Parquet."
+
+
+class TooManyItemsError(InputError):
+    """The files hold more items than one call may have."""
 
 
 def too_much_inline() -> InputError:
@@ -29,11 +34,13 @@ def too_much_inline() -> InputError:
 
 
 def too_many_items(what: str = "items") -> InputError:
-    return InputError(f"`paths` holds more than {ITEMS:,} {what}, the limit for one call. {_NARROW}")
+    return TooManyItemsError(f"`paths` holds more than {ITEMS:,} {what}, the limit for one call. {_NARROW} {_STREAMED}")
 
 
 def too_many_bytes() -> InputError:
-    return InputError(f"`paths` holds more than {FILE_BYTES >> 20} MB of text, the limit for one call. {_NARROW}")
+    return InputError(
+        f"`paths` holds more than {FILE_BYTES >> 20} MB of text, the limit for one call. {_NARROW} {_STREAMED}"
+    )
 
 
 def too_many_windows() -> InputError:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import anyio
 import anyio.to_thread
+import numpy as np
 from anyio.abc import TaskGroup
 
 from ...errors import InputError, SemanticsError
@@ -15,6 +16,7 @@ from ..conditions.columns import may_read_the_clock
 from ..files.file import File
 from ..files.roots import Roots
 from ..files.walk import Walk
+from ..limits import TooManyItemsError
 from ..readers import is_never_text
 from ..readers.content import ReadOptions
 from .corpus import Corpus
@@ -134,7 +136,16 @@ class Corpora:
         if await in_thread(are_large, walk, key.options, reading.checkpoint):
             tables = LargeTables(walk, key.options, key.where, reading.checkpoint)
             return await in_thread(chosen_corpus, key, tables)
-        documents = await self._documents.read(walk.files, key.options)
+        try:
+            documents = await self._documents.read(walk.files, key.options)
+        except TooManyItemsError:
+            if not key.where or key.options.split not in ("auto", "rows"):
+                raise
+            # A workbook or a JSON array cannot be streamed, but its rows can still be chosen before they are counted.
+            documents = await self._documents.read(walk.files, key.options._replace(where=key.where))
+            if not all(map(_has_only_rows, documents)):
+                raise
+            return await in_thread(_corpus_of_chosen_rows, key, walk, documents)
         return await in_thread(_corpus_of, key, walk, documents)
 
     def _keep(self, key: _Key, walk: Walk, corpus: Corpus) -> None:
@@ -174,6 +185,18 @@ def _corpus_of(key: _Key, walk: Walk, documents: list[Document]) -> Corpus:
         return corpus.with_templates_merged()
     if key.where:
         return corpus.meeting(key.where)
+    return corpus
+
+
+def _has_only_rows(document: Document) -> bool:
+    return not document.texts or (document.is_table and "attachment" not in document.places)
+
+
+def _corpus_of_chosen_rows(key: _Key, walk: Walk, documents: list[Document]) -> Corpus:
+    """The corpus of documents that hold only the rows that met the condition."""
+    whole = _corpus_of(key._replace(where=""), walk, documents)
+    corpus = Corpus(key, documents, walk.files, whole.notes, chosen=np.arange(len(whole)))
+    corpus.lacks_other_rows = True
     return corpus
 
 

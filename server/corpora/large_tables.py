@@ -1,6 +1,6 @@
 """Tables past the limits of a call. They are read row by row, and `field` and `where` choose as they are read."""
 
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 
@@ -201,6 +201,22 @@ def chosen_corpus(key: Hashable, tables: LargeTables) -> Corpus:
     corpus = corpus_of(key, items, tables.files, tables.options, tables.notes)
     corpus.lacks_other_rows = True
     return corpus
+
+
+def corpus_around(tables: LargeTables, line: int) -> Corpus:
+    """The corpus of the row on a line of one table, with as many rows on each side as `context` may ask for."""
+    reach = limits.CONTEXT_ITEMS + 1
+    before = deque[RowItem](maxlen=reach + 1)
+    after: list[RowItem] = []
+    for chunk in tables.chunks():
+        for item in chunk.items():
+            if item.row.line <= line:
+                before.append(item)
+            else:
+                after.append(item)
+        if len(after) >= reach:
+            break
+    return corpus_of(object(), [*before, *after[:reach]], tables.files, tables.options)
 
 
 def _has_too_many_items(tables: LargeTables) -> bool:

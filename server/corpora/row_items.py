@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from .. import limits
+from ..conditions.parts import ConditionInParts
 from ..readers.content import ReadOptions
 from ..readers.passages import prose
 from ..readers.table import FieldError, Row, Table
@@ -15,6 +16,10 @@ from .document import Document
 from .item import Item
 
 Cells = Mapping[str, str]
+_NumberedRow = tuple[int, Row, str]
+"""A row with its number, and its text if it has any."""
+
+_ROWS_AT_ONCE = 20_000
 
 
 def items_of_tables(tables: list[Table], options: ReadOptions, besides: list[str], document: Document) -> list[Item]:
@@ -25,14 +30,18 @@ def items_of_tables(tables: list[Table], options: ReadOptions, besides: list[str
     items: list[Item] = []
     records = _Records()
     errors: list[str] = []
+    condition = ConditionInParts(options.where) if options.where else None
     for table in tables:
         try:
             reading = _TableReading(table, options, besides, records)
         except FieldError as error:
             errors.append(str(error))
             continue
-        items += itertools.islice(_split(reading.items(), options.split), limits.ITEMS + 1)
+        items += itertools.islice(_split(reading.items(condition), options.split), limits.ITEMS + 1)
         document.notes += [note for note in reading.notes() if note not in document.notes]
+    if condition:
+        document.notes += condition.finish()
+        document.unmet = "" if items else condition.none_meets()
     document.sheets = [(sheet, count) for sheet, count in records.count_by_sheet.items() if sheet]
     if errors and not items:
         document.field_error = errors[0]
@@ -73,6 +82,8 @@ class _Records:
         self.shown: list[Cells] = []
         self.stored: list[Cells] = []
         self.count_by_sheet = Counter[str | None]()
+        self.last_numbers = Counter[str | None]()
+        """For each sheet, the `row` of the last row that was read."""
 
     def packed(self) -> dict[str, bytes]:
         """As a document's arrays."""
@@ -95,24 +106,20 @@ class _TableReading:
         self._empty_count = 0
         self._broken_lines: list[str] = []
 
-    def items(self) -> Iterator[Item]:
-        """An item for each row that has text."""
+    def items(self, condition: ConditionInParts | None) -> Iterator[Item]:
+        """An item for each row that has text and meets the condition. Under one, no other row is recorded."""
         blank = dict.fromkeys(self._table.header, "")
         records = self._records
         sheet = self._table.sheet
-        # The tables of one sheet count their rows on, so that a sheet and a row name one item.
-        first_number = records.count_by_sheet[sheet] + 1
-        for number, row in enumerate(self._table.rows(), first_number):
+        rows = self._numbered_rows()
+        if condition:
+            rows = _meeting(condition, rows, sheet)
+        for number, row, text in rows:
             is_short = len(row.cells) < len(blank)
             records.shown.append(blank | row.cells if is_short else row.cells)
             records.stored.append(row.stored)
-            records.count_by_sheet[sheet] = number
-            if row.broken:
-                self._broken_lines.append(_lines_of(row))
-                continue
-            text = row_text(row, self._fields)
+            records.count_by_sheet[sheet] += 1
             if not text:
-                self._empty_count += 1
                 continue
             place = {
                 "line": row.line,
@@ -123,6 +130,19 @@ class _TableReading:
                 "hidden": row.hidden,
             }
             yield Item(text, place, (), len(records.shown) - 1)
+
+    def _numbered_rows(self) -> Iterator[_NumberedRow]:
+        # The tables of one sheet count their rows on, so that a sheet and a row name one item.
+        last_numbers = self._records.last_numbers
+        sheet = self._table.sheet
+        for number, row in enumerate(self._table.rows(), last_numbers[sheet] + 1):
+            last_numbers[sheet] = number
+            text = "" if row.broken else row_text(row, self._fields)
+            if row.broken:
+                self._broken_lines.append(_lines_of(row))
+            elif not text:
+                self._empty_count += 1
+            yield number, row, text
 
     def notes(self) -> list[str]:
         """What was guessed or skipped so far."""
@@ -137,6 +157,19 @@ class _TableReading:
             broken = counted(len(self._broken_lines), "broken row")
             notes.append(f"skipped {broken}, at line {listed(self._broken_lines)} (check its quotes and separators)")
         return table.located_notes(*notes)
+
+
+def _meeting(condition: ConditionInParts, rows: Iterator[_NumberedRow], sheet: str | None) -> Iterator[_NumberedRow]:
+    with_text = (numbered for numbered in rows if numbered[2])
+    while part := list(itertools.islice(with_text, _ROWS_AT_ONCE)):
+        given = {"text": [text for _, _, text in part]}
+        if sheet:
+            given["sheet"] = [sheet] * len(part)
+            given["hidden"] = [row.hidden or "" for _, row, _ in part]
+        cells = [row.cells for _, row, _ in part]
+        stored = [row.stored for _, row, _ in part]
+        for position in condition.meeting(cells, given, stored):
+            yield part[position]
 
 
 def _lines_of(row: Row) -> str:

@@ -21,7 +21,6 @@ from ..tools.known import known_by_index
 from ..tools.teaching import Teaching
 from ..tools.vectors import choose_model
 from .best import in_order
-from .checkpoints import Checkpoints
 from .folder import TABLE_NAME
 from .job import Job, Step
 from .labels import LabelColumns, LabelTotals, StreamedLabels
@@ -136,20 +135,16 @@ class _Labeller:
 
     def _entries(self, folder: Path, shown_columns: list[str]) -> Iterator[object]:
         """Every item as `result` would have it, from the tables and the checkpoints."""
-        tables = self._job.tables.again()
+        tables = self._job.tables
         chunk_columns = ChunkColumns(tables, self._survey)
-        with Checkpoints(folder / _CHECKPOINTS, self._columns.dtype) as checkpoints:
-            for chunk in tables.chunks():
-                entries = checkpoints.recall(len(chunk.texts))
-                self._job.refuse_if_changed(entries is not None)
-                assert entries is not None
-                columns = chunk_columns.of(chunk)
-                cells = {name: columns.shown(name) for name in shown_columns}
-                for offset, verdict in enumerate(self._columns.verdicts(entries)):
-                    entry = _entry_of(chunk.item(offset), tables.files[chunk.owner].shown, verdict)
-                    if cells:
-                        entry["columns"] = {name: column[offset] for name, column in cells.items()}
-                    yield entry
+        for chunk, entries in self._job.recalled(folder, _CHECKPOINTS, self._columns.dtype):
+            columns = chunk_columns.of(chunk)
+            cells = {name: columns.shown(name) for name in shown_columns}
+            for offset, verdict in enumerate(self._columns.verdicts(entries)):
+                entry = _entry_of(chunk.item(offset), tables.files[chunk.owner].shown, verdict)
+                if cells:
+                    entry["columns"] = {name: column[offset] for name, column in cells.items()}
+                yield entry
 
 
 def _entry_of(item: RowItem, path: str, verdict: dict[str, object]) -> dict[str, object]:

@@ -1,14 +1,14 @@
 """Cluster large tables: find the groups in a sample, and give every other row the nearest."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 
 from ...errors import InputError
 from ..answers.detail import Detail
-from ..answers.groups import Group, Groups
+from ..answers.groups import Group, Groups, Theme
 from ..answers.report import Report
 from ..answers.table import Cell
 from ..answers.types.cluster import ClusterBody, ShownGroup
@@ -25,11 +25,13 @@ from .best import in_order
 from .folder import TABLE_NAME
 from .job import Job, Step
 from .output import table_writer
+from .survey import Survey
 from .tallies import CountsBy
 from .views import ChunkColumns, dense_corpus, sparse_view
 
 SAMPLE_ITEMS = 20_000
 
+_CHECKPOINTS = "groups"
 _DTYPE = np.dtype("<u4")
 
 
@@ -52,28 +54,18 @@ async def cluster(job: Job, arguments: ClusterArguments) -> Report:
 
     indices = np.array([item.item for item in sample])
     assigner = _Assigner(fitted, embedded.vectors, indices)
-    sizes = np.zeros(len(fitted.groups), np.int64)
-    counts_by = CountsBy[int]()
-    columns = ChunkColumns(job.tables, survey)
-    cells = _cells_of_groups(fitted)
-    added = ["group", "keywords", "theme"] if fitted.themes else ["group", "keywords"]
-    with job.folder(embedder) as folder, table_writer(folder, job.tables, survey.names, added, call.notes) as writer:
+    totals = _Totals(fitted, ChunkColumns(job.tables, survey), arguments.by)
 
-        def take(chunk: Chunk, groups: np.ndarray) -> None:
-            sizes[:] += np.bincount(groups, minlength=len(sizes))
-            if arguments.by and chunk.texts:
-                counts_by.add(columns.of(chunk).labels(arguments.by), groups[:, None].tolist())
-            writer.write(chunk, [cells[group] for group in groups.tolist()])
+    def texts_of(chunk: Chunk) -> list[str]:
+        return without_handles(chunk.texts, call.checkpoint)
 
-        def texts_of(chunk: Chunk) -> list[str]:
-            return without_handles(chunk.texts, call.checkpoint)
-
-        step = Step("groups", _DTYPE, assigner.groups_of, take, embedder.model.text_prefix, texts_of)
+    with job.folder(embedder) as folder:
+        step = Step(_CHECKPOINTS, _DTYPE, assigner.groups_of, totals.add, embedder.model.text_prefix, texts_of)
         await job.run(embedder, folder, step, survey.count)
-    call.notes += columns.notes
-
-    groups = [Group(indices[group.members].tolist(), group.keywords) for group in fitted.groups]
-    report = _StreamedGroups(sparse_view(view, sample, survey.count), groups, fitted, sizes.tolist(), counts_by)
+        # Groups are numbered by their size, which is known only now.
+        report = _StreamedGroups(sparse_view(view, sample, survey.count), fitted, indices, totals)
+        await call.in_thread(partial(_write_table, job, survey, folder, report))
+    call.notes += totals.columns.notes
     report.written_table = folder / TABLE_NAME
     return report
 
@@ -97,36 +89,69 @@ class _Assigner:
         return groups
 
 
-class _StreamedGroups(Groups):
-    """A brief report, whose sizes are those of all the rows."""
+class _Totals:
+    """How many items each group of the sample has among all, and for each value of `by`."""
 
-    def __init__(
-        self, view: View, groups: list[Group], fitted: Groups, sizes: list[int], counts_by: CountsBy[int]
-    ) -> None:
-        super().__init__(replace(view, brief=True), groups, fitted.themes, [], None, complete=True)
-        self._whole_sizes = sizes
-        self._by_value = counts_by.counts
+    def __init__(self, fitted: Groups, columns: ChunkColumns, by: str | None) -> None:
+        self.sizes = np.zeros(len(fitted.groups), np.int64)
+        self.by_value = CountsBy[int]()
+        self.columns = columns
+        self._by = by
+
+    def add(self, chunk: Chunk, groups: np.ndarray) -> None:
+        self.sizes += np.bincount(groups, minlength=len(self.sizes))
+        if self._by and chunk.texts:
+            self.by_value.add(self.columns.of(chunk).labels(self._by), groups[:, None].tolist())
+
+
+class _StreamedGroups(Groups):
+    """A brief report, whose sizes and order are those of all the rows."""
+
+    def __init__(self, view: View, fitted: Groups, indices: np.ndarray, totals: _Totals) -> None:
+        """`indices` are those of the items that the groups were fitted on."""
+        self._totals = totals
+        self._largest_first: list[int] = np.argsort(-totals.sizes, kind="stable").tolist()
+        self.numbers: list[int] = np.argsort(self._largest_first).tolist()
+        """For each group of the sample, its number here."""
+        groups: list[Group] = []
+        for number in self._largest_first:
+            group = fitted.groups[number]
+            groups.append(Group(indices[group.members].tolist(), group.keywords))
+        themes: list[Theme] = []
+        for theme in sorted(fitted.themes, key=lambda theme: -totals.sizes[theme.groups].sum()):
+            themes.append(Theme(sorted(self.numbers[group] for group in theme.groups), theme.keywords))
+        super().__init__(replace(view, brief=True), groups, themes, [], None, complete=True)
 
     def entry(self, n: int, detail: Detail) -> ShownGroup:
         entry = super().entry(n, detail)
-        entry["size"] = self._whole_sizes[n]
-        if self._by_value:
-            counts = {value: self._by_value[value][n] for value in sorted(self._by_value)}
+        entry["size"] = self._size_of(n)
+        by_value = self._totals.by_value.counts
+        if by_value:
+            counts = {value: by_value[value][self._largest_first[n]] for value in sorted(by_value)}
             entry["counts_by"] = {value: count for value, count in counts.items() if count}
         return entry
 
     def body(self, page: range, detail: Detail) -> ClusterBody:
         body = super().body(page, detail)
         for theme in body.get("themes", []):
-            theme["size"] = sum(self._whole_sizes[group] for group in theme["groups"])
+            theme["size"] = sum(map(self._size_of, theme["groups"]))
         return body
 
+    def _size_of(self, n: int) -> int:
+        return int(self._totals.sizes[self._largest_first[n]])
 
-def _cells_of_groups(fitted: Groups) -> list[Sequence[Cell]]:
-    cells: list[list[Cell]] = [
-        [number, guarded(" ".join(group.keywords))] for number, group in enumerate(fitted.groups)
-    ]
-    for number, theme in enumerate(fitted.themes):
+
+def _write_table(job: Job, survey: Survey, folder: Path, report: _StreamedGroups) -> None:
+    cells: list[list[Cell]] = []
+    for number, group in enumerate(report.groups):
+        cells.append([number, guarded(" ".join(group.keywords))])
+    for number, theme in enumerate(report.themes):
         for group in theme.groups:
             cells[group].append(number)
-    return [*cells]
+    added = ["group", "keywords", "theme"] if report.themes else ["group", "keywords"]
+    on_progress = job.progress_in("reading the files", survey.count)
+    with table_writer(folder, job.tables, survey.names, added, job.call.notes) as writer:
+        for chunk, groups in job.recalled(folder, _CHECKPOINTS, _DTYPE):
+            job.call.checkpoint()
+            writer.write(chunk, [cells[report.numbers[group]] for group in groups.tolist()])
+            on_progress(chunk.first_item + len(groups))

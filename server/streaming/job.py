@@ -124,6 +124,15 @@ class Job:
         self.refuse_if_changed(progress.done == count)
         progress.stage = "computing"
 
+    def recalled(self, folder: Path, name: str, dtype: np.dtype) -> Iterator[tuple[Chunk, np.ndarray]]:
+        """One more pass, with what a step gave for each chunk. It blocks, and may outlast the call."""
+        with Checkpoints(folder / name, dtype) as checkpoints:
+            for chunk in self.tables.again().chunks():
+                entries = checkpoints.recall(len(chunk.texts))
+                self.refuse_if_changed(entries is not None)
+                assert entries is not None
+                yield chunk, entries
+
     def refuse_if_changed(self, has_same_count: bool = True) -> None:
         """Rows that came from two versions of a file must not pass for an answer."""
         for file in self.tables.files:

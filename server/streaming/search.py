@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from ...errors import InputError
 from ..answers.report import Report
 from ..corpora.chunks import Chunk, RowItem
 from ..corpora.corpus import Corpus
@@ -17,6 +16,7 @@ from ..tools.opening import open_view
 from ..tools.search.arguments import SearchArguments
 from ..tools.search.one_query import QuerySearch
 from ..tools.search.outcome import Outcome
+from ..tools.search.places import Spot, find_spot
 from ..tools.search.tool import report_on
 from .best import Best, in_order
 from .job import Job, Step
@@ -28,10 +28,9 @@ _LEAST_KEPT = 40
 
 
 async def search(job: Job, arguments: SearchArguments) -> Report:
-    if not arguments.questions:
-        raise InputError("`like` and `at` need tables that fit one call. Narrow them with `where`, or give `query`.")
     call = job.call
-    questions = [Question.of(text) for text in arguments.questions]
+    spot = None if arguments.like is None else await find_spot(call, arguments, "like", None)
+    questions = [Question.like(spot.text)] if spot else [Question.of(text) for text in arguments.questions]
     words = _WordCounts(questions)
     survey = await job.survey(LANGUAGE_ITEMS, visit=words.add)
     sample = dense_corpus(job.tables, survey, in_order(survey.drawn))
@@ -49,7 +48,7 @@ async def search(job: Job, arguments: SearchArguments) -> Report:
     if arguments.context:
         call.notes.append("`context` was not used: tables of this size keep only their best rows.")
 
-    outcomes = [await _rank(job, arguments, survey, kept) for kept in candidates]
+    outcomes = [await _rank(job, arguments, survey, kept, spot) for kept in candidates]
     hit_items = {hit.item for outcome in outcomes for hit in outcome.hits}
     shown = [item for item in in_order(*(kept.items() for kept in candidates)) if item.item in hit_items]
     return report_on(call, arguments, await view_of(job, survey, shown), outcomes)
@@ -115,7 +114,7 @@ async def _offer_by_meaning(
     job: Job, arguments: SearchArguments, survey: Survey, sample: Corpus, candidates: list[_Candidates]
 ) -> None:
     call = job.call
-    queries = Corpus.inline(arguments.questions, "query")
+    queries = Corpus.inline([kept.question.text for kept in candidates], "query")
     embedder = await choose_embedder(call, call.models, arguments.model, (queries, sample), is_retrieval=True)
     vectors = await _vectors_of(job, embedder, queries)
     dtype = np.dtype([("cosines", "<f4", (len(vectors),))])
@@ -142,14 +141,23 @@ async def _vectors_of(job: Job, embedder: Embedder, queries: Corpus) -> np.ndarr
     return embedding.means().vectors
 
 
-async def _rank(job: Job, arguments: SearchArguments, survey: Survey, kept: _Candidates) -> Outcome:
+async def _rank(job: Job, arguments: SearchArguments, survey: Survey, kept: _Candidates, spot: Spot | None) -> Outcome:
     items = kept.items()
     corpus = dense_corpus(job.tables, survey, items)
     corpus.keywords.text.whole = kept.whole
-    outcome = await QuerySearch(job.call, arguments, corpus, kept.question.text).run()
+    left_out = _positions_of(spot, job, items) if spot else None
+    outcome = await QuerySearch(job.call, arguments, corpus, kept.question.text, left_out).run()
     hits = [hit._replace(item=items[hit.item].item) for hit in outcome.hits]
     # The uses of a name were counted only among the candidates.
     return outcome._replace(hits=hits, items_read=survey.count, name=None)
+
+
+def _positions_of(spot: Spot, job: Job, items: list[RowItem]) -> np.ndarray:
+    """Where the item at `like` is among the candidates, if it is one of them."""
+    path = spot.corpus.files[spot.owner].real
+    line = spot.corpus.documents[spot.owner].place(spot.positions.start)["line"]
+    is_it = [item.row.line == line and job.tables.files[item.owner].real == path for item in items]
+    return np.flatnonzero(is_it)
 
 
 def _terms_of(chunk: Chunk) -> TermLists:

@@ -2,14 +2,18 @@
 
 import csv
 import errno
+import io
 import json
 import os
 import random
 import shlex
+import subprocess
+import sys
 import time
 from collections import Counter
 
 import pytest
+from table_files import on_disk, read_file, workbook
 
 import rig
 from mcp_local_semantics import AsyncSemantics
@@ -17,7 +21,8 @@ from mcp_local_semantics.errors import InputError, SemanticsError
 from mcp_local_semantics.server import limits
 from mcp_local_semantics.server.cli.printing.formats import print_answer
 from mcp_local_semantics.server.corpora import large_tables
-from mcp_local_semantics.server.streaming import checkpoints, classify, cluster, folder, job, tallies
+from mcp_local_semantics.server.streaming import checkpoints, classify, cluster, job, tallies
+from mcp_local_semantics.server.streaming.folder import FOLDER, TABLE_NAME, job_folder
 
 TOPICS = {
     "fruit": "apple pear plum cherry grape melon fruit",
@@ -89,14 +94,41 @@ def lower_the_limit(monkeypatch):
             monkeypatch.setattr(module, "SAMPLE_ITEMS", 100)
         # Or the corpus that was read under the usual limit would be used again.
         for path in paths:
-            os.utime(path, ns=(0, os.stat(path).st_mtime_ns + 1000))
+            with open(path, "a") as file:
+                file.write("\n")
 
     return lower
 
 
-async def test_a_condition_comes_before_the_limit(caller, lower_the_limit):
-    path = write_csv(caller.root / "before.csv", TABLE)
-    arguments = {"paths": ["before.csv"], "field": "text", "where": "id > 500 AND topic = 'boats'", "columns": ["day"]}
+async def test_a_place_in_a_large_table_is_opened_with_its_neighbours(caller, lower_the_limit, monkeypatch):
+    path = write_csv(caller.root / "places.csv", TABLE)
+    arguments = {"at": "places.csv:400", "context": 2, "paths": ["places.csv"], "field": "text"}
+    [whole] = (await caller.call("semantic_search", **arguments))["result"]
+    lower_the_limit(path)
+    monkeypatch.setattr(limits, "CONTEXT_ITEMS", 2)
+    answer = await caller.call("semantic_search", **arguments)
+    assert answer["result"] == [whole | {"index": 3}]
+    assert "count only the rows around" in answer["note"]
+
+
+def test_a_condition_chooses_the_rows_of_a_workbook_before_they_are_counted(tmp_path, lower_the_limit):
+    rows = [["share", "text"], *([number / 1000, "late parcel"] for number in range(1, ROWS + 1))]
+
+    def finish(book, sheet):
+        sheet.write_column("A2", [share for share, _ in rows[1:]], book.add_format({"num_format": "0%"}))
+
+    file = on_disk(tmp_path / "t.xlsx", workbook(finish, S=rows))
+    lower_the_limit()
+    document = read_file(file, "text", where="share > 0.598 AND sheet = 'S'")
+    assert ([item.row for item in document.items], document.sheets) == ([599, 600], [("S", 2)])
+
+
+@pytest.mark.parametrize("name", ["before.csv", "before.json"])
+async def test_a_condition_comes_before_the_limit(caller, lower_the_limit, name):
+    path = write_csv(caller.root / name, TABLE)
+    if name.endswith(".json"):
+        caller.write(name, json.dumps(TABLE, indent=1))
+    arguments = {"paths": [name], "field": "text", "where": "id > 500 AND topic = 'boats'", "columns": ["day"]}
     jobs = {"semantic_search": {"query": "zebra"}, "classify_texts": {"labels": LABELS, "brief": True}}
     whole = [await caller.call(tool, **arguments, **more) for tool, more in jobs.items()]
     lower_the_limit(path)
@@ -205,6 +237,7 @@ async def test_cluster_fits_a_sample_and_assigns_the_rest(semantics, path, lower
     table = [row for row in table_of(answer) if row["group"]]
     assert (answer["total"], len(table), "random sample of 100" in answer["note"]) == (len(ITEMS), len(ITEMS), True)
     sizes = Counter(row["topic"] for row in ITEMS)
+    assert [group["size"] for group in answer["result"]] == sorted(sizes.values(), reverse=True)
     for group in answer["result"]:
         [(topic, count)] = group["counts_by"].items()
         assert group["size"] == count == sizes[topic]
@@ -221,10 +254,13 @@ async def test_cluster_fits_a_sample_and_assigns_the_rest(semantics, path, lower
         {"query": "zebra near the harbour"},
         {"query": "zebra near the harbour", "match": "keywords"},
         {"query": "plum melon", "match": "meaning", "k": 45, "field": "text"},
+        {"like": None, "field": "text"},
         {"queries": ["zebra", "drill saw"], "where": "id > 100", "columns": ["day"]},
     ],
 )
 async def test_search_gives_what_it_would_if_all_fitted(semantics, path, lower_the_limit, more):
+    if "like" in more:
+        more = more | {"like": f"{path}:400"}
     whole = await semantics.search(paths=[path], **more)
     lower_the_limit(path)
     streamed = await semantics.search(paths=[path], **more)
@@ -274,14 +310,12 @@ async def test_what_a_streamed_job_refuses(semantics, path, lower_the_limit, mon
             await semantics.classify(paths=[path], field="text", labels=LABELS, **more)
     with pytest.raises(InputError, match="csv has no field"):
         await semantics.classify(paths=[path], field="absent", labels=LABELS)
-    with pytest.raises(InputError, match="need tables that fit"):
-        await semantics.search(paths=[path], like=f"{path}:2")
     with pytest.raises(InputError, match="give `duplicates_above`"):
         await semantics.compare(paths=[path], field="text")
 
 
 def jobs_of(semantics):
-    return set((semantics.settings.cache_dir / folder.FOLDER).glob("*"))
+    return set((semantics.settings.cache_dir / FOLDER).glob("*"))
 
 
 async def test_a_job_that_the_disk_stopped_goes_on_with_the_same_result(semantics, path, lower_the_limit, monkeypatch):
@@ -313,6 +347,43 @@ async def test_a_job_that_the_disk_stopped_goes_on_with_the_same_result(semantic
     assert table_of(resumed) == resumed_table
 
 
+KILLED = """
+import os, sys
+from mcp_local_semantics.server import limits
+from mcp_local_semantics.server.cli.main import main
+from mcp_local_semantics.server.corpora import large_tables
+from mcp_local_semantics.server.streaming import checkpoints, classify
+
+limits.ITEMS, large_tables.CHUNK_ROWS, classify.SAMPLE_ITEMS = 200, 50, 100
+add, chunks_left = checkpoints.Checkpoints.add, int(sys.argv.pop())
+
+def add_or_die(self, array):
+    global chunks_left
+    chunks_left -= 1
+    if chunks_left < 0:
+        os._exit(9)
+    add(self, array)
+
+checkpoints.Checkpoints.add = add_or_die
+main()
+"""
+
+
+async def test_a_command_that_was_killed_printed_nothing_and_goes_on(semantics, path, lower_the_limit, folder):
+    def run(chunks):
+        words = ["classify", path, "--field", "text", *(f"--label={label}" for label in LABELS), "--format", "csv"]
+        env = rig.environment(folder, workers=1, disk_mb=0)
+        line = [sys.executable, "-c", KILLED, *words, str(chunks)]
+        return subprocess.run(line, env=env, capture_output=True, encoding="utf-8", timeout=rig.PATIENCE, check=False)
+
+    killed = run(chunks=5)
+    assert (killed.returncode, killed.stdout, list(folder.rglob("table.csv"))) == (9, "", [])
+    resumed = run(chunks=7)
+    lower_the_limit()
+    calm = await semantics.classify(paths=[path], field="text", labels=LABELS)
+    assert list(csv.DictReader(io.StringIO(resumed.stdout))) == table_of(calm)
+
+
 async def test_a_file_that_changes_is_refused_and_then_read_anew(semantics, tmp_path, lower_the_limit, monkeypatch):
     path = write_csv(tmp_path / "t.csv", TABLE)
     lower_the_limit()
@@ -341,13 +412,13 @@ async def test_a_job_leaves_the_cache_of_vectors_to_others(semantics, tmp_path, 
 def test_a_job_runs_once_at_a_time_and_old_ones_are_removed(tmp_path):
     homes = {}
     for name, days, is_finished in (("done", 2, True), ("stopped", 2, False), ("forgotten", 8, False)):
-        with folder.job_folder(tmp_path / "young", name) as home:
+        with job_folder(tmp_path / "young", name) as home:
             if is_finished:
-                (home / folder.TABLE_NAME).touch()
+                (home / TABLE_NAME).touch()
             homes[name] = (home, days)
     for home, days in homes.values():
         for file in (home, *home.iterdir()):
             os.utime(file, (0, time.time() - days * 86_400))
-    with folder.job_folder(tmp_path / "young", "new"), pytest.raises(InputError, match="already running"):
-        folder.job_folder(tmp_path / "young", "new").__enter__()
+    with job_folder(tmp_path / "young", "new"), pytest.raises(InputError, match="already running"):
+        job_folder(tmp_path / "young", "new").__enter__()
     assert [name for name, (home, _) in homes.items() if home.exists()] == ["stopped"]
