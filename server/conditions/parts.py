@@ -24,14 +24,16 @@ class ConditionInParts:
         """The refusal for each name that some part lacked."""
         self._unmet: Columns | None = None
 
-    def meeting(self, cells: Sequence[Cells], given: Mapping[str, Sequence[str]]) -> list[int]:
-        """The rows of one part that meet the condition. Raises InputError."""
+    def meeting(
+        self, cells: Sequence[Cells], given: Mapping[str, Sequence[str]], stored: Sequence[Cells] | None = None
+    ) -> list[int]:
+        """The rows of one part that meet the condition. The arguments are those of `Columns`. Raises InputError."""
         names = Columns(cells, given).names
         self._names |= dict.fromkeys(names)
         blank = [""] * len(cells)
         absent = {name: blank for name in self._missed if not matching_fields(names, name)}
         while True:
-            columns = Columns(cells, {**absent, **given}, findings=self._findings)
+            columns = Columns(cells, {**absent, **given}, stored, findings=self._findings)
             try:
                 chosen = columns.expression(self._where).rows_meeting()
                 break

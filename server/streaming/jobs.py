@@ -32,8 +32,6 @@ async def run_streamed(call: ToolCall, arguments: Arguments, large: LargeTablesE
         raise InputError(f"{large} To match with more, save the texts to a file and pass `paths`.")
     else:
         raise InputError(f"{large} Give a part of them.")
-    if getattr(arguments, "html", False):
-        call.notes.append("No page is written for tables of this size.")
     # Steps that ran for the sample and for all the rows may have said the same.
     call.notes[:] = dict.fromkeys(call.notes)
     return report

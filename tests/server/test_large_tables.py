@@ -89,6 +89,7 @@ def path(tmp_path):
 def lower_the_limit(monkeypatch):
     def lower(*paths):
         monkeypatch.setattr(limits, "ITEMS", LIMIT)
+        monkeypatch.setattr(limits, "CONTEXT_ITEMS", 2)
         monkeypatch.setattr(large_tables, "CHUNK_ROWS", 50)
         for module in (classify, cluster):
             monkeypatch.setattr(module, "SAMPLE_ITEMS", 100)
@@ -100,12 +101,11 @@ def lower_the_limit(monkeypatch):
     return lower
 
 
-async def test_a_place_in_a_large_table_is_opened_with_its_neighbours(caller, lower_the_limit, monkeypatch):
+async def test_a_place_in_a_large_table_is_opened_with_its_neighbours(caller, lower_the_limit):
     path = write_csv(caller.root / "places.csv", TABLE)
     arguments = {"at": "places.csv:400", "context": 2, "paths": ["places.csv"], "field": "text"}
     [whole] = (await caller.call("semantic_search", **arguments))["result"]
     lower_the_limit(path)
-    monkeypatch.setattr(limits, "CONTEXT_ITEMS", 2)
     answer = await caller.call("semantic_search", **arguments)
     assert answer["result"] == [whole | {"index": 3}]
     assert "count only the rows around" in answer["note"]

@@ -11,6 +11,7 @@ from ...corpora import splits
 from ...corpora.addresses import Address, address_of, nearest_to, parse_address, starts_at
 from ...corpora.corpora import walk_paths
 from ...corpora.corpus import Corpus
+from ...corpora.large_tables import LargeTables, LargeTablesError, corpus_around
 from ...corpora.paragraphs import OPENED_CHARS, joined, paragraph_of
 from ...files.admission import why_left_out
 from ...files.file import File
@@ -105,7 +106,13 @@ async def _read_alone(call: ToolCall, arguments: SearchArguments, address: Addre
     if earlier is None and await call.corpora.was_edited(walk.files[0]):
         call.notes.append(f"{file.shown} has changed since it was last read, so this place may be stale.")
     options = ReadOptions(arguments.field or None, arguments.split, searching=True)
-    corpus = await call.corpora.read(call, walk, splits.for_first_list(walk, options))
+    try:
+        corpus = await call.corpora.read(call, walk, splits.for_first_list(walk, options))
+    except LargeTablesError:
+        if name == "at":
+            call.notes.append("In a table of this size, `index` and `total` count only the rows around this one.")
+        tables = LargeTables(walk, options, "", call.checkpoint)
+        return await call.in_thread(partial(corpus_around, tables, address.line))
     call.notes += corpus.notes
     return corpus
 
