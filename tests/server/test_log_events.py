@@ -66,6 +66,7 @@ EVENTS = {
     ".NET": (f"{ERROR}\n{DOT_NET}", "IOException: The store is read-only"),
     ".NET, uncaught": (f"Unhandled exception. {DOT_NET}", "InvalidOperationException"),
     ".NET's console": ("fail: Shop[1]\n      Lost it\n      " + DOT_NET.replace("\n", "\n      "), "Lost it ↵ System"),
+    "a status": ("2026-12-01 09:11:00 INFO Ran the hook\nexit status 1", "hook ↵ exit status <*>"),
     "a query": ("2026-12-01 09:11:00 INFO Running\nSELECT *\nFROM orders", "Running ↵ SELECT *"),
     "late trouble": ("INFO Steps:\n  fetch done\n  build done\n  upload failed", "upload failed"),
 }

@@ -20,6 +20,9 @@ def headline(event: str) -> str:
     worded = [line for line in message if _WORD.search(line) and not line.startswith(_DOT_NET_SCOPE)]
     troubled = [line for line in worded if is_troubled(line)]
     exceptions = _exceptions(lines, looks)
+    if not exceptions and 0 < trace_start < len(lines):
+        # What only looks like a trace, such as a lone "exit status 1", must not vanish.
+        exceptions = [unwrapped(lines[trace_start]).strip()]
     parts = [lines[0], *worded[:1], *troubled[:_MOST_TROUBLED_LINES], *exceptions[:1], *exceptions[-1:]]
     return _JOINT.join(dict.fromkeys(parts))
 
