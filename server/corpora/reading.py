@@ -2,7 +2,6 @@
 
 import posixpath
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import partial
 
 from ...errors import first_line
@@ -13,8 +12,8 @@ from ..readers.content import BinaryError, Content, NotNowError, ReadOptions, So
 from ..readers.decode import decode
 from ..readers.extract import Extract
 from ..readers.formats import Format
-from ..readers.formulas import ADDED_COLUMNS, unguarded
-from ..readers.table import FieldError, Row, Table
+from ..readers.formulas import ADDED_COLUMNS, unguarded_table
+from ..readers.table import FieldError, Table
 from ..readers.tabular.names import fold
 from .document import Document
 from .file_formats import sure_format_of_file
@@ -72,7 +71,7 @@ def content_of(file: File, options: ReadOptions, extract: Extract | None = None,
     read = partial(_read, file, form, options, attachment_levels)
     content = (extract or Extract()).content(read, options) if form.is_packed else read()
     if file.is_result and file.ending == ".csv":
-        content.tables = [_unguarded(table) for table in content.tables]
+        content.tables = [unguarded_table(table) for table in content.tables]
     if file.sheet is not None:
         content.tables = _tables_on_sheet(content.tables, file.sheet)
     return content
@@ -118,18 +117,6 @@ def _screened_parts(file: File, options: ReadOptions, extract: Extract | None) -
     for content, lines_before in parts:
         screen(file, content)
         yield content, lines_before
-
-
-def _unguarded(table: Table) -> Table:
-    """A table that an earlier answer wrote, without the marks that keep its cells from being formulas."""
-
-    def rows() -> Iterator[Row]:
-        for row in table.rows():
-            cells = {unguarded(name): unguarded(cell) for name, cell in row.cells.items()}
-            yield row._replace(cells=cells)
-
-    header = tuple(unguarded(name) for name in table.header)
-    return replace(table, rows=rows, header=header)
 
 
 def _tables_on_sheet(tables: list[Table], sheet: str) -> list[Table]:
