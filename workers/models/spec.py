@@ -9,6 +9,7 @@ from .catalogue import ENGLISH
 
 DEFAULT_MODEL = ENGLISH.name
 MULTILINGUAL_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+"""A multilingual model that the settings may name. The one that calls choose by themselves is in the catalogue."""
 
 
 @dataclass(frozen=True)
