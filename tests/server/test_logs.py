@@ -7,6 +7,7 @@ import random
 import pytest
 
 from mcp_local_semantics.server.corpora import log_events
+from mcp_local_semantics.server.readers.logs.levels import severity
 
 
 def table_of(answer):
@@ -119,3 +120,7 @@ async def test_a_log_of_records_keeps_a_crash_and_says_when_no_line_meets_the_co
     assert [own["line"] for own in (await caller.call("cluster_texts", **arguments))["problems"]] == [4, 5, 6]
     message = await caller.error("cluster_texts", where="msg = 'absent'", **arguments)
     assert ("No row meets" in message, "msg ('job done')" in message) == (True, True)
+
+
+def test_a_failure_that_is_false_is_no_problem():
+    assert [severity(f"INFO health check failed={value}").name for value in ("false", "true")] == ["NONE", "WARNING"]

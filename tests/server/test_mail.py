@@ -119,8 +119,12 @@ def test_the_same_holds_in_html(below):
         ("Re: Roof", "The speakers are\nAna Silva\nBen Okafor"),
         ("Re: Roof", "It is done.\nThanks\nWhere Is Ben?"),
         ("Re: Roof", "It is done.\n- the original message was lost\n- so was the key"),
+        (
+            "Re: Trip",
+            "Here it is:\n\nFrom: Leeds\nTo: Oslo\nDate: 3 November 2026\nSubject: to weather\n\nIt is cheap.",
+        ),
     ],
-    ids=range(23),
+    ids=range(24),
 )
 def test_a_forward_and_what_only_looks_like_a_quote_lose_nothing(subject, body):
     assert words_of(body, subject=subject) == body
@@ -153,6 +157,12 @@ def test_the_line_above_an_attribution_is_no_part_of_it(above):
 def test_each_run_between_quotes_has_its_own_signature():
     body = f"{NEW}\n\nRegards,\nAna\n\n> {OLD}\nIt is mended\n\n-- \nAcme"
     assert words_of(body) == f"{NEW}\n\nIt is mended"
+
+
+@pytest.mark.parametrize("closing", ["Ana", "Kind regards\nAna Silva"])
+def test_formal_words_above_the_signature_are_the_senders(closing):
+    formal = "This mail is confidential: we close on Friday. If you received the old list in error, please delete it."
+    assert formal in words_of(f"Please read this.\n\n{formal}\n\n{closing}")
 
 
 def test_a_list_below_a_name_stays():

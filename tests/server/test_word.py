@@ -89,6 +89,12 @@ def test_numbers_are_counted_as_word_counts_them(entries, labels):
     assert printed(".docx", word_file(body, NUMBERING, STYLES)).replace("x", "").split() == labels.split()
 
 
+def test_words_that_are_struck_through_are_marked():
+    struck = "<r><rPr><strike/></rPr><t>no</t></r><r><rPr><dstrike/></rPr><t>t</t></r>"
+    body = f'<p><r><t>It is </t></r>{struck}<r><rPr><strike val="0"/></rPr><t> liable</t></r></p>'
+    assert printed(".docx", word_file(body)).strip() == "It is ~~not~~ liable"
+
+
 def test_numbers_come_through_styles_and_tables_but_not_from_what_is_deleted():
     body = "".join(
         [

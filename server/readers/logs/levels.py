@@ -25,7 +25,10 @@ _WARNING_WORDS = (
 )
 _ERROR = re.compile(rf"\b(?:{'|'.join(_ERROR_WORDS)})\b|{_ANDROID_LEVEL.format('[EF]')}")
 # "zero" is how `with_plain_levels` spells a count of no errors.
-_WARNING = re.compile(rf"(?i:\b(?<!\bzero )(?:{'|'.join(_WARNING_WORDS)})\b(?!=zero))|{_ANDROID_LEVEL.format('W')}")
+_IS_NONE = r'"?[=:] ?(?:zero|false)\b'
+_WARNING = re.compile(
+    rf"(?i:\b(?<!\bzero )(?:{'|'.join(_WARNING_WORDS)})\b(?!{_IS_NONE}))|{_ANDROID_LEVEL.format('W')}"
+)
 _LEVEL = re.compile(rf"{_ERROR_LEVELS}|{_OTHER_LEVELS}|[1-5]xx|[ewidfv]", re.IGNORECASE)
 
 

@@ -118,15 +118,15 @@ def _header_length(lines: list[str], index: int) -> int:
     if len(labelled) < 2 or labelled[0] > 2:
         return 0
     text = " ".join(block[: labelled[-1] + 1])
-    return labelled[-1] + 1 if _is_header_of_mail(text, len(labelled)) else 0
+    return labelled[-1] + 1 if _is_header_of_mail(text) else 0
 
 
-def _is_header_of_mail(text: str, later_labels: int) -> bool:
+def _is_header_of_mail(text: str) -> bool:
     if _ADDRESS.search(text):
         return True
     # Windows puts marks of direction around each number of a date.
     has_time = bool(_TIME.search(text.replace("\u200e", "")))
-    return bool(_YEAR.search(text)) and (has_time or later_labels > 2)
+    return bool(_YEAR.search(text)) and has_time
 
 
 def _starts_reordered_header(lines: list[str], index: int) -> bool:

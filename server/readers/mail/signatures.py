@@ -29,7 +29,7 @@ def without_signatures(runs: list[list[str]], sender: str) -> list[list[str]]:
         if not any(run):
             unsigned.append(run)
             continue
-        lines = _without_footers([line for line in run if not _is_sent_from(line)])
+        lines = _without_footers([line for line in run if not _is_sent_from(line)], name)
         start = _signature_start(lines, names, has_text_above=has_text_above)
         if start is not None:
             lines = [*lines[:start], *_afterthoughts(lines[start:])]
@@ -46,19 +46,29 @@ def _is_sent_from(line: str) -> bool:
     return len(words) <= _WRAPPED_WORDS and bool(phrases.DEVICE.search(line))
 
 
-def _without_footers(lines: list[str]) -> list[str]:
+def _without_footers(lines: list[str], sender_name: str) -> list[str]:
     """Each paragraph up to the line where a lawyer's words begin."""
     if not phrases.FOOTER_FORMULA.search(" ".join(lines).lower()):
         return lines
     kept: list[str] = []
     is_below_footer = False
-    for _, group in itertools.groupby(lines, lambda line: bool(line.strip())):
-        paragraph = list(group)
+    paragraphs = [list(group) for _, group in itertools.groupby(lines, lambda line: bool(line.strip()))]
+    for number, paragraph in enumerate(paragraphs):
         start = _footer_start(paragraph, is_below_footer=is_below_footer)
+        # Every second paragraph is of empty lines.
+        following = paragraphs[number + 2][0].strip() if number + 2 < len(paragraphs) else ""
+        if any(map(str.strip, kept)) and _signs_off(following, sender_name):
+            # What stands above the signature is the sender's, however formal.
+            start = len(paragraph)
         kept += paragraph[:start]
         # A warning above the text is no reason to doubt the text.
         is_below_footer |= start < len(paragraph) and any(map(str.strip, kept))
     return kept
+
+
+def _signs_off(line: str, sender_name: str) -> bool:
+    """Whether a line is a closing, or the sender's first name."""
+    return bool(phrases.CLOSING.fullmatch(line)) or [line] == sender_name.split()[:1]
 
 
 def _footer_start(paragraph: list[str], *, is_below_footer: bool) -> int:

@@ -14,6 +14,7 @@ _IN_EQUATIONS = {"den": "/", "sup": "^"}
 # A fallback repeats a text box for older programs.
 _UNSEEN = ("Fallback", "del", "moveFrom", "pPr", "rPr", "txbxContent")
 _RAISED = "\0"
+_STRUCK = "\1"
 _POWER = re.compile(rf"(?<=\d){_RAISED}(?=[-\d])")
 
 
@@ -46,6 +47,7 @@ class Story:
         text = "".join(self._pieces(paragraph, style, boxes))
         # Raised text is a power only between digits: "1st" is none.
         text = _POWER.sub("^", text).replace(_RAISED, "")
+        text = text.replace(2 * _STRUCK, "").replace(_STRUCK, "~~")
         if style.list_id and (text.strip() or self._shows_its_end(properties, style)):
             text = self._numbering.next_label(style) + text.lstrip()
         if with_headings and style.heading_level:
@@ -84,7 +86,11 @@ class Story:
             return
         if value_at(properties, "vertAlign") == "superscript":
             yield _RAISED
-        yield from self._pieces(run, style, boxes)
+        if switch_at(properties, "strike") or switch_at(properties, "dstrike"):
+            # Unmarked, struck words would say the opposite of what a reader sees.
+            yield from (_STRUCK, *self._pieces(run, style, boxes), _STRUCK)
+        else:
+            yield from self._pieces(run, style, boxes)
 
     def _is_hidden(self, run_properties: Element | None, paragraph_style: Style) -> bool:
         is_set = switch_at(run_properties, "vanish")
