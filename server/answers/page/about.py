@@ -18,6 +18,6 @@ def about_of(files: Sequence[File], model: str | None, notes: list[str], *, comp
         # With the time of day, the same call would name another file each time.
         date=date.today().isoformat(),
         model=model,
-        notes=list(notes),
+        notes=list(dict.fromkeys(notes)),
         complete=complete,
     )

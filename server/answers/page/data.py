@@ -82,10 +82,11 @@ class Example(TypedDict):
 class Rerun(TypedDict):
     """How to label the items again, with the corrections."""
 
-    command: str
+    before_file: str
+    after_file: str
+    """The command, on each side of the name that the page gives the file."""
     examples: list[Example]
     """Those of this call. They are saved with the corrections, since a call takes only one table of examples."""
-    examples_file: str
     texts_file: str | None
     """Where the command expects the items, if they are in no file."""
 

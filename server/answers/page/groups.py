@@ -15,7 +15,7 @@ def groups_content(report: Groups, given: MapInput) -> MapContent:
     for number, group in enumerate(report.groups):
         category = Category(
             name=_name(group.keywords) or f"Group {number}",
-            size=int(view.weights(group.members).sum()),
+            size=0,
             keywords=group.keywords,
             typical=typical_texts(view, group.members),
         )

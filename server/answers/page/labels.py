@@ -45,8 +45,7 @@ def _categories(report: Labelled, labels_of_item: list[list[int]], checkpoint: C
     keywords = distinctive_words(count_words(samples, checkpoint), _KEYWORDS)
     categories: list[Category] = []
     for name, indices, words in zip(names, members, keywords, strict=True):
-        size = int(report.view.weights(indices).sum())
-        categories.append(Category(name=name, size=size, keywords=words, typical=typical_texts(report.view, indices)))
+        categories.append(Category(name=name, size=0, keywords=words, typical=typical_texts(report.view, indices)))
     return categories
 
 

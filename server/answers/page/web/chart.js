@@ -11,6 +11,8 @@ import { naturalOrder, withCommas } from "./wording.js";
 /** @typedef {{ value: number, total: number, slices: Slice[] }} Bar */
 
 const MOST_BARS = 120;
+/** With more groups than this, slices are too thin to compare. */
+const MOST_STACKED = 20;
 
 /**
  * @param {MapState} state
@@ -62,6 +64,8 @@ function chartCaption(state, breakdown) {
   const captions = [];
   if (state.filter.region) {
     captions.push(element("p", "quiet", "Only ", usersText("", state.filter.region.name)));
+  } else if (state.level.regions.length > MOST_STACKED) {
+    captions.push(element("p", "quiet", "Choose one from the list to count only that."));
   } else if (state.level.regions.filter((region) => region.colour !== GREY).length > COLOURS) {
     captions.push(element("p", "quiet", `The ${COLOURS} largest are in colour.`));
   }
@@ -90,6 +94,9 @@ function barOf(state, value, counts, total) {
   if (state.filter.region) {
     const slice = sliceOf(state.filter.region);
     return { value, total: slice.count, slices: [slice] };
+  }
+  if (state.level.regions.length > MOST_STACKED) {
+    return { value, total, slices: [{ name: "All", colour: GREY, count: total }] };
   }
   // Past these, colours repeat, and a slice could not be told from another.
   const slices = state.level.regions.slice(0, COLOURS).map(sliceOf);

@@ -1,12 +1,14 @@
 // Saving the corrections as a table that classify takes as its examples.
 
 import { saveCsv } from "./csv.js";
-import { byId, byIdAs, onClick } from "./dom.js";
+import { byId, byIdAs, element, onClick } from "./dom.js";
 import { asCompared } from "./sorting.js";
 import { counted } from "./wording.js";
 
 /** @import { CsvColumn } from "./csv.js" */
 /** @import { Decisions } from "./decisions.js" */
+
+const HASH_PRIME = 16_777_213;
 
 /**
  * @param {MapContent} content
@@ -14,18 +16,14 @@ import { counted } from "./wording.js";
  * @param {Decisions} decisions
  */
 export function startSaving(content, review, decisions) {
-  const { command, examples_file: examplesFile, texts_file: textsFile } = review.rerun;
+  const textsFile = review.rerun.texts_file;
   const dialog = byIdAs("saved", HTMLDialogElement);
-  byId("command").textContent = command;
-  byId("saved-advice").textContent =
-    `Or give the file to your assistant: it goes in examples_path, with label_field "label" and ` +
-    `examples_field "text". If the browser gave it another name than ${examplesFile}, use that.`;
   onClick("save-corrections", () => {
-    byId("saved-summary").textContent = saveCorrections(content, review, decisions.verdicts);
+    saveCorrections(content, review, decisions.verdicts);
     dialog.showModal();
   });
   onClick("saved-close", () => dialog.close());
-  onClick("copy-command", () => copyCommand(command));
+  onClick("copy-command", copyCommand);
   if (textsFile) {
     const texts = content.listing.texts;
     byId("save-texts").hidden = false;
@@ -35,7 +33,7 @@ export function startSaving(content, review, decisions) {
 }
 
 /**
- * Returns what to tell the person.
+ * Save the file, and write what to do with it into the dialog.
  * @param {MapContent} content
  * @param {Review} review
  * @param {Map<number, number[]>} verdicts
@@ -51,12 +49,31 @@ function saveCorrections(content, review, verdicts) {
     { name: "text", cell: (row) => examples[row].text },
     { name: "label", cell: (row) => labelCell(content, review, examples[row].labels) },
   ];
-  saveCsv(rerun.examples_file, columns, [...examples.keys()]);
+  // A browser gives a second file of one name another, and the command would then read the first.
+  const name = `corrections-${shortHash(JSON.stringify(examples))}.csv`;
+  saveCsv(name, columns, [...examples.keys()]);
 
   const also = earlier.length ? ` and ${counted(earlier.length, "earlier example")}` : "";
-  const texts = rerun.texts_file ? `Save ${rerun.texts_file} beside it, and run` : "Run";
-  const saved = `${rerun.examples_file} has ${counted(corrections.length, "reviewed text")}${also}.`;
-  return `${saved} ${texts} this in the folder where it was saved:`;
+  const saved = `${name} has ${counted(corrections.length, "reviewed text")}${also}.`;
+  const run = rerun.texts_file ? `Save ${rerun.texts_file} beside it, and run` : "Run";
+  byId("saved-summary").textContent = `${saved} ${run} this in the folder where it was saved:`;
+  showCommand(rerun.before_file + name + rerun.after_file);
+}
+
+/** @param {string} text */
+function shortHash(text) {
+  let hash = 0;
+  for (let position = 0; position < text.length; position++) {
+    hash = (31 * hash + text.charCodeAt(position)) % HASH_PRIME;
+  }
+  return hash.toString(16).padStart(6, "0");
+}
+
+/** @param {string} command */
+function showCommand(command) {
+  const words = command.split(/( )/).map((word) => (word === " " ? word : element("span", "", word)));
+  byId("command").replaceChildren(...words);
+  byId("copy-command").textContent = "Copy the command";
 }
 
 /**
@@ -70,11 +87,10 @@ function labelCell(content, review, labels) {
   return hasSeparator ? JSON.stringify(names) : names.join("; ");
 }
 
-/** @param {string} command */
-async function copyCommand(command) {
+async function copyCommand() {
   getSelection()?.selectAllChildren(byId("command"));
   try {
-    await navigator.clipboard.writeText(command);
+    await navigator.clipboard.writeText(byId("command").textContent);
     byId("copy-command").textContent = "Copied";
   } catch {
     byId("copy-command").textContent = "Press Ctrl+C to copy";

@@ -12,6 +12,14 @@ import { withCommas } from "./wording.js";
 /** @import { Memory } from "./memory.js" */
 /** @import { PagedList } from "./paged-list.js" */
 
+/** @type {[key: string, meaning: string][]} */
+const CORRECTING_KEYS = [
+  ["Y", "it is right"],
+  ["R", "runner-up"],
+  ["Enter", "choose"],
+  ["U", "undo"],
+];
+
 export class Corrector {
   /**
    * @param {MapState} state
@@ -36,9 +44,7 @@ export class Corrector {
     const state = this.state;
     this.list = list;
     byId("review-tools").hidden = false;
-    const digits = `1–${Math.min(9, this.review.no_label)}`;
-    const meanings = { Y: "right", R: "runner-up", [digits]: "label", Enter: "choose", U: "undo" };
-    byId("row-keys").append(...keyHints(meanings));
+    byId("row-keys").append(...keyHints(CORRECTING_KEYS), ...keyHints(this.picker.keyMeanings()));
     onClick("only-corrected", () => state.setFilter({ onlyCorrected: !state.filter.onlyCorrected }));
     onClick("undo-correction", () => this.undo());
     onUndoKey(() => this.undo());
@@ -63,7 +69,7 @@ export class Corrector {
    * @param {number} row
    */
   takeKey(key, row) {
-    if (key === "Enter") {
+    if (key === "enter") {
       this.picker.open(row);
       return true;
     }

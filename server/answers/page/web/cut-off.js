@@ -55,6 +55,7 @@ export class CutOff {
   readSlider() {
     this.value = Number(this.slider.value);
     byId("cut-off-value").textContent = this.value.toFixed(this.kind.digits);
+    this.slider.style.setProperty("--dropped", `${(100 * (this.value - this.least)) / (1 - this.least)}%`);
     for (const [position, bar] of [...byId("histogram").children].entries()) {
       const middle = this.least + (position + 0.5) * this.barWidth;
       bar.classList.toggle("dropped", middle < this.value);

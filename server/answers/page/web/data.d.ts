@@ -55,9 +55,9 @@ interface Example {
 }
 
 interface Rerun {
-  command: string;
+  before_file: string;
+  after_file: string;
   examples: Example[];
-  examples_file: string;
   texts_file: string | null;
 }
 

@@ -26,6 +26,9 @@ function drawLegend(state) {
   const showsThemes = state.level === state.themes;
   setPressed(byId("level-themes"), showsThemes);
   setPressed(byId("level-groups"), !showsThemes);
+  if (state.themes) {
+    byId("legend-title").textContent = showsThemes ? "Themes" : "Groups";
+  }
   const chosen = state.filter.region;
   const lines = [];
   for (const region of state.level.regions) {
@@ -87,7 +90,7 @@ function detailsOf(state, region, isChosen) {
   if (keywords.length) {
     details.push(usersText("detail keywords", keywords.join(" · ")));
   }
-  const typical = categories[region.categories[0]].typical;
+  const typical = region.isTheme ? typicalOfTheme(categories, region) : categories[region.categories[0]].typical;
   const shownCount = isChosen && !region.isTheme ? typical.length : 1;
   for (const text of typical.slice(0, shownCount)) {
     details.push(usersText("detail typical", text));
@@ -97,4 +100,15 @@ function detailsOf(state, region, isChosen) {
     details.push(element("span", "detail keywords", `True count: likely ${low} to ${high}`));
   }
   return details;
+}
+
+/**
+ * The typical texts of a theme's groups. Those with the most of its keywords come first.
+ * @param {Category[]} categories
+ * @param {Region} theme
+ */
+function typicalOfTheme(categories, theme) {
+  const texts = theme.categories.flatMap((group) => categories[group].typical);
+  const keywordsIn = (/** @type {string} */ text) => theme.keywords.filter((word) => text.toLowerCase().includes(word));
+  return texts.sort((first, second) => keywordsIn(second).length - keywordsIn(first).length);
 }

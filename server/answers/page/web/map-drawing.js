@@ -15,7 +15,7 @@ const GROUP_NAMES_ZOOM = 2;
 const NAME_CHARS = 30;
 const NAME_HEIGHT = 19;
 const NAME_GAP = 7;
-const PIXELS_FOR_A_NAME = 13_000;
+const PIXELS_FOR_A_NAME = 20_000;
 
 export class MapDrawing {
   /**
@@ -77,7 +77,7 @@ export class MapDrawing {
       }
     }
     const roomForADot = Math.sqrt((camera.width * camera.height * camera.zoom) / state.passes.length);
-    const radius = Math.max(0.8, Math.min(0.22 * roomForADot, 6));
+    const radius = Math.max(0.8, Math.min(0.2 * roomForADot, 4.5));
     const inView = rowsOfColour.reduce((sum, rows) => sum + rows.length, faded.length);
     const isRound = inView <= MOST_ROUND_DOTS;
     this.paintRows(faded, this.colour("faded-dot"), radius, isRound);

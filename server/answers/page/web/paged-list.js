@@ -1,11 +1,17 @@
 // A long list, shown a page at a time and worked through by keyboard.
 
-import { button, element, refill } from "./dom.js";
+import { button, element, refill, usersText } from "./dom.js";
 import { withCommas } from "./wording.js";
 
 const PAGE_LENGTH = 50;
+/** @type {[key: string, meaning: string][]} */
+export const LIST_KEYS = [
+  ["J", "next"],
+  ["K", "previous"],
+  ["Space", "show all"],
+];
 /** @type {Record<string, number>} */
-const STEPS = { ArrowDown: 1, j: 1, ArrowUp: -1, k: -1 };
+const STEPS = { arrowdown: 1, j: 1, arrowup: -1, k: -1 };
 
 export class PagedList {
   /**
@@ -23,7 +29,7 @@ export class PagedList {
     this.entries = [];
     /** The position in `entries` that the keys act on. Its page is the one shown. */
     this.current = 0;
-    /** @type {(key: string, entry: number) => boolean} Says whether it used the key. */
+    /** @type {(key: string, entry: number) => boolean} Gets a key in lower case, and says if it used it. */
     this.onKey = () => false;
     body.addEventListener("focusin", (event) => this.follow(event));
     document.addEventListener("keydown", (event) => this.takeKey(event));
@@ -111,13 +117,14 @@ export class PagedList {
     if (!isShortcut(event) || event.ctrlKey || event.metaKey || this.entries.length === 0) {
       return;
     }
+    const key = event.key.toLowerCase();
     const isInside = this.body.contains(document.activeElement);
-    if (isInside && event.key in STEPS) {
-      this.goTo(this.current + STEPS[event.key]);
+    if (isInside && key in STEPS) {
+      this.goTo(this.current + STEPS[key]);
       event.preventDefault();
-    } else if (isInside && this.onKey(event.key, this.entries[this.current])) {
+    } else if (isInside && this.onKey(key, this.entries[this.current])) {
       event.preventDefault();
-    } else if (event.key === "j") {
+    } else if (key === "j") {
       this.goTo(this.current);
     }
   }
@@ -139,7 +146,7 @@ function isShortcut(event) {
 export function onUndoKey(undo) {
   document.addEventListener("keydown", (event) => {
     const hasModifier = event.ctrlKey || event.metaKey;
-    if (isShortcut(event) && event.key === (hasModifier ? "z" : "u")) {
+    if (isShortcut(event) && !event.shiftKey && event.key.toLowerCase() === (hasModifier ? "z" : "u")) {
       event.preventDefault();
       undo();
     }
@@ -148,8 +155,8 @@ export function onUndoKey(undo) {
 
 /**
  * A line that names keys.
- * @param {Record<string, string>} meanings
+ * @param {[key: string, meaning: string][]} meanings
  */
 export function keyHints(meanings) {
-  return Object.entries(meanings).map(([key, meaning]) => element("span", "", element("kbd", "", key), ` ${meaning}`));
+  return meanings.map(([key, meaning]) => element("span", "", element("kbd", "", key), " ", usersText("", meaning)));
 }

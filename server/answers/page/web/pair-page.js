@@ -6,7 +6,7 @@ import { Decisions } from "./decisions.js";
 import { byId, byIdAs, element, onClick, usersText } from "./dom.js";
 import { SearchTexts, searchWords } from "./listing.js";
 import { unfoldFocused } from "./long-text.js";
-import { keyHints, onUndoKey, PagedList } from "./paged-list.js";
+import { keyHints, LIST_KEYS, onUndoKey, PagedList } from "./paged-list.js";
 import { savePairs } from "./pair-file.js";
 import { PAIR_KINDS, SIDES } from "./pair-kinds.js";
 import { pairLine } from "./pair-line.js";
@@ -70,7 +70,7 @@ class PairPage {
   start() {
     this.viewChoice.append(...[...this.views.keys()].map((name) => new Option(name)));
     this.drawHeads();
-    byId("pair-keys").append(...keyHints({ "↑↓": "move", Space: "show all", X: "reject", U: "undo" }));
+    byId("pair-keys").append(...keyHints([...LIST_KEYS, ["X", "reject"], ["U", "undo"]]));
     this.cutOff.start(() => this.showPairs());
     this.search.addEventListener("input", () => this.showPairs());
     this.viewChoice.addEventListener("change", () => this.showPairs());

@@ -8,6 +8,8 @@ import { shortened } from "./wording.js";
 /** @import { MapState } from "./map-state.js" */
 
 const QUOTED_CHARS = 300;
+const KEYED_LABELS = 9;
+const HINTED_CHARS = 18;
 
 export class Picker {
   /**
@@ -22,9 +24,8 @@ export class Picker {
     this.dialog = byIdAs("picker", HTMLDialogElement);
     this.search = byIdAs("picker-search", HTMLInputElement);
     this.row = 0;
-    const labels = state.categories.regions.map((region) => region.categories[0]);
-    /** In the order of the legend. The first nine have a digit as their key. */
-    this.labels = labels.filter((label) => label !== review.no_label);
+    /** In the caller's order, so that a label keeps its key from one run to the next. */
+    this.names = state.content.categories.slice(0, review.no_label).map((category) => category.name);
   }
 
   /** @param {(row: number) => void} onClose */
@@ -40,10 +41,16 @@ export class Picker {
 
   /** @param {string} key */
   labelOfKey(key) {
-    if (!/^[1-9]$/.test(key)) {
-      return null;
+    const isKeyOfALabel = /^[1-9]$/.test(key) && Number(key) <= this.names.length;
+    return isKeyOfALabel ? Number(key) - 1 : null;
+  }
+
+  /** @returns {[key: string, meaning: string][]} */
+  keyMeanings() {
+    if (this.names.length > KEYED_LABELS) {
+      return [["1–9", "the first labels"]];
     }
-    return this.labels[Number(key) - 1] ?? null;
+    return this.names.map((name, label) => [String(label + 1), shortened(name, HINTED_CHARS)]);
   }
 
   /** @param {number} row */
@@ -58,25 +65,21 @@ export class Picker {
   draw() {
     const words = searchWords(this.search.value);
     const choices = [];
-    for (const [position, label] of this.labels.entries()) {
-      const name = folded(this.state.content.categories[label].name);
-      if (words.every((word) => name.includes(word))) {
-        choices.push(this.choiceOf(label, position));
+    for (const [label, name] of this.names.entries()) {
+      if (words.every((word) => folded(name).includes(word))) {
+        choices.push(this.choiceOf(label));
       }
     }
     refill(byId("picker-labels"), choices.length ? choices : [element("p", "empty", "No label has these words.")]);
   }
 
-  /**
-   * @param {number} label
-   * @param {number} position
-   */
-  choiceOf(label, position) {
+  /** @param {number} label */
+  choiceOf(label) {
     const state = this.state;
-    const name = usersText("name", state.content.categories[label].name);
+    const name = usersText("name", this.names[label]);
     const choice = button("entry entry-head", () => this.choose(label), swatch(state.colourOf(label)), name);
-    if (position < 9) {
-      choice.append(element("kbd", "", String(position + 1)));
+    if (label < KEYED_LABELS) {
+      choice.append(element("kbd", "", String(label + 1)));
     }
     choice.dataset.key = `label-${label}`;
     setPressed(choice, state.sorting.categoriesOf(this.row).includes(label));
@@ -98,7 +101,12 @@ export class Picker {
     /** @type {HTMLElement[]} */
     const stops = [this.search, ...byId("picker-labels").querySelectorAll("button")];
     const position = event.target instanceof HTMLElement ? stops.indexOf(event.target) : -1;
-    if (event.key === "ArrowDown") {
+    const keyedLabel = this.labelOfKey(event.key);
+    // Otherwise the digit may be meant for the search.
+    const takesDigits = this.search.value === "" && !this.names.some((name) => /\d/.test(name));
+    if (keyedLabel !== null && takesDigits) {
+      this.choose(keyedLabel);
+    } else if (event.key === "ArrowDown") {
       stops[position + 1]?.focus();
     } else if (event.key === "ArrowUp") {
       stops[position - 1]?.focus();

@@ -4,7 +4,7 @@ import { valueName } from "./chart.js";
 import { saveCsv } from "./csv.js";
 import { button, byId, byIdAs, element, onClick, refill, usersText } from "./dom.js";
 import { unfoldFocused } from "./long-text.js";
-import { keyHints, PagedList } from "./paged-list.js";
+import { keyHints, LIST_KEYS, PagedList } from "./paged-list.js";
 import { savedColumns, tableColumns } from "./row-columns.js";
 import { counted, naturalOrder, withCommas } from "./wording.js";
 
@@ -37,7 +37,7 @@ export class RowTable {
     const search = byIdAs("row-search", HTMLInputElement);
     search.addEventListener("input", () => state.setFilter({ query: search.value }));
     onClick("save-rows", () => saveCsv("rows.csv", savedColumns(state), list.entries));
-    byId("row-keys").append(...keyHints({ "↑↓": "move", Space: "show all" }));
+    byId("row-keys").append(...keyHints(LIST_KEYS));
     list.onKey = (key, row) => (key === " " ? unfoldFocused() : Boolean(this.corrector?.takeKey(key, row)));
     this.corrector?.start(list);
     this.drawHeads();
