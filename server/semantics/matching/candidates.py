@@ -24,13 +24,14 @@ class Candidates(NamedTuple):
     scores: np.ndarray
     """Cosines in ten-thousandths."""
     spelling: np.ndarray
+    figures_clash: np.ndarray
 
     @property
     def meaning(self) -> np.ndarray:
         return self.scores / 10_000
 
     def first_few(self, count: int) -> "Candidates":
-        return Candidates(self.partners[:, :count], self.scores[:, :count], self.spelling[:, :count])
+        return Candidates(*(array[:, :count] for array in self))
 
 
 class Nominator:
@@ -61,7 +62,8 @@ class Nominator:
             spelling = np.take_along_axis(rare, chosen, axis=1)
             spelling += self._spelling.by_common_grams(block_rows, partners)
             scores = rounded(np.take_along_axis(cosines, chosen, axis=1))
-            blocks.append(Candidates(partners, scores, spelling))
+            figures_clash = self._spelling.figures_clash(block_rows, partners)
+            blocks.append(Candidates(partners, scores, spelling, figures_clash))
         return Candidates(*map(np.concatenate, zip(*blocks, strict=True)))
 
 

@@ -156,7 +156,8 @@ class _Matcher:
         texts = self._first.number_at[positions]
         chosen = self._second.number_at[partners]
         lead = offers.merit[cells] - self._next_best_merit(texts, chosen)
-        confidence = self._judge.confidence(chosen, offers.likeness[cells], lead)
+        figures_clash = offers.candidates.figures_clash[cells]
+        confidence = self._judge.confidence(chosen, offers.likeness[cells], lead, figures_clash)
         confidence[self._equals[texts] == chosen] = 1
         self.matching.partners[positions] = partners
         self.matching.scores[positions] = offers.candidates.scores[cells]
@@ -183,6 +184,7 @@ class _Matcher:
         candidates.partners[rows, -1] = self._equals[rows]
         candidates.scores[rows, -1] = 10_000
         candidates.spelling[rows, -1] = 1
+        candidates.figures_clash[rows, -1] = False
 
 
 def match(first: Distinct, second: Distinct, rules: Rules, checkpoint: Checkpoint) -> Matching:

@@ -1,7 +1,5 @@
 """How texts are spelled: each as its runs of two to four letters, weighted by TF-IDF."""
 
-import re
-import unicodedata
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -13,17 +11,11 @@ GRAM_COUNT = 1 << 21
 """Runs of letters are hashed to so many numbers."""
 
 _LONGEST_GRAM = 4
-_CHARS_IN_ALL = 4_000_000
-"""Of both lists together. In longer lists only the start of each text is spelled, which bounds time and memory."""
-_LEAST_CHARS = 60
 _CHARS_AT_ONCE = 200_000
 _DIGIT_WEIGHT = 1.5
 _ONE_SIDED_WEIGHT = 0.7
 """What only one list has is mostly that list's own habit of writing."""
 
-_INSIDE_A_WORD = re.compile(r"(?<=\w)[-/.'’](?=\w)|[\u0300-\u036f]")
-# \w leaves out the vowel signs of Indic scripts.
-_WORD = re.compile(r"(?:[^\W_]|[\u0900-\u0963\u0966-\u0dff])+")
 _SPACE = ord(" ")
 _MULTIPLIER = np.uint32(2654435761)
 
@@ -70,10 +62,9 @@ class Grams(NamedTuple):
 
 
 def spell(first: Sequence[str], second: Sequence[str], checkpoint: Checkpoint) -> tuple[Grams, Grams]:
-    """Both lists as unit rows over the same columns, so that the product of two rows is their likeness in spelling."""
-    most_chars = _most_chars([*first, *second])
-    first_starts, first_grams = _grams_of([text[:most_chars] for text in first], checkpoint)
-    second_starts, second_grams = _grams_of([text[:most_chars] for text in second], checkpoint)
+    """Plain texts as unit rows over the same columns, so that the product of two is their likeness in spelling."""
+    first_starts, first_grams = _grams_of(first, checkpoint)
+    second_starts, second_grams = _grams_of(second, checkpoint)
 
     in_first = np.bincount(first_grams, minlength=GRAM_COUNT).astype(np.float32)
     in_second = np.bincount(second_grams, minlength=GRAM_COUNT).astype(np.float32)
@@ -84,23 +75,7 @@ def spell(first: Sequence[str], second: Sequence[str], checkpoint: Checkpoint) -
     return _unit_rows(first_starts, first_grams, weights), _unit_rows(second_starts, second_grams, weights)
 
 
-def _most_chars(texts: list[str]) -> int:
-    """The length at which texts must be cut to stay within the bound."""
-    lengths = np.array([len(text) for text in texts])
-    most = int(lengths.max())
-    while most > _LEAST_CHARS and np.minimum(lengths, most).sum() > _CHARS_IN_ALL:
-        most = most * 4 // 5
-    return most
-
-
-def _plain(text: str) -> str:
-    """The words of a text between spaces, without case and accents. `KX-TG 10` becomes ` kxtg 10 `."""
-    text = unicodedata.normalize("NFKD", text).casefold()
-    words = _WORD.findall(_INSIDE_A_WORD.sub("", text))
-    return f" {' '.join(words)} "
-
-
-def _grams_of(texts: list[str], checkpoint: Checkpoint) -> tuple[np.ndarray, np.ndarray]:
+def _grams_of(texts: Sequence[str], checkpoint: Checkpoint) -> tuple[np.ndarray, np.ndarray]:
     """Where each text's distinct grams start, and all those grams."""
     longest = max(map(len, texts))
     step = max(1, _CHARS_AT_ONCE // (longest + 1))
@@ -108,14 +83,14 @@ def _grams_of(texts: list[str], checkpoint: Checkpoint) -> tuple[np.ndarray, np.
     grams: list[np.ndarray] = []
     for start in range(0, len(texts), step):
         checkpoint()
-        part = [_plain(text) for text in texts[start : start + step]]
+        part = texts[start : start + step]
         rows, part_grams = np.divmod(_numbered_grams(part), GRAM_COUNT)
         lengths.append(np.bincount(rows, minlength=len(part)))
         grams.append(part_grams.astype(np.int32))
     return _starts(np.concatenate(lengths)), np.concatenate(grams)
 
 
-def _numbered_grams(texts: list[str]) -> np.ndarray:
+def _numbered_grams(texts: Sequence[str]) -> np.ndarray:
     """Each distinct `text's position * GRAM_COUNT + gram`, ascending. A gram with a digit has an odd number."""
     letters = np.frombuffer("".join(texts).encode("utf-32-le"), np.uint32)
     offsets = np.repeat(np.arange(len(texts)) * GRAM_COUNT, [len(text) for text in texts])

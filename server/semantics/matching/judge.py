@@ -18,6 +18,10 @@ _USUAL_AGREEMENT = 0.6
 _USUAL_ROWS = 5
 """Short lists show little, so they are taken to have some more rows on which the two agree as usual."""
 _SAME_SPELLING = 0.9999
+_SPELLING_WITH_OTHER_FIGURES = 0.85
+"""What is left of the likeness in spelling of "5 ml" and "25 ml"."""
+_CONFIDENCE_WITH_OTHER_FIGURES = 0.6
+"""Such a pair is never sure, however far it leads: the right size may be missing from the list."""
 _CLEAR_LEAD = 0.25
 _MOST_LEAD = 0.5
 """As a share of the pair's likeness."""
@@ -51,7 +55,10 @@ class Judge:
     def likeness(self, candidates: Candidates) -> np.ndarray:
         """Meaning and spelling together."""
         weight = self.spelling_weight
-        return (1 - weight) * candidates.meaning + weight * candidates.spelling
+        spelling = np.where(
+            candidates.figures_clash, _SPELLING_WITH_OTHER_FIGURES * candidates.spelling, candidates.spelling
+        )
+        return (1 - weight) * candidates.meaning + weight * spelling
 
     def merit(self, candidates: Candidates) -> np.ndarray:
         """Likeness, less a part of how well the candidate suits other texts (CSLS, Conneau et al., 2018)."""
@@ -60,13 +67,16 @@ class Judge:
         # However popular it is, a text of the same words must not lose to another.
         return merit + (candidates.spelling >= _SAME_SPELLING)
 
-    def confidence(self, partners: np.ndarray, likeness: np.ndarray, lead: np.ndarray) -> np.ndarray:
+    def confidence(
+        self, partners: np.ndarray, likeness: np.ndarray, lead: np.ndarray, figures_clash: np.ndarray
+    ) -> np.ndarray:
         """From 0 to 1, for pairs whose merit is `lead` above that of their text's next choice."""
         for_other_words = np.array(_ODDS_FOR_OTHER_WORDS)
         for_names = np.array(_ODDS_FOR_NAMES)
         odds = (1 - self._names) * for_other_words + self._names * for_names
         log_odds = odds @ self._evidence(partners, likeness, lead)
-        return 1 / (1 + np.exp(-log_odds))
+        confidence = 1 / (1 + np.exp(-log_odds))
+        return np.where(figures_clash, _CONFIDENCE_WITH_OTHER_FIGURES * confidence, confidence)
 
     def _evidence(self, partners: np.ndarray, likeness: np.ndarray, lead: np.ndarray) -> np.ndarray:
         """One row for each field of `_Odds`."""
@@ -76,7 +86,8 @@ class Judge:
         # A text that is merely left over for a partner leads widely, since the others are spoken for.
         lead = np.minimum(lead, _MOST_LEAD * likeness)
         log_likeness = np.log(likeness.clip(min=0.01))
-        return np.array([np.ones(len(partners)), log_likeness, np.tanh(lead / _CLEAR_LEAD), lead_over_rival])
+        base = np.ones(len(partners))
+        return np.array([base, log_likeness, np.tanh(lead / _CLEAR_LEAD), lead_over_rival])
 
 
 def _likeness_to_names(candidates: Candidates) -> float:

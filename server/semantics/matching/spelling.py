@@ -10,6 +10,7 @@ import numpy as np
 
 from ..vectors import Checkpoint
 from .grams import GRAM_COUNT, Grams, spell
+from .plain import figure_bits, plain_lists
 
 _LEAST_LOOKUPS = 20_000_000
 _LOOKUPS_FOR_A_TEXT = 1500
@@ -19,6 +20,9 @@ class Spelling:
     """Scores texts of the first list against the second, from 0 to 1."""
 
     def __init__(self, first: Sequence[str], second: Sequence[str], checkpoint: Checkpoint) -> None:
+        first, second = plain_lists(first, second)
+        self._first_figures = figure_bits(first)
+        self._second_figures = figure_bits(second)
         first_grams, second_grams = spell(first, second, checkpoint)
         is_common = _common_grams(first_grams, second_grams)
         self._second_count = len(second)
@@ -57,6 +61,13 @@ class Spelling:
             products = table[others.entry_rows(), others.columns] * others.weights
             scores[:, rank] = others.row_sums(products)
         return scores
+
+    def figures_clash(self, rows: np.ndarray, candidates: np.ndarray) -> np.ndarray:
+        """For each of these texts and each of its candidates, whether both have a figure that the other lacks."""
+        first = self._first_figures[rows, None]
+        second = self._second_figures[candidates]
+        shared = first & second
+        return (first != shared) & (second != shared)
 
 
 def _common_grams(first: Grams, second: Grams) -> np.ndarray:

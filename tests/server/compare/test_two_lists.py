@@ -171,6 +171,30 @@ def test_spelling_leads_for_names_and_meaning_for_other_words():
     assert (matched(questions, fairly_sure, second, second_vectors).partners == np.arange(200)).mean() > 0.97
 
 
+@pytest.mark.parametrize(
+    ("text", "wrong", "right"),
+    [
+        ("syrup 2.5 ml", "syrup 25 ml", "syrup 2,5ml"),
+        ("bolt 1/2 inch", "bolt 12 inch", "bolt 1/2 in"),
+        ("lens -1.5", "lens 1.5", "lens (-1.5)"),
+        ("lens +1.5", "lens -1.5", "lens 1.5"),
+        ("C++ primer", "C primer", "primer C++"),
+    ],
+)
+def test_marks_that_make_another_number_or_name_count(text, wrong, right):
+    same = unit(np.ones((2, 3), np.float32))
+    assert matched([text], same[:1], [wrong, right], same).partners.tolist() == [1]
+
+
+def test_another_figure_lowers_the_confidence():
+    vectors = np.eye(2, dtype=np.float32)
+    [with_other_figure] = matched(
+        ["cough syrup 50 ml"], vectors[:1], ["cough syrup 150 ml", "nail"], vectors
+    ).confidence
+    [with_other_word] = matched(["cough syrup 50 ml"], vectors[:1], ["cold syrup 50 ml", "nail"], vectors).confidence
+    assert with_other_figure < 0.7 < 0.9 < with_other_word
+
+
 def test_min_score_matches_exactly_those_whose_closest_reaches_it():
     second = names(100)
     second_vectors = random_vectors(100, seed=1)
@@ -230,5 +254,5 @@ def test_spelling_scores_are_the_same_when_common_grams_leave_the_index(monkeypa
 
 
 def test_spelling_overlooks_case_accents_and_marks_inside_a_word():
-    scores = spelling.Spelling(["Müller KX-TG/1.0"], ["muller kxtg10", "two"], never_stop).by_rare_grams(np.array([0]))
+    scores = spelling.Spelling(["Müller KX-TG/10"], ["muller kxtg10", "two"], never_stop).by_rare_grams(np.array([0]))
     assert np.allclose(scores, [[1, 0]], atol=1e-5)
