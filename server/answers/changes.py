@@ -89,12 +89,13 @@ class Changed(Report):
         new_parts = versions.new.parts[change.new]
         old_parts = versions.old.parts[change.old]
         for name, old, new in zip(versions.part_names, old_parts, new_parts, strict=True):
-            if old == new:
+            if old == new or (not name and versions.reader.identity(old) == versions.reader.identity(new)):
                 continue
             edits = edits_between(versions.reader.wording(old), versions.reader.wording(new))
             # Of a price or a date, one changed digit says little.
-            is_short_cell = self.has_columns and max(len(old), len(new)) <= _SHORT_CELL_CHARS
-            if is_short_cell or not edits:
+            is_short_cell = self.has_columns and bool(name) and max(len(old), len(new)) <= _SHORT_CELL_CHARS
+            has_other_cells = any("|" in old[edit.old] + new[edit.new] for edit in edits) and old.startswith("|")
+            if is_short_cell or has_other_cells or not edits:
                 edits = [Edit(slice(0, len(old)), slice(0, len(new)))]
             yield EditedPart(name, old, new, edits)
 
@@ -102,7 +103,7 @@ class Changed(Report):
         """Phrases such as `must → may`, with the old words first."""
         phrases: list[str] = []
         for part in self.edited_parts(change):
-            prefix = f"{part.name}: " if self.has_columns else ""
+            prefix = f"{part.name}: " if self.has_columns and part.name else ""
             for edit in part.edits:
                 old_words = _words(part.old[edit.old], detail)
                 new_words = _words(part.new[edit.new], detail)

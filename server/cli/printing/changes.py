@@ -50,13 +50,17 @@ def _lines(report: Changed, change: Change) -> list[str]:
     if change.kind == "moved":
         return [excerpt(text, _MOVED_CHARS)]
     parts = report.edited_parts(change)
-    if not report.has_columns:
+    if len(parts) == 1 and not (report.has_columns and parts[0].name):
         # A clause's wording has spaces in the place of its number.
         wording = parts[0].new
         number_length = len(wording) - len(wording.lstrip())
         return [text[:number_length] + _marked(parts[0])]
     # The changed cells alone would not say which row this is.
-    return [excerpt(text, _MOVED_CHARS), *(f"{part.name}: {_marked(part)}" for part in parts)]
+    return [excerpt(text, _MOVED_CHARS), *map(_named, parts)]
+
+
+def _named(part: EditedPart) -> str:
+    return f"{part.name}: {_marked(part)}" if part.name else _marked(part)
 
 
 def _text(view: View, index: int | None) -> str:

@@ -18,9 +18,11 @@ _DECIMAL = re.compile(r"-?\d+\.\d+")
 class _Columns:
     """A table's cells by column. Headers are known by their folded names."""
 
-    def __init__(self, corpus: Corpus) -> None:
+    def __init__(self, corpus: Corpus, *, uses_stored_values: bool) -> None:
         self._corpus = corpus
         self._rows = [corpus.cells(index) for index in range(len(corpus))]
+        if uses_stored_values:
+            self._rows = [row | _stored_values(corpus, index) for index, row in enumerate(self._rows)]
         if any(len(document.sheets) > 1 for document in corpus.documents):
             sheets = [corpus.place(index).get("sheet", "") for index in range(len(corpus))]
             self._rows = [{"sheet": sheet, **row} for sheet, row in zip(sheets, self._rows, strict=True)]
@@ -42,8 +44,9 @@ class _Columns:
 
 def versions_of_tables(new: Corpus, old: Corpus, *, has_field: bool) -> Versions:
     """Both corpora of rows. With `has_field`, only their texts are compared."""
-    new_columns = _Columns(new)
-    old_columns = _Columns(old)
+    are_workbooks = _is_workbook(new) and _is_workbook(old)
+    new_columns = _Columns(new, uses_stored_values=are_workbooks)
+    old_columns = _Columns(old, uses_stored_values=are_workbooks)
     is_one_format = new.files[0].ending == old.files[0].ending
     shared: dict[str, tuple[list[str], list[str]]] = {}
     counters: list[str] = []
@@ -67,8 +70,23 @@ def versions_of_tables(new: Corpus, old: Corpus, *, has_field: bool) -> Versions
         versions = _by_cells(new_columns, old_columns, shared)
         if counters:
             versions.notes.append(f"The column {counters[0]} only counts the rows, and was not compared.")
+    if not are_workbooks and any(document.stored_records for document in (*new.documents, *old.documents)):
+        versions.notes.append("A sheet's cells were compared as they are shown, which may be rounded.")
     versions.keys = _keys(shared)
     return versions
+
+
+def _is_workbook(corpus: Corpus) -> bool:
+    return any(document.sheets for document in corpus.documents)
+
+
+def _stored_values(corpus: Corpus, index: int) -> dict[str, str]:
+    """The values of a row that its sheet shows in another form, such as 10.4 as 10."""
+    stored_records = corpus.document(index).stored_records
+    record = corpus.record(index)
+    if record is None or not stored_records:
+        return {}
+    return stored_records[record]
 
 
 def _by_cells(new: _Columns, old: _Columns, shared: dict[str, tuple[list[str], list[str]]]) -> Versions:

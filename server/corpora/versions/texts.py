@@ -15,6 +15,7 @@ from ...wording import excerpt, listed
 from ..corpus import Corpus
 from ..document import Document
 from ..item import ItemKind
+from .code import is_code
 from .version import Version, Versions
 
 _RULE = re.compile(r"[-=_*|:+~#`>\s]*")
@@ -26,14 +27,13 @@ _SHOWN_MARGIN_CHARS = 40
 
 def versions_of_text(new: Corpus, old: Corpus) -> Versions:
     """Both corpora cut into clauses. Their items are lines or rows, or the new one's are inline texts."""
-    if _is_code(new) and _is_code(old):
-        return versions_of_items(new, old)
     margins: list[str] = []
     is_one_format = _endings(new) == _endings(old)
     new_draft = _draft(new, margins, is_one_format=is_one_format) if new.files else _draft_of_items(new)
     old_draft = _draft(old, margins, is_one_format=is_one_format)
     breaks_words = new_draft.breaks_words or old_draft.breaks_words
-    reader = WordReader(ignores_hyphens=breaks_words, ignores_links=not is_one_format)
+    both_have_cells = new_draft.has_cells and old_draft.has_cells
+    reader = WordReader(ignores_hyphens=breaks_words, ignores_links=not is_one_format, counts_cells=both_have_cells)
     new_clauses, old_clauses = cut_alike(new_draft, old_draft, reader)
     if not old_clauses or not new_clauses:
         raise InputError("One of the versions has no words. Name two files that hold text.")
@@ -44,6 +44,8 @@ def versions_of_text(new: Corpus, old: Corpus) -> Versions:
         new_version = _version(new, new_draft.whole_lines(), reader)
 
     versions = Versions(new_version, old_version, reader, [""])
+    if new_draft.has_cells != old_draft.has_cells and not is_one_format:
+        versions.notes.append("Only one format shows the cells of tables, so a value in another column is not seen.")
     if margins:
         shown = [repr(excerpt(margin, _SHOWN_MARGIN_CHARS)) for margin in dict.fromkeys(margins)]
         versions.notes.append(f"The headers and footers of pages were not compared: {listed(shown)}.")
@@ -52,16 +54,12 @@ def versions_of_text(new: Corpus, old: Corpus) -> Versions:
 
 def versions_of_items(new: Corpus, old: Corpus) -> Versions:
     """Both corpora with the items that they have."""
-    if _is_code(new) and _is_code(old):
+    if is_code(new) and is_code(old):
         return Versions(_verbatim_version(new), _verbatim_version(old), WordReader(is_verbatim=True), [""])
-    reader = WordReader()
+    reader = WordReader(counts_cells=True)
     new_version = _version(new, _draft_of_items(new).whole_lines(), reader)
     old_version = _version(old, _draft_of_items(old).whole_lines(), reader)
     return Versions(new_version, old_version, reader, [""])
-
-
-def _is_code(corpus: Corpus) -> bool:
-    return all(document.is_code for document in corpus.documents if document.texts)
 
 
 def _endings(corpus: Corpus) -> set[str]:
@@ -92,7 +90,7 @@ def _draft(corpus: Corpus, margins: list[str], *, is_one_format: bool) -> Draft:
             lines = _without_margin_sections(lines, margins)
         if lines:
             files.append(lines)
-    return Draft(files)
+    return Draft(files, is_one_format=is_one_format)
 
 
 def _lines(corpus: Corpus, indices: list[int]) -> list[Line]:

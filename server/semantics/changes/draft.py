@@ -15,6 +15,7 @@ _WRAP_AFTER_HYPHEN = re.compile(r"(?<=[^\W\d]-)\n(?=[^\W\d])")
 _BEFORE_A_NUMBER = re.compile(r"(?:(?<=[.:;!?)\]>\"”’…\d])|(?<=[;,] and)|(?<=[;,] or)) +(?=\S)| (?=\(\w{1,4}\))")
 _BEFORE_A_SENTENCE = re.compile(r"[.:;!?][)\"”]* +")
 _BULLET = re.compile(r"[•◦▪●\ue000-\uf8ff] ")
+_SIGN_OF_AN_AMOUNT = re.compile(r"[-+>] ?[$€£]?\d+(?![.)] )\b")
 _AFTER_A_NUMBER = re.compile(r"[ *_]*")
 
 
@@ -31,7 +32,9 @@ class Clause(NamedTuple):
 class Draft:
     """A version before it is cut into clauses. All positions count characters of `text`."""
 
-    def __init__(self, files: list[list[Line]]) -> None:
+    def __init__(self, files: list[list[Line]], *, is_one_format: bool = True) -> None:
+        """`is_one_format` says that the other version has this one's format, and so the same kind of bullets."""
+        self._is_one_format = is_one_format
         self._lines = list(itertools.chain.from_iterable(files))
         self._starts_paragraph = list(itertools.chain.from_iterable(map(paragraph_starts, files)))
         lengths = [len(line.text) + 1 for line in self._lines]
@@ -40,6 +43,7 @@ class Draft:
         # A soft hyphen takes the line break's place, so that the word is whole and no position shifts.
         self.text = _WRAP_AFTER_HYPHEN.sub(_SOFT_HYPHEN, joined)
         self.breaks_words = self.text != joined or any(line.page for line in self._lines)
+        self.has_cells = any(line.text.startswith("|") for line in self._lines)
         self._possible_numbers = list(self._find_numbers())
         self._numbers = clause_numbers(self._possible_numbers)
 
@@ -131,6 +135,8 @@ class Draft:
         return letters[:_SIGNATURE_CHARS]
 
     def _after_markup(self, line_start: int) -> int:
+        if self._is_one_format and _SIGN_OF_AN_AMOUNT.match(self.text, line_start):
+            return line_start
         return _end_of(MARKUP, self.text, line_start)
 
     def _line_at(self, position: int) -> int:

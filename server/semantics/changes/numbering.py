@@ -11,14 +11,18 @@ from typing import NamedTuple
 _HEADING_WORD = r"(?i:article|section|clause|chapter|part|rule|step|artikel|abschnitt|art\.|§)"
 _LETTERS = r"[a-zA-Z]|[ivx]{2,6}|[IVX]{2,6}"
 _NO_SMALL_LETTER = r"(?![.,]?\d|\s*[a-z%,;)])"
+_MONTH = (
+    r"(?:Januar|Februar|March|März|April|Mai|Jun[ei]|Jul[iy]|August|September|O[ck]tober|November|De[cz]ember)y?\b"
+    r"|May \d{4}"
+)
 _FORMS = (
     rf"{_HEADING_WORD} ?(\d{{1,3}}(?:\.\d{{1,3}})*|[IVX]{{1,6}})\b{_NO_SMALL_LETTER}[.:]?",
     r"(\d{1,3}(?:\.\d{1,3}){2,5})(?![.,]?\d)\.?",
     rf"(\d{{1,3}}\.\d{{1,3}})(?:\.(?!\d)|{_NO_SMALL_LETTER})",
-    r"(\d{1,3})\.(?!\d)",
+    rf"(\d{{1,3}})\.(?!\d| ?(?:{_MONTH}))",
     rf"\(?(\d{{1,3}}|{_LETTERS})\)",
     rf"({_LETTERS})\.(?=\s)",
-    r"(\d{1,3})(?= +[A-Z])",
+    rf"(\d{{1,3}})(?= +[A-Z])(?! +(?:{_MONTH}))",
 )
 _NUMBER = re.compile("|".join(_FORMS))
 _BARE_FORM = len(_FORMS)

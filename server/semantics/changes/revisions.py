@@ -68,7 +68,8 @@ def find_revisions(new: Unpaired, old: Unpaired, rarity: Rarity, checkpoint: Che
             overlap = rarity.overlap(new.wordings[row], old.wordings[column])
             is_in_place = new.gaps[row] == old.gaps[column]
             margin = _margin(overlap, score / 10_000, is_in_place=is_in_place)
-            if margin >= 0:
+            are_figures = _is_a_figure(new.wordings[row]) and _is_a_figure(old.wordings[column])
+            if margin >= 0 or (is_in_place and are_figures):
                 offers.append((margin, Revision(row, column, score)))
 
     revisions: dict[int, Revision] = {}
@@ -92,6 +93,11 @@ def revisions_by_key(
             score = rounded(new_vectors[new_row] @ old_vectors[old_row])
             revisions.append(Revision(new_row, old_row, float(score)))
     return revisions
+
+
+def _is_a_figure(wording: tuple[str, ...]) -> bool:
+    """Whether an item is one number, of which a revision keeps nothing."""
+    return len(wording) == 1 and wording[0][-1].isdigit()
 
 
 def _margin(overlap: float, cosine: float, *, is_in_place: bool) -> float:

@@ -7,15 +7,13 @@ from typing import NamedTuple
 from ..terms import UNSPACED
 
 _LETTER = rf"(?:[^\W_{UNSPACED}]|[\u0300-\u036f\u0900-\u0963\u0966-\u0dff\xad])"
-_SIGN = r"(?:(?<![\w-])[-−–](?=[$€£]?\d))?"
+_SIGN = r"(?:(?<![\w-])[-−–](?=[$€£]?\d)|(?:^|(?<=\n))[-−–] (?=[$€£]?\d))?"
 _JOINT = r"(?:['’_]+|(?<=\d)[.,:](?=\d)|(?<!\d)[-‐‑](?!\d))"
 _WORD = rf"{_SIGN}[$€£]?{_LETTER}+(?:{_JOINT}{_LETTER}+)*"
 # The last range is where fonts keep their own bullets.
 _MARK = r"[^\s*_`|\[\]\\\-‐‑–—•◦▪●\u200b\ufeff\ue000-\uf8ff]"
 _LINK_TARGET = r"(?<=\])\([^\s()]{1,2000}\)"
-_IN_PROSE = re.compile(rf"({_WORD}|{_MARK})")
-_IN_PROSE_WITHOUT_LINKS = re.compile(rf"{_LINK_TARGET}|({_WORD}|{_MARK})")
-_IN_CODE = re.compile(r"(\w+|\S)")
+_IN_CODE = r"(\w+|\S)"
 _PLAIN_SHAPES = str.maketrans("‘’‚“”„«»‐‑−–", '\'\'\'"""""----', "\xad")
 _INNER_HYPHEN = re.compile(r"(?<=\w)-")
 _CLOSING_MARKS = (".", ",", ";", ":", "。")
@@ -38,6 +36,8 @@ class WordReader(NamedTuple):
     """For versions that break words at the ends of lines, where a hyphen may or may not belong to the word."""
     ignores_links: bool = False
     """For versions in two formats, of which only one may show where a link leads."""
+    counts_cells: bool = False
+    """For versions that both show the borders of cells, so that a value which moves to another column is a change."""
 
     def words(self, text: str) -> list[Word]:
         matches = self._pattern().finditer(text)
@@ -56,10 +56,10 @@ class WordReader(NamedTuple):
 
     def _pattern(self) -> re.Pattern[str]:
         if self.is_verbatim:
-            return _IN_CODE
-        if self.ignores_links:
-            return _IN_PROSE_WITHOUT_LINKS
-        return _IN_PROSE
+            return re.compile(_IN_CODE)
+        skipped = f"{_LINK_TARGET}|" if self.ignores_links else ""
+        border = r"|\|" if self.counts_cells else ""
+        return re.compile(f"{skipped}({_WORD}|{_MARK}{border})")
 
     def _form(self, written: str) -> str:
         if self.is_verbatim:

@@ -9,6 +9,8 @@ from ...answers.changes import Changed
 from ...answers.report import NotReady, Report
 from ...corpora.corpus import Corpus
 from ...corpora.item import ItemKind
+from ...corpora.versions.code import is_code, versions_of_code
+from ...corpora.versions.doubts import notes_on_the_same
 from ...corpora.versions.tables import versions_of_tables
 from ...corpora.versions.texts import versions_of_items, versions_of_text
 from ...corpora.versions.version import Version, Versions
@@ -39,6 +41,7 @@ async def compare_versions(call: ToolCall, arguments: CompareArguments, against:
     new_view = await open_view(call, arguments, versions.new.corpus)
     old_view = await open_against_view(call, arguments, versions.old.corpus)
     alignment = await call.in_thread(partial(align, versions.new.identities, versions.old.identities), items=size)
+    call.notes += await call.in_thread(partial(notes_on_the_same, versions, alignment), items=size)
 
     revisions = await _revisions(call, arguments, versions, alignment)
     if revisions is None:
@@ -57,9 +60,11 @@ def _versions(arguments: CompareArguments, new: Corpus, old: Corpus) -> Versions
     for corpus in (new, old):
         if sum(map(len, corpus.texts)) > _MOST_MEGABYTES << 20:
             raise InputError(f"`changes` takes at most {_MOST_MEGABYTES} MB of text in a version. Name fewer files.")
-    if arguments.split == "auto":
-        return versions_of_text(new, old)
-    return versions_of_items(new, old)
+    if arguments.split != "auto":
+        return versions_of_items(new, old)
+    if is_code(new) and is_code(old):
+        return versions_of_code(new, old)
+    return versions_of_text(new, old)
 
 
 def _is_table(corpus: Corpus) -> bool:

@@ -8,6 +8,7 @@ from ...corpora import splits
 from ...corpora.corpora import walk_paths
 from ...corpora.corpus import Corpus
 from ...corpora.remarks import LINES_AS_ROWS
+from ...corpora.versions.code import is_code
 from ...files.walk import Walk
 from ...readers.content import ReadOptions
 from ...readers.table import FieldError
@@ -41,24 +42,38 @@ async def open_two_lists(call: ToolCall, arguments: CompareArguments, against: l
 
 
 async def open_versions(call: ToolCall, arguments: CompareArguments, against: list[str]) -> tuple[Corpus, Corpus]:
-    """The new version and the old, both under `where`. Unless `split` says otherwise, items are lines or whole rows."""
+    """The new version and the old, both under `where`.
+
+    Unless `split` says otherwise, the items of a table are whole rows, those of code whole files, and others lines.
+    """
+    old_walk = await walk_paths(call, against, "against")
+    new_walk = await walk_paths(call, arguments.paths, "paths") if arguments.paths else None
     options = _asked_options(arguments)
     if arguments.split in ("auto", "rows"):
         # As for a search, the text of a row is all its cells.
-        options = options._replace(split="rows", searching=True)
-    where = arguments.condition
-    if arguments.paths:
-        new_walk = await walk_paths(call, arguments.paths, "paths")
-        new = await _read(call, new_walk, splits.for_first_list(new_walk, options, where), where)
-    else:
-        new = await open_corpus(call, arguments)
-        options = options._replace(searching=False)
-    old_walk = await walk_paths(call, against, "against")
-    old = await _read_against(call, arguments, old_walk, splits.for_first_list(old_walk, options, where), where)
-    if arguments.split == "auto" and LINES_AS_ROWS in call.notes:
+        options = options._replace(split="rows", searching=new_walk is not None)
+    new, old = await _read_versions(call, arguments, new_walk, old_walk, options)
+    if arguments.split != "auto":
+        return new, old
+    if LINES_AS_ROWS in call.notes:
         # The caller did not ask for rows.
         call.notes.remove(LINES_AS_ROWS)
+    if is_code(new) and is_code(old):
+        # A line comes without its indentation.
+        return await _read_versions(call, arguments, new_walk, old_walk, ReadOptions(split="files"))
     return new, old
+
+
+async def _read_versions(
+    call: ToolCall, arguments: CompareArguments, new_walk: Walk | None, old_walk: Walk, options: ReadOptions
+) -> tuple[Corpus, Corpus]:
+    where = arguments.condition
+    if new_walk is None:
+        new = await open_corpus(call, arguments)
+    else:
+        new = await _read(call, new_walk, splits.for_first_list(new_walk, options, where), where)
+    old_options = splits.for_first_list(old_walk, options, where)
+    return new, await _read_against(call, arguments, old_walk, old_options, where)
 
 
 async def open_against_view(call: ToolCall, arguments: CompareArguments, corpus: Corpus) -> View:

@@ -5,6 +5,7 @@ import random
 import textwrap
 
 import docx
+import openpyxl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -114,6 +115,11 @@ async def test_numbering_markup_and_wrapping_are_not_wording(caller, old, new):
         ("Only the Supplier is bound by it.", "Only the supplier is bound by it.", "Supplier → supplier"),
         ("They are liable for the loss.", "They are not liable for the loss.", "(none) → not"),
         ("It covers packing, or sending them.", "It covers packing or sending them.", ", → (none)"),
+        ("1. March 2027 is the day it starts.", "2. March 2027 is the day it starts.", "1 → 2"),
+        ("- 500 EUR is brought forward.", "500 EUR is brought forward.", "- 500 → 500"),
+        ("> 100 units get the discount.", "100 units get the discount.", "> → (none)"),
+        ("30", "60", "30 → 60"),
+        ("| Roof | X | |", "| Roof | | X |", "| Roof | X | | → | Roof | | X |"),
         ("租户必须在三十天内付款。", "租户必须在六十天内付款。", "三 → 六"),
     ],
 )
@@ -125,6 +131,50 @@ async def test_the_edits_of_a_very_long_item_are_single_words(caller):
     old = " ".join(clauses(30))
     new = old.replace("Party0x2 must", "Party0x2 may").replace("Party0x28 must", "Party0x28 must not")
     assert listed(await changes(caller, new, old)) == [("changed", 0, 0, "must → may", "(none) → not")]
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("They are not liable for the loss.", "They are ~~not~~ liable for the loss."),
+        ("| Rent for May | 500 | - |", "| Rent for May | - | 500 |"),
+    ],
+)
+async def test_a_struck_word_and_a_value_in_another_column_are_changes(caller, old, new):
+    assert [entry["change"] for entry in (await changes(caller, new, old))["result"]] == ["changed"]
+
+
+async def test_the_note_counts_what_was_taken_for_renumbering(caller):
+    answer = await changes(caller, "1. Pay it.\n3. Sign it.\n4. Keep it.", "1. Pay it.\n2. Sign it.\n3. Keep it.")
+    assert answer["same"] == 3
+    assert "2 items got one, such as 2. → 3. at versions/new.md:2" in answer["note"]
+
+
+async def test_the_note_counts_hyphens_that_were_taken_for_wrapping(caller):
+    answer = await changes(caller, "They pay on deliv-\nery.", "They pay on delivery.")
+    assert "taken for wrapping in 1 item, as at versions/new.md:1" in answer["note"]
+
+
+async def test_a_line_of_code_that_leaves_its_block_is_changed(caller):
+    old = "if ready:\n  start()\n\n  report()\n"
+    answer = await changes(caller, "if ready:\n    start()\n\nreport()\n", old, ".py")
+    assert listed(answer) == [("changed", 2, 2, "depth: 1 → 0")]
+    assert answer["items"][0]["line"] == 4
+
+
+async def test_a_value_that_the_format_of_its_cell_hides_is_compared(caller):
+    for name, price in (("old.xlsx", 10.2), ("new.xlsx", 10.4)):
+        book = openpyxl.Workbook()
+        book.active.append(["name", "price"])
+        book.active.append(["desk lamp with a long arm", price])
+        book.active["B2"].number_format = "0"
+        book.save(caller.root / name)
+    answer = await caller.call("compare_texts", paths=["new.xlsx"], against=["old.xlsx"], changes=True)
+    assert listed(answer) == [("changed", 0, 0, "price: 10.2 → 10.4")]
+    exported = caller.write("exported.csv", "name,price\ndesk lamp with a long arm,10\n")
+    answer = await caller.call("compare_texts", paths=["new.xlsx"], against=[exported], changes=True)
+    assert answer["same"] == 1
+    assert "as they are shown" in answer["note"]
 
 
 async def test_a_revision_may_move_and_a_replacement_is_none(caller):
