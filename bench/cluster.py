@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from statistics import median
+from typing import Any
 
 import anyio
 import psutil
@@ -72,7 +73,7 @@ async def simulated() -> list[Row]:
 
 
 @contextmanager
-def two_nodes() -> Iterator[object]:
+def two_nodes() -> Iterator[Any]:
     """A Ray cluster on loopback, which RAY_ADDRESS then names. It gives Ray's `Cluster`."""
     os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
     os.environ["RAY_AUTH_MODE"] = "token"
