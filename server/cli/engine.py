@@ -20,6 +20,7 @@ from ..answers.paging import text_form
 from ..api import AsyncSemantics
 from ..corpora import store
 from ..settings import Settings
+from ..streaming.folder import FOLDER as JOBS_FOLDER
 from ..wording import counted
 from .download import download
 from .status import readable_status
@@ -60,7 +61,8 @@ def _clear(settings: Settings) -> str:
     for folder in every_folder(settings.cache_dir):
         for name in _DATABASES:
             database.clear(folder / name)
-    shutil.rmtree(settings.cache_dir / files.FOLDER, ignore_errors=True)
+    for name in (files.FOLDER, JOBS_FOLDER):
+        shutil.rmtree(settings.cache_dir / name, ignore_errors=True)
     return f"Emptied the disk cache in {printable(str(settings.cache_dir))}."
 
 
