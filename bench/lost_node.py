@@ -1,7 +1,6 @@
 """A streamed job on a two-node Ray cluster that loses a node on the way, against the same job on the local pool."""
 
 import argparse
-import csv
 import filecmp
 import os
 import subprocess
@@ -15,22 +14,12 @@ import anyio
 from mcp_local_semantics import AsyncSemantics
 
 from .cluster import two_nodes
-from .harness import Texts, cache_folder, environment, report
+from .harness import cache_folder, environment, report
+from .large import write_table
 
 _COMMAND = Path(sys.executable).with_name("local-semantics")
 _LABELS = ("classes and objects", "errors and exceptions", "numbers", "text and strings")
-_SENTENCES = 5000
 _POLL_SECONDS = 0.5
-
-
-def write_table(path: Path, rows: int) -> None:
-    """A table in which no text repeats."""
-    sentences = Texts().short(_SENTENCES)
-    with path.open("w", encoding="utf-8", newline="") as file:
-        writer = csv.writer(file)
-        writer.writerow(["id", "text"])
-        for number in range(rows):
-            writer.writerow([number, f"{sentences[number % _SENTENCES]} {number}"])
 
 
 def start_job(table: Path, output: Path, cache: Path, **settings: object) -> subprocess.Popen[bytes]:
