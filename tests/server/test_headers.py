@@ -60,6 +60,11 @@ def test_merged_cells_make_a_header_of_three_rows_or_of_years():
     assert document.records[0]["Sales / South / 2025"] == "3"
 
 
+def test_a_merged_name_reaches_only_as_far_as_its_cells():
+    rows = [["Id", "Name"], [None, "First", "Last", "Town"], [1, "Ann", "Lee", "York"]]
+    assert headers(sheet(rows, merged=[(0, 1, 0, 2)])) == {"Id, Name / First, Name / Last, Town": 1}
+
+
 @pytest.mark.parametrize(
     ("rows", "merged", "expected"),
     [
@@ -74,8 +79,14 @@ def test_merged_cells_make_a_header_of_three_rows_or_of_years():
             [],
             {"Key, Tag (1), Tag (2), Note (1), Note (2)": 2},
         ),
+        ([["Id", "Task", None], [None, "Oil", "Paint"]], [], {}),
+        (
+            [["Id", "Name", None, "Town"], [None, "Ann", "Lee " * 40, None], [2, "Bo", "Ek", "York"]],
+            [(0, 1, 0, 2)],
+            {"Id, Name, column 3, Town": 2},
+        ),
     ],
-    ids=["a merged title", "a merged name", "repeated names"],
+    ids=["a merged title", "a merged name", "repeated names", "no data", "a long text"],
 )
 def test_what_is_no_header_of_two_rows(rows, merged, expected):
     assert headers(sheet(rows, merged)) == expected
@@ -109,6 +120,7 @@ def test_the_further_rows_of_a_surveys_header_are_no_answers(header, field):
 
 def test_a_first_answer_that_asks_something_is_an_answer():
     assert read("t.csv", "id,Q1\n1,Why so slow?\n2,Fine\n", "Q1").texts == ["Why so slow?", "Fine"]
+    assert read("t.csv", "name,Q1\n,Why so slow?\nBo,Fine\n", "Q1").texts == ["Why so slow?", "Fine"]
 
 
 PEOPLE = [["Name", "Town"], ["Ann", "Leeds"], ["Bo", "York"]]
@@ -137,6 +149,16 @@ def beside(left, right):
         ),
         (beside(TASKS, RISKS), {"Id, Task": 2, "Risk, Cost, Owner": 3}),
         (beside(TASKS, [[], *RISKS[:2]]), {"Id, Task": 2, "Risk, Cost, Owner": 1}),
+        (beside(TASKS, [[], *RISKS[:3]]), {"Id, Task": 2, "Risk, Cost, Owner": 2}),
+        ([["Boat", "Port", "Flag"], ["Swan", "Hull", "Red"], [], *TASKS], {"Boat, Port, Flag": 1, "Id, Task": 2}),
+        (
+            [["Firm", "Staff", "Town"], ["Acme", 9], [], [None, None, "Boat", "Crew"], [None, None, "Swan", 4]],
+            {"Firm, Staff, Town": 1, "Boat, Crew": 1},
+        ),
+        (
+            [*PEOPLE, [], ["Firm", "Staff"], ["Acme", 9], [], ["Total", "unknown"]],
+            {"Name, Town": 2, "Firm, Staff": 2},
+        ),
         (beside(PEOPLE, COMPLAINTS), {"Name, Town": 2, "Name, Complaint": 2}),
     ],
 )
@@ -156,6 +178,9 @@ def test_each_table_on_a_sheet_has_its_own_header(rows, expected):
         ([*TASKS, [], ["Garden"], [3, "Sweep"], [4, "Rake"]], {"Id, Task": 5}),
         ([*TASKS, *TASKS], {"Id, Task": 4}),
         ([["Author:", "Ann"], ["Team:", "Sales"], ["Year:", 2026], [], *RISKS], {"Risk, Cost, Owner": 3}),
+        ([["Report:", "Risks", "Draft"], ["Year:", 2026, "Final"], [], *RISKS], {"Risk, Cost, Owner": 3}),
+        ([*TASKS, [], [3, "Sweep"], ["Later", "Rake"], [5, "Mow"]], {"Id, Task": 5}),
+        (beside(TASKS, [[], ["Ann", "Leeds"], ["Bo", "York"]]), {"Id, Task, column 3, column 4, column 5": 2}),
         ([["Report", "Risks"], ["Year", 2026], [], *RISKS], {"Risk, Cost, Owner": 3}),
         (beside(TASKS, RISKS[:3]), {"Id, Task, column 3, Risk, Cost, Owner": 2}),
         (beside(RISKS, [TASKS[0], [], TASKS[1]]), {"Risk, Cost, Owner, column 4, Id, Task": 3}),

@@ -5,6 +5,7 @@ import gzip
 import io
 import json
 import lzma
+import sys
 import tarfile
 
 import pytest
@@ -14,6 +15,7 @@ from table_files import on_disk, read, read_file
 
 from mcp_local_semantics.server import limits
 from mcp_local_semantics.server.readers import text_parts
+from mcp_local_semantics.server.readers.logs import events
 
 INFO = "2026-12-01 09:10:00 INFO Saved order 501"
 ERROR = "2026-12-01 09:11:00 ERROR Could not save order 502"
@@ -135,14 +137,36 @@ def test_lines_that_are_events_of_their_own(lines):
     assert [item.text for item in templates("\n".join(lines))] == [line.strip() for line in lines]
 
 
+def test_where_an_event_ends(monkeypatch):
+    def first_lines(*lines):
+        return [item.line for item in templates("\n".join(lines))]
+
+    frame = "\tat com.example.Basket.add(Basket.java:41)"
+    assert first_lines(ERROR, "java.io.IOException: full", frame, "java.lang.Error: other", frame) == [1, 4]
+    assert first_lines(INFO, "  KeyError: 'zip'") == [1]
+    assert first_lines("Traceback (most recent call last):", *["cut off here"] * 9) == [1, 8]
+    assert first_lines(INFO, "a second line", ERROR, *["copied a file"] * 60) == [1, 3, 4]
+    monkeypatch.setattr(events, "MOST_EVENT_LINES", 3)
+    assert first_lines(ERROR, *[frame] * 4) == [1, 4]
+
+
+def test_zstd_is_read_or_named():
+    # A frame with one block that is stored as it is.
+    document = read("a.log.zst", b"\x28\xb5\x2f\xfd\x20\x04\x21\x00\x00done")
+    if sys.version_info >= (3, 14):
+        assert document.texts == ["done"]
+    else:
+        assert document.notes == ["is packed with zstd, which needs Python 3.14; unpack it"]
+
+
 def test_much_output_without_times_is_not_the_message_of_one_event():
     items = templates("\n".join([INFO, *["copied file 7"] * 200, INFO]))
     assert [(item.line, item.count) for item in items] == [(1, 2), (2, 200)]
 
 
 def test_two_exceptions_under_one_message_are_two_templates_and_two_traces_are_two_events():
-    events = [f"{ERROR}\n{TRACEBACK}KeyError: 'zip'", f"{ERROR}\n{TRACEBACK}OSError: full", f"{TRACEBACK}OSError: full"]
-    assert [item.text for item in templates("\n".join(events))] == events
+    traced = [f"{ERROR}\n{TRACEBACK}KeyError: 'zip'", f"{ERROR}\n{TRACEBACK}OSError: full", f"{TRACEBACK}OSError: full"]
+    assert [item.text for item in templates("\n".join(traced))] == traced
 
 
 def test_a_trace_is_one_passage_and_a_condition_chooses_it_whole(tmp_path):

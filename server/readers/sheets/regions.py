@@ -43,6 +43,7 @@ def _side_by_side(rows: Region, signs: HeaderSigns) -> list[Region]:
         if _are_two_tables(parts[position - 1], parts[position], signs):
             starts.append(runs[position].start)
     if len(starts) == 1:
+        # Nothing need be copied.
         return [rows]
     edges = itertools.pairwise([*starts, runs[-1].stop])
     return [_within(rows, range(start, stop)) for start, stop in edges]
