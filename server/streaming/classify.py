@@ -25,6 +25,7 @@ from .folder import TABLE_NAME
 from .job import Job, Step
 from .labels import LabelColumns, LabelTotals, StreamedLabels
 from .output import table_writer
+from .page import page_of_labels
 from .survey import Survey
 from .views import ChunkColumns, view_of
 
@@ -87,6 +88,7 @@ class _Labeller:
         self._survey = survey
         self._teaching = teaching
         self._learnt = learnt
+        self._sample = sample
         self._columns = LabelColumns(teaching.labels, learnt.labelling)
         self._known: dict[int, tuple[int, ...]] = {}
         for lesson in teaching.lessons:
@@ -117,6 +119,9 @@ class _Labeller:
         view = await view_of(job, self._survey, items)
         report = StreamedLabels(view, items, entries, totals, self._learnt)
         report.written_table = folder / TABLE_NAME
+        if self._arguments.html:
+            sample = self._sample.items
+            report.html = await page_of_labels(job, self._arguments, self._survey, sample, self._learnt, totals)
         if not self._arguments.brief:
             report.every_entry = lambda: self._entries(folder, list(view.columns))
         return report

@@ -9,6 +9,7 @@ import numpy as np
 from ...errors import InputError
 from ..answers.detail import Detail
 from ..answers.groups import Group, Groups, Theme
+from ..answers.page.maps import Totals as PageTotals
 from ..answers.report import Report
 from ..answers.table import Cell
 from ..answers.types.cluster import ClusterBody, ShownGroup
@@ -25,6 +26,7 @@ from .best import in_order
 from .folder import TABLE_NAME
 from .job import Job, Step
 from .output import table_writer
+from .page import page_of_groups
 from .survey import Survey
 from .tallies import CountsBy
 from .views import ChunkColumns, dense_corpus, sparse_view
@@ -67,6 +69,8 @@ async def cluster(job: Job, arguments: ClusterArguments) -> Report:
         await call.in_thread(partial(_write_table, job, survey, folder, report))
     call.notes += totals.columns.notes
     report.written_table = folder / TABLE_NAME
+    if arguments.html:
+        report.html = await page_of_groups(job, arguments, survey, sample, report, report.counts_of_all())
     return report
 
 
@@ -136,6 +140,14 @@ class _StreamedGroups(Groups):
         for theme in body.get("themes", []):
             theme["size"] = sum(map(self._size_of, theme["groups"]))
         return body
+
+    def counts_of_all(self) -> PageTotals:
+        by_value = self._totals.by_value
+        counts_by_value: dict[str, dict[int, int]] = {}
+        for value, counts in by_value.counts.items():
+            counts_by_value[value] = {self.numbers[group]: count for group, count in counts.items()}
+        sizes = [self._size_of(n) for n in range(self.length)]
+        return PageTotals(len(self.corpus), sizes, by_value.items, counts_by_value)
 
     def _size_of(self, n: int) -> int:
         return int(self._totals.sizes[self._largest_first[n]])

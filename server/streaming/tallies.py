@@ -40,9 +40,12 @@ class CountsBy(Generic[Key]):
 
     def __init__(self) -> None:
         self.counts: dict[str, Counter[Key]] = defaultdict(Counter)
+        self.items: Counter[str] = Counter()
+        """How many items have each value. An item with several tags counts once."""
 
     def add(self, values: Sequence[str], keys_of_items: Iterable[Sequence[Key]]) -> None:
         """Raises InputError."""
+        self.items.update(values)
         for value, keys in zip(values, keys_of_items, strict=True):
             counts = self.counts[value]
             for key in keys:
