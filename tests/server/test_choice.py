@@ -1,5 +1,6 @@
 """The right model for each call, and an answer that says when it is poor."""
 
+import math
 import threading
 
 import pytest
@@ -111,6 +112,15 @@ async def test_english_hits_among_other_documents_are_still_graded(real):
     real.write("mixed/en.md", "\n\n".join(f"A laptop of model {n} is replaced after {n} years." for n in range(2, 14)))
     answer = await real.search("When is a laptop replaced?", paths=["mixed"])
     assert (answer["model"], answer["quality"]) == ("multilingual", "good")
+
+
+@pytest.mark.parametrize(("repeats", "share"), [(1, 0.4), (30, 0.2)])
+async def test_the_reranker_counts_for_less_on_long_texts(real, repeats, share):
+    hit = (
+        await real.search("Is a laptop replaced?", ["A laptop is cleaned every other week. " * repeats], rerank=True)
+    )["result"][0]
+    gain = (math.log(hit["relevance"] / (1 - hit["relevance"])) + 12) / 24
+    assert hit["score"] == pytest.approx((1 - share) * hit["similarity"] + share * gain, abs=0.005)
 
 
 async def test_with_several_queries_each_hit_has_its_quality(real):

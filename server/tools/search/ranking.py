@@ -67,9 +67,9 @@ class Ranking:
         if self._cosines is not None:
             self._cosines = self._cosines[is_kept]
 
-    def blend_in(self, positions: np.ndarray, logits: np.ndarray, *, is_graded: bool) -> None:
+    def blend_in(self, positions: np.ndarray, logits: np.ndarray, weight: float, *, is_graded: bool) -> None:
         """Take what the reranker said of the best items. `is_graded` says that it can tell their quality too."""
-        self._scores = relevance.blended(self._scores, positions, logits)
+        self._scores = relevance.blended(self._scores, positions, logits, weight)
         self._logits = dict(zip(positions.tolist(), logits.tolist(), strict=True))
         self._is_graded = is_graded
 

@@ -5,7 +5,7 @@ from ...corpora.item import ItemKind
 from ...embedding.choice import choose_reranker, is_multilingual
 from ...embedding.reranker import is_short_enough, rerank_logits
 from ...semantics.prose import is_running_text
-from ...semantics.relevance import RERANKED_HITS
+from ...semantics.relevance import RERANKED_HITS, rerank_weight
 from ..call import ToolCall
 from .arguments import SearchArguments
 from .ranking import Ranking
@@ -43,7 +43,7 @@ async def rerank(call: ToolCall, arguments: SearchArguments, query: str, ranking
         call.note_once("There was no time left to rerank. Make the same call again.")
         ranking.is_complete = False
         return
-    ranking.blend_in(positions, logits, is_graded=is_prose and is_english)
+    ranking.blend_in(positions, logits, rerank_weight(passages), is_graded=is_prose and is_english)
 
 
 def _may_be_wanted(call: ToolCall, arguments: SearchArguments) -> bool:
