@@ -64,9 +64,11 @@
 
 #define ALIGNED _Alignas(64)
 
-/* Stops the compiler from reordering sums on x86, for which it has too few registers. */
-#if defined(HAS_GNU_C) && !defined(EMULATED)
+/* Stops GCC from reordering sums, and Clang from loading far ahead. x86 has too few registers for either. */
+#if defined(IS_GCC)
 #define SETTLE(sums) __asm__("" : "+v"(sums))
+#elif defined(__clang__) && !defined(EMULATED)
+#define SETTLE(sums) __asm__ volatile("" : "+v"(sums) : : "memory")
 #else
 #define SETTLE(sums)
 #endif
