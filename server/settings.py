@@ -43,7 +43,7 @@ def _lower_case(value: Any) -> str:
 
 
 def _known_encoder(name: str) -> str:
-    if name not in _ENCODERS:
+    if name != "auto" and name not in BACKENDS:
         raise ValueError
     return name
 

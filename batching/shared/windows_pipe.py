@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import pywintypes
 import win32api
@@ -120,7 +120,7 @@ def open_as_client(path: Path, seconds: float) -> Pipe | None:
 def start_lock(path: Path, seconds: float) -> Iterator[None]:
     """Keep other clients from starting an engine. Windows frees it when its holder dies, and the wait is bounded."""
     with _as_os_error():
-        mutex = win32event.CreateMutex(_for_this_user_alone(), False, _name(path))
+        mutex = cast(int, win32event.CreateMutex(_for_this_user_alone(), False, _name(path)))
         outcome = win32event.WaitForSingleObject(mutex, int(seconds * 1000))
     try:
         yield
