@@ -32,7 +32,7 @@ def listing_of(view: View, indices: list[int], notes: list[str]) -> Listing:
     cells_by_name = {name: [cells[index] for index in indices] for name, cells in view.columns.items()}
     lengths = np.array([len(text) for column in (texts, *cells_by_name.values()) for text in column])
     limit = _longest_that_fits(lengths)
-    cut_count = np.count_nonzero(lengths > limit)
+    cut_count = int(np.count_nonzero(lengths > limit))
     if cut_count:
         notes.append(f"The page and the files that it saves cut {counted(cut_count, 'text')} at {limit:,} characters.")
 
