@@ -3,8 +3,10 @@
 from collections import Counter
 
 import pytest
-from page.material import HOSTILE, read_table, save, texts_of, tickets, write_table
+from page.material import HOSTILE, data_of, read_table, save, texts_of, tickets, write_table
 from playwright.async_api import expect
+
+from mcp_local_semantics.server.answers.page.writer import page_text
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("browser")]
 
@@ -147,6 +149,16 @@ async def test_one_row_one_group_and_200_groups(caller, open_page, count, groups
     assert await page.locator("#rows tr").count() == int(sizes[-1])
     await page.press("#map", "Enter")
     assert await page.locator("#rows tr").count() == int(sizes[-1])
+
+
+async def test_an_incomplete_result_is_said_to_be(answer, open_page, tmp_path):
+    data = data_of(answer)
+    path = tmp_path / "incomplete.html"
+    path.write_bytes(page_text(data["about"] | {"complete": False}, data["content"]).encode())
+    page = await open_page({"html": path})
+    assert "incomplete" in await page.text_content("#warnings")
+    page = await open_page(answer)
+    assert await page.text_content("#warnings") == ""
 
 
 async def test_a_theme_opens_into_its_groups(caller, open_page):

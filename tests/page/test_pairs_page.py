@@ -57,7 +57,11 @@ async def test_matches_are_cut_rejected_and_saved(caller, matching, open_page):
     hits = await caller.search(wanted[0][0], paths=[path.name], field="text", columns=["match_sku"])
     assert hits["result"][0]["columns"] == {"match_sku": wanted[0][1]}
 
-    views = {"Without a partner": "giraffe", "Rejected": ORDERS[kept[0]["a"]], "Below the cut-off": ORDERS[pairs[0]["a"]]}
+    views = {
+        "Without a partner": "giraffe",
+        "Rejected": ORDERS[kept[0]["a"]],
+        "Below the cut-off": ORDERS[pairs[0]["a"]],
+    }
     for view, text in views.items():
         await page.select_option("#pair-view", view)
         assert (await texts_of(page, ".left .users-text"))[0] == text
