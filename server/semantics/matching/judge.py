@@ -64,7 +64,7 @@ class Judge:
         """Likeness, less a part of how well the candidate suits other texts (CSLS, Conneau et al., 2018)."""
         popularity = (self._best + self._second_best)[candidates.partners] / 2
         merit = self.likeness(candidates) - self._exclusiveness * popularity / 2
-        # However popular it is, a text of the same words must not lose to another.
+        # A text of the same words wins clearly, however near the next one comes.
         return merit + (candidates.spelling >= _SAME_SPELLING)
 
     def confidence(

@@ -5,6 +5,7 @@ import random
 import textwrap
 
 import docx
+import numpy as np
 import openpyxl
 import pytest
 from hypothesis import given
@@ -13,6 +14,11 @@ from reportlab.lib.styles import getSampleStyleSheet
 from reportlab.platypus import Paragraph, SimpleDocTemplate
 
 from mcp_local_semantics.server.semantics.changes.alignment import align
+from mcp_local_semantics.server.semantics.changes.clauses import cut_alike
+from mcp_local_semantics.server.semantics.changes.draft import Draft
+from mcp_local_semantics.server.semantics.changes.layout import Line
+from mcp_local_semantics.server.semantics.changes.revisions import Rarity, Unpaired, find_revisions
+from mcp_local_semantics.server.semantics.changes.words import WordReader
 from rig import command
 
 WORDS = "goods notice tenant supplier deposit third-party keep deliver insure repair office depot within month".split()
@@ -99,6 +105,7 @@ async def test_only_the_edits_are_listed_whatever_the_formats(caller, new_name, 
 )
 async def test_numbering_markup_and_wrapping_are_not_wording(caller, old, new):
     assert listed(await changes(caller, new, old)) == []
+    assert listed(await changes(caller, old, new)) == []
 
 
 @pytest.mark.parametrize(
@@ -301,3 +308,36 @@ def test_the_alignment_keeps_the_most_in_place_and_loses_no_item(new, old):
     assert sorted([*same, *alignment.only_new]) == list(range(len(new)))
     assert sorted([*same.values(), *alignment.only_old]) == list(range(len(old)))
     assert {new[i] for i in alignment.only_new}.isdisjoint(old[j] for j in alignment.only_old)
+
+
+async def test_the_target_of_a_link_counts_only_within_one_format(caller):
+    linked = "Pay at the [portal](https://a.example/pay) today."
+    assert listed(await changes(caller, linked.replace("//a", "//b"), linked)) == [("changed", 0, 0, "a → b")]
+    plain = caller.write("versions/plain.txt", "Pay at the portal today.")
+    assert (await caller.call("compare_texts", paths=[plain], against=["versions/old.md"], changes=True))["same"] == 1
+
+
+def run_together(text):
+    """As the reader of a PDF may give several paragraphs."""
+    return Draft([[Line(text, follows_a_gap=True, page=1, item=0)]])
+
+
+def test_paragraphs_that_ran_together_are_cut_beside_an_insertion_too():
+    old = ["The rent is due on the first day.", "The keys go back on the last day."]
+    new = [old[0], "Nobody may smoke in the house.", old[1]]
+    old_draft = Draft([[Line(text, follows_a_gap=True, page=None, item=0) for text in old]])
+    new_clauses, _ = cut_alike(run_together(" ".join(new)), old_draft, WordReader())
+    assert [clause.text for clause in new_clauses] == new
+
+
+def test_the_count_of_clauses_goes_on_after_one_that_was_missed():
+    wording = run_together("1. Pay it. 2. Sign it 3. Keep it. 4. Send it. 5. File it.").wording()
+    assert [word for word in wording.split() if word[0].isdigit()] == ["3."]
+
+
+def test_an_item_that_keeps_its_place_and_its_words_is_a_revision_whatever_the_model_says():
+    wordings = [("fees", "are", "due", "monthly"), ("fees", "are", "due", "zebra")]
+    gaps = np.zeros(1, int)
+    new = Unpaired(wordings[:1], np.array([[1, 0]], np.float32), gaps)
+    old = Unpaired(wordings[1:], np.array([[0, 1]], np.float32), gaps)
+    assert find_revisions(new, old, Rarity(wordings), lambda: None) == [(0, 0, 0)]

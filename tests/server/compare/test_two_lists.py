@@ -256,3 +256,39 @@ def test_spelling_scores_are_the_same_when_common_grams_leave_the_index(monkeypa
 def test_spelling_overlooks_case_accents_and_marks_inside_a_word():
     scores = spelling.Spelling(["Müller KX-TG/10"], ["muller kxtg10", "two"], never_stop).by_rare_grams(np.array([0]))
     assert np.allclose(scores, [[1, 0]], atol=1e-5)
+
+
+def spelling_of_first(first, second):
+    return spelling.Spelling(first, second, never_stop).by_rare_grams(np.array([0]))[0]
+
+
+def test_digits_weigh_more_than_letters():
+    shares_letters, shares_digits = spelling_of_first(["abcd 1234"], ["abcd 9876", "wxyz 1234"])
+    assert shares_digits > 1.5 * shares_letters
+
+
+def test_a_word_that_only_one_list_uses_weighs_less():
+    scores = spelling_of_first(["abcd", "ijkl"], ["abcd efgh", "abcd ijkl", "efgh"])
+    assert scores[0] > scores[1] + 0.05
+
+
+def test_the_same_words_are_sure_beside_a_near_miss():
+    same = unit(np.ones((2, 3), np.float32))
+    matching = matched(["USB cable 2 m"], same[:1], ["usb cables 2m", "usb cable 2m"], same)
+    assert matching.partners[0] == 1
+    assert matching.confidence[0] > 0.9
+
+
+def by_meaning(cosines, **rules):
+    """The partners of texts without letters, which have these cosines with two others."""
+    vectors = np.array([[*pair, np.sqrt(1 - np.dot(pair, pair))] for pair in cosines], np.float32)
+    texts = ["!" * length for length in range(1, len(cosines) + 1)]
+    return matched(texts, vectors, ["?", "??"], np.eye(2, 3, dtype=np.float32), **rules).partners.tolist()
+
+
+def test_a_partner_that_many_share_is_not_avoided():
+    assert by_meaning([(0.6, 0.5), *((0.95, 0) for _ in range(20))])[0] == 0
+
+
+def test_one_to_one_favours_the_text_without_a_second_choice():
+    assert by_meaning([(0.79, 0.6), (0.78, 0), (0, 0.58)], one_to_one=True)[1] == 0
