@@ -32,6 +32,7 @@ ACCOUNTING = r'_("$"* #,##0.00_);_("$"* \(#,##0.00\);_("$"* "-"??_);_(@_)'
         ("[<=9999999]###-####;(###) ###-####", 5551234567, "(555) 123-4567"),
         ("000-00-0000", 5551234567, "5551-23-4567"),
         ('General" m"', 1.25, "1.25 m"),
+        ('"Yes."; "No"', 1, "Yes."),
         ("@", 42, "42"),
         ("0.00E+00", 999.9996, "1.00E+03"),
         ("##0.0E+0", 0.0004, "400.0E-6"),
@@ -66,6 +67,19 @@ def test_a_number_as_it_is_shown(code, number, shown):
 )
 def test_the_stored_value_is_whole_whatever_is_shown(code, number, stored):
     assert Style(code).of_number(float(number)).stored == stored
+
+
+@pytest.mark.parametrize(
+    ("code", "iso", "cell"),
+    [
+        ("d mmm yy", "2026-11-03T09:30:00", ("3 Nov 26", "2026-11-03 09:30:00")),
+        ("h:mm", "09:30:00", ("9:30", "09:30:00")),
+        ("d mmm yy", "1900-02-11", ("11 Feb 00", "1900-02-11")),
+        ("0.00", "2026-11-03", ("2026-11-03", "2026-11-03")),
+    ],
+)
+def test_a_time_that_the_file_has_as_text(code, iso, cell):
+    assert Style(code).of_iso_time(iso) == cell
 
 
 def test_a_format_may_add_to_a_text_but_not_hide_it():

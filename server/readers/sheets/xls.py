@@ -43,6 +43,8 @@ def _sheets_of_values(data: bytes) -> Iterator[Sheet]:
         sheet = Sheet(entry.name, is_hidden=entry.visible != python_calamine.SheetVisibleEnum.Visible)
         rows = book.get_sheet_by_name(entry.name).to_python(skip_empty_area=False)
         for number, values in enumerate(rows, 1):
+            if values.count("") == len(values):
+                continue
             row = SheetRow(number)
             for column, value in enumerate(values):
                 row.put(column, plain_cell(value_text(value)))
@@ -66,7 +68,7 @@ def _styles(book: Any) -> dict[int, Style]:
 def _sheet(source: Any, styles: dict[int, Style]) -> Sheet:
     sheet = Sheet(well_formed(source.name), is_hidden=bool(source.visibility))
     hidden_rows = {index for index, layout in source.rowinfo_map.items() if layout.hidden}
-    for index in range(source.nrows):
+    for index in filter(source.row_len, range(source.nrows)):
         row = SheetRow(index + 1, is_hidden=index in hidden_rows)
         types = source.row_types(index)
         for column, value in enumerate(source.row_values(index)):
