@@ -18,6 +18,8 @@ _PIPE_CLOSED = 141
 def main(argv: list[str] | None = None) -> NoReturn:
     # Before NumPy loads. The cores belong to the workers, and one thread sums in one order on any machine.
     os.environ.update(ONE_MATH_THREAD, TOKENIZERS_PARALLELISM="false")
+    if _has_faulty_blas():
+        os.environ.setdefault("OPENBLAS_CORETYPE", "Sandybridge")
     try:
         code = _run(sys.argv[1:] if argv is None else argv)
         sys.stdout.flush()
@@ -35,6 +37,12 @@ def main(argv: list[str] | None = None) -> NoReturn:
         sys.stderr.flush()
     # All is saved by now. A normal exit would wait for a thread that is still downloading or reading.
     os._exit(code)
+
+
+def _has_faulty_blas() -> bool:
+    """OpenBLAS 0.3.34 for Windows crashes on recent AMD CPUs, and Python 3.15 has no NumPy with an older one."""
+    is_amd = "AuthenticAMD" in os.environ.get("PROCESSOR_IDENTIFIER", "")
+    return sys.platform == "win32" and sys.version_info >= (3, 15) and is_amd
 
 
 def _run(argv: list[str]) -> int:

@@ -52,7 +52,9 @@ async def test_a_file_is_read_once_for_every_server_and_spelling_and_again_when_
     changed = folder / "root" / "notes" / "a.md"
     stamp = changed.stat()
     changed.write_text("# About a\n\nnew word of a\n")
-    os.utime(changed, ns=(stamp.st_atime_ns, stamp.st_mtime_ns))
+    # Windows has no time of change beside this one.
+    if sys.platform != "win32":
+        os.utime(changed, ns=(stamp.st_atime_ns, stamp.st_mtime_ns))
     (folder / "root" / "notes" / "b.md").unlink()
     async with server() as third:
         assert await texts(third) == {"notes/a.md": "new word of a", "notes/c.md": "the word of c"}
