@@ -9,7 +9,7 @@ from .two_lists import match_lists
 
 __all__ = ["DESCRIPTION", "CompareArguments", "compare"]
 
-DESCRIPTION = """Find duplicates, match two lists, or see what changed. Pass `paths`; do not read or paste files. For \
+DESCRIPTION = """Use it to find duplicates, match two lists or see what changed. Pass `paths`; paste no files. For \
 a table set brief=true. Repeats: call without duplicates_above to see cut_offs, then with a safe one, and keep the \
 rows of `table` (a CSV file) whose duplicate_of is empty. Texts that differ in a number, unit, negation or must/may \
 score as copies, so read `differs`. Copied code: across_files=true. To match A to B (products, names, tickets to a \
