@@ -99,6 +99,7 @@ async def test_the_accuracy_is_shown_and_known_labels_are_saved_too(caller, tabl
     accuracy = answer["accuracy"]
     figures = await page.text_content("#figures")
     assert f"{accuracy['estimate']:.0%}right (95% range: {accuracy['low']:.0%} to {accuracy['high']:.0%})" in figures
+    assert "on 60 checked rows" in figures
     assert "given" not in await texts_of(page, '#rows [data-title="Margin"]')
 
     await page.fill("#row-search", sample[0]["text"])
@@ -113,6 +114,11 @@ async def test_the_accuracy_is_shown_and_known_labels_are_saved_too(caller, tabl
     second_path = await save(page, "#save-corrections", tmp_path)
     assert second_path != first_path
     assert second_path.name in await page.text_content("#command")
+
+    (caller.root / "taught.csv").write_bytes(second_path.read_bytes())
+    teaching = {"examples_path": "taught.csv", "examples_field": "text", "label_field": "label"}
+    page = await open_page(await caller.call("classify_texts", html=True, **teaching, **arguments))
+    assert "on 60 examples; the rows may differ" in await page.text_content("#figures")
 
 
 async def test_hostile_inline_texts_and_labels_go_back_too(caller, open_page, folder):

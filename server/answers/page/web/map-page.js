@@ -58,13 +58,17 @@ function showCount(count, noun) {
 }
 
 /** @param {Review} review */
-function showAccuracy({ accuracy, confused }) {
+function showAccuracy({ accuracy, confused, count_ranges: countRanges }) {
   if (accuracy === null) {
     showFigure("Unchecked", "How often these labels are right is not known", "caution");
     return;
   }
   const range = `${percent(accuracy.low)} to ${percent(accuracy.high)}`;
-  showFigure(percent(accuracy.estimate), `right (95% range: ${range}), on ${withCommas(accuracy.checked)} checked`);
+  const checked = withCommas(accuracy.checked);
+  // Only a check on the rows themselves gives ranges for their counts.
+  const isOfRows = Object.keys(countRanges).length > 0;
+  const basis = isOfRows ? `${checked} checked rows` : `${checked} examples; the rows may differ`;
+  showFigure(percent(accuracy.estimate), `right (95% range: ${range}), on ${basis}`, isOfRows ? "" : "caution");
   if (accuracy.precision !== undefined && accuracy.recall !== undefined) {
     showFigure(percent(accuracy.precision), "of given tags are right");
     showFigure(percent(accuracy.recall), "of true tags are given");
