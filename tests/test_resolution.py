@@ -68,3 +68,10 @@ def test_onnx_runtime_is_installed_wherever_it_has_a_wheel(python, platform, mac
     }
     markers = [wanted.marker for wanted in map(Requirement, dependencies()) if wanted.name == "onnxruntime"]
     assert any(marker.evaluate(computer) for marker in markers) == has_onnx
+
+
+def test_windows_gets_no_numpy_that_crashes_on_amd_processors():
+    computer = {"python_version": "3.13", "sys_platform": "win32"}
+    bounds = [wanted for wanted in map(Requirement, dependencies()) if wanted.name == "numpy"]
+    in_force = [bound for bound in bounds if bound.marker is None or bound.marker.evaluate(computer)]
+    assert not all("2.5.5" in bound.specifier for bound in in_force)

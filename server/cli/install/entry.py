@@ -26,6 +26,8 @@ _MODULE_OF_EXTRA = {"large": "usearch", "parquet": "pyarrow", "ray": "ray", "tor
 _FOLDER_VARIABLES = ("XDG_CACHE_HOME", "HF_HOME", "HF_HUB_CACHE", "HUGGINGFACE_HUB_CACHE")
 # Without these it could not fetch a further model, or reach its cluster.
 _NETWORK_VARIABLES = ("HF_ENDPOINT", "SSL_CERT_FILE", "RAY_ADDRESS")
+# It works around a crash in NumPy on some processors.
+_MATHS_VARIABLES = ("OPENBLAS_CORETYPE",)
 # uvx and pipx may look for their Python, and ask their index, at each start.
 _RUNNER_VARIABLES = (
     "PIP_CERT",
@@ -43,7 +45,7 @@ def new_entry(roots: list[str]) -> Entry:
         _check_root(root)
     settings = Settings.load(roots=roots) if roots else Settings.load()
     variables = _variables_of(settings)
-    variables |= _inherited(_FOLDER_VARIABLES + _NETWORK_VARIABLES)
+    variables |= _inherited(_FOLDER_VARIABLES + _NETWORK_VARIABLES + _MATHS_VARIABLES)
 
     line = _line_through_runner()
     if line:
