@@ -13,7 +13,7 @@ BACKLOG = 4096
 
 _MOST_CONNECTIONS = 4096
 # For files, databases and workers, and for connections that are accepted and not yet counted.
-_SPARE_DESCRIPTORS = 256
+_SPARE_DESCRIPTORS = 384
 
 
 def listen(host: str, port: int, *, has_token: bool) -> socket.socket:

@@ -26,7 +26,9 @@ from .protocol import WatchedProtocol
 from .results import Results
 from .routes import build_app
 
-_ACCEPTED_AT_ONCE = 16
+# In one turn of the loop. Three turns pass before the connections that they displace are closed.
+_ACCEPTED_AT_ONCE = 64
+_FREED_AT_EACH_FAILURE = 4
 _TICKS_IN_A_SECOND = 10
 _DRAIN_SECONDS = 60
 _SECONDS_BETWEEN_WARNINGS = 60
@@ -109,7 +111,7 @@ class BoundedServer(uvicorn.Server):
         if not isinstance(error, OSError) or error.errno not in (errno.EMFILE, errno.ENFILE):
             loop.default_exception_handler(context)
             return
-        self._connections.make_room(_ACCEPTED_AT_ONCE)
+        self._connections.make_room(_FREED_AT_EACH_FAILURE)
         if loop.time() - self._warned_at > _SECONDS_BETWEEN_WARNINGS:
             self._warned_at = loop.time()
             logger.warning("The server is out of open files, and is closing idle connections. Raise `ulimit -n`.")

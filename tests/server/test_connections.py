@@ -187,8 +187,8 @@ def test_a_working_client_is_answered_beside_5000_idle_ones_and_after_descriptor
             assert psutil.Process(server.pid).num_fds() < 900
         assert "semantics_connections_dropped_total 4" in steady.get("/metrics").text
 
-        resource.prlimit(server.pid, resource.RLIMIT_NOFILE, (600, 1024))
-        open_idle(100, b"")
+        resource.prlimit(server.pid, resource.RLIMIT_NOFILE, (300, 1024))
+        open_idle(350, b"")
         assert httpx2.get(server.url + "/health", timeout=PATIENCE, trust_env=False, verify=False).is_success
         resource.prlimit(server.pid, resource.RLIMIT_NOFILE, (1024, 1024))
         assert is_answered("after running out")
