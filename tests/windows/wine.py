@@ -39,6 +39,8 @@ def wine(*line, check=True):
         "WINEDLLOVERRIDES": "ucrtbase=n,b;mscoree,mshtml=",
         "WINEPATH": ";".join(map(windows_path, (BASE, BASE / "Library" / "bin"))),
         "HF_HUB_CACHE": windows_path(constants.HF_HUB_CACHE),
+        # A socket on Windows refuses the nearly endless timeout that some computers have set here.
+        "HF_HUB_ETAG_TIMEOUT": "300",
         "LC_ALL": "C.UTF-8",
     }
     command = ["wine", *map(str, line)]
