@@ -60,8 +60,10 @@ async def test_an_answer_is_the_same_whatever_else_is_running(real):
 
 async def test_a_script_that_the_model_cannot_read_is_named(real, folder):
     for texts in (["Где моя карта?", "Верните деньги"], ["我的卡还没有到", "请退款"]):
-        assert MULTILINGUAL_MODEL in (await real.call("compare_texts", texts=texts))["note"]
-    assert "note" not in await real.call("compare_texts", texts=["Größe ändern", "the word 卡 means card"])
+        assert "the multilingual one" in (await real.call("compare_texts", texts=texts, model="english"))["note"]
+    assert "note" not in await real.call(
+        "compare_texts", texts=["Größe ändern", "the word 卡 means card"], model="english"
+    )
     async with over_stdio(folder, encoder="auto", model=MULTILINGUAL_MODEL, workers=1) as multilingual:
         answer = await multilingual.search("Верните деньги", ["我的卡还没有到", "请退款给我"])
     assert ("note" in answer, answer["result"][0]["index"]) == (False, 1)
