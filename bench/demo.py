@@ -26,8 +26,8 @@ CALLS = {
 }
 
 
-async def show_call(cache: Path, tool: str, statuses: list[dict[str, Any]]) -> None:
-    """Start a server, print its answer, and add its status to the list."""
+async def show_call(cache: Path, tool: str, statuses: list[dict[str, Any]], all_done: anyio.Event) -> None:
+    """Start a server, print its answer, add its status to the list, and keep it until the others have too."""
     async with server(cache) as client:
         started = time.perf_counter()
         answer = await call(client, tool, **CALLS[tool])
@@ -36,6 +36,10 @@ async def show_call(cache: Path, tool: str, statuses: list[dict[str, Any]]) -> N
         for entry in answer[main_list]:
             print(f"  {json.dumps(entry)}")
         statuses.append(await status(client))
+        # On Windows this client ends all that its server started, the engine included.
+        if len(statuses) == len(CALLS):
+            all_done.set()
+        await all_done.wait()
 
 
 def show_engine(statuses: list[dict[str, Any]]) -> None:
@@ -52,8 +56,9 @@ def show_engine(statuses: list[dict[str, Any]]) -> None:
 async def main() -> None:
     print("Fetching the models, if they are not on disk yet...", flush=True)
     statuses: list[dict[str, Any]] = []
+    all_done = anyio.Event()
     with cache_folder() as cache:
-        await together(partial(show_call, cache, tool, statuses) for tool in CALLS)
+        await together(partial(show_call, cache, tool, statuses, all_done) for tool in CALLS)
     show_engine(statuses)
 
 

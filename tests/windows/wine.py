@@ -11,6 +11,7 @@ import runpy
 import shutil
 import subprocess
 import sys
+import threading
 import tomllib
 from pathlib import Path
 
@@ -31,6 +32,11 @@ def windows_path(path):
     return "Z:" + str(path).replace("/", "\\")
 
 
+def copy_output(pipe):
+    while output := pipe.read(65536):
+        os.write(sys.stdout.fileno(), output)
+
+
 def wine(*line, check=True):
     variables = {
         "WINEPREFIX": str(FOLDER / "prefix"),
@@ -41,16 +47,20 @@ def wine(*line, check=True):
         "HF_HUB_CACHE": windows_path(constants.HF_HUB_CACHE),
         # A socket on Windows refuses the nearly endless timeout that some computers have set here.
         "HF_HUB_ETAG_TIMEOUT": "300",
+        # Wine 8 reports that it has made a symbolic link, and makes none.
+        "HF_HUB_DISABLE_SYMLINKS": "1",
         "LC_ALL": "C.UTF-8",
     }
     command = ["wine", *map(str, line)]
     # Python under Wine cannot start with every kind of file as a standard stream, but it can with pipes.
     streams = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
-    with subprocess.Popen(command, env=os.environ | variables, **streams) as process:
-        process.stdin.close()
-        for output in iter(process.stdout.read1, b""):
-            sys.stdout.buffer.write(output)
-            sys.stdout.flush()
+    process = subprocess.Popen(command, env=os.environ | variables, bufsize=0, **streams)
+    process.stdin.close()
+    # Under Wine a shared engine keeps the pipe open after the command has ended, so its end is not waited for.
+    copier = threading.Thread(target=copy_output, args=[process.stdout], daemon=True)
+    copier.start()
+    process.wait()
+    copier.join(timeout=1)
     if check and process.returncode:
         sys.exit(f"{' '.join(command)} ended with {process.returncode}.")
     return process.returncode
