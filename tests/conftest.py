@@ -52,6 +52,7 @@ def pytest_collection_modifyitems(items):
             "test_http",
             "test_documents",
             "test_meaning",
+            "test_choice",
             "test_kernels",
         ):
             item.add_marker(pytest.mark.xdist_group(item.path.stem))
