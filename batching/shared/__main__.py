@@ -23,3 +23,6 @@ if __name__ == "__main__":
     from .daemon import main
 
     main(setup["config"], listener)
+    if sys.platform == "win32":
+        # A thread still waits on the pipe for a client, and a usual exit would wait for that thread.
+        os._exit(0)

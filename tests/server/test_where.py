@@ -77,7 +77,7 @@ async def test_a_condition_that_cannot_be_used_shows_the_columns(caller, tickets
 async def test_a_slow_condition_and_unclear_dates_are_refused(caller, monkeypatch):
     path = caller.write("dates.csv", "day,body\n" + "03/04/2026,some words\n05/04/2026,more words\n" * 200)
     assert "day/month or month/day" in await caller.error("cluster_texts", paths=[path], where="day > '2026-04-01'")
-    monkeypatch.setattr(evaluation, "_SECONDS", 0)
+    monkeypatch.setattr(evaluation, "_SECONDS", -1)
     assert "it took over" in await caller.error("cluster_texts", paths=[path], where="length(body)")
 
 
