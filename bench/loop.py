@@ -9,6 +9,7 @@ import sys
 import tempfile
 from collections import Counter
 from contextlib import AsyncExitStack
+from functools import partial
 from pathlib import Path
 from pydoc_data.topics import topics
 from statistics import median
@@ -88,9 +89,11 @@ async def reading_on(cache: Path, options: argparse.Namespace) -> list[dict[str,
         Path(scratch, "book.pdf").write_bytes(make_pdf(500))
         async with server(cache, roots=scratch) as client:
             await call(client, "semantic_search", query="first", paths=["."])
-            for number, question in enumerate(QUESTIONS):
-                searches.append(await timed(call(client, "semantic_search", query=question, paths=["."])))
-                place = f"book.pdf:{2000 * number + 20}"
+            for question in QUESTIONS:
+                search = partial(call, client, "semantic_search", query=question, paths=["."])
+                searches.append(await timed(search()))
+                hit = (await search())["result"][0]
+                place = f"{hit['path']}:{hit['line']}"
                 openings.append(await timed(call(client, "semantic_search", at=place, context=2)))
     return [{"search s": median(searches), "at s": median(openings), "ratio": median(openings) / median(searches)}]
 
