@@ -13,6 +13,13 @@ os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=60)
 settings.load_profile("seeded")
 
+TICKETS = """id,opened,amount,group,"a ""b""; c",body
+007,03.11.2026,9,card,x,apple pie
+7,25.10.2026,10,card,,=apple tart
+8,30.11.2026,"1,200.5",loan,x,drill bit
+9,01.12.2026,,it's,x,zebra crossing
+"""
+
 
 @pytest.fixture(scope="session")
 def anyio_backend():
@@ -56,3 +63,8 @@ def pytest_collection_modifyitems(items):
             "test_kernels",
         ):
             item.add_marker(pytest.mark.xdist_group(item.path.stem))
+
+
+@pytest.fixture
+def tickets(caller):
+    return {"paths": [caller.write("tickets.csv", TICKETS)], "field": "body"}

@@ -1,5 +1,6 @@
 """Real servers, commands and processes for the tests."""
 
+import csv
 import json
 import os
 import subprocess
@@ -188,6 +189,17 @@ async def eventually(condition, seconds=PATIENCE):
             if outcome := await outcome if hasattr(outcome, "__await__") else outcome:
                 return outcome
             await anyio.sleep(0.05)
+
+
+def write(folder, *names, text="word"):
+    for name in names:
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text)
+
+
+def table_of(answer):
+    with open(answer["table"], encoding="utf-8", newline="") as file:
+        return list(csv.DictReader(file))
 
 
 def full_result(answer):

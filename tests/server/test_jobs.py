@@ -1,25 +1,6 @@
 """Whole jobs on tables: where, by, misfits, and the table that comes back."""
 
-import csv
-
-import pytest
-
-TICKETS = """id,opened,amount,group,"a ""b""; c",body
-007,03.11.2026,9,card,x,apple pie
-7,25.10.2026,10,card,,=apple tart
-8,30.11.2026,"1,200.5",loan,x,drill bit
-9,01.12.2026,,it's,x,zebra crossing
-"""
-
-
-@pytest.fixture
-def tickets(caller):
-    return {"paths": [caller.write("tickets.csv", TICKETS)], "field": "body"}
-
-
-def table_of(answer):
-    with open(answer["table"], encoding="utf-8", newline="") as file:
-        return list(csv.DictReader(file))
+from rig import table_of
 
 
 async def test_a_table_keeps_every_row_is_safe_and_is_the_only_thing_read_back(caller, tickets):

@@ -23,6 +23,7 @@ from mcp_local_semantics.server.cli.printing.formats import print_answer
 from mcp_local_semantics.server.corpora import large_tables
 from mcp_local_semantics.server.streaming import checkpoints, classify, cluster, job, tallies
 from mcp_local_semantics.server.streaming.folder import FOLDER, TABLE_NAME, job_folder
+from rig import table_of
 
 TOPICS = {
     "fruit": "apple pear plum cherry grape melon fruit",
@@ -58,11 +59,6 @@ def write_csv(path, rows):
         writer.writeheader()
         writer.writerows(rows)
     return str(path)
-
-
-def table_of(answer):
-    with open(answer["table"], encoding="utf-8", newline="") as file:
-        return list(csv.DictReader(file))
 
 
 async def printed(semantics, capfd, command, form, sent):

@@ -1,6 +1,5 @@
 """Whole jobs on logs: their templates, levels and conditions."""
 
-import csv
 import json
 import random
 
@@ -8,11 +7,7 @@ import pytest
 
 from mcp_local_semantics.server.corpora import log_events
 from mcp_local_semantics.server.readers.logs.levels import severity
-
-
-def table_of(answer):
-    with open(answer["table"], encoding="utf-8", newline="") as file:
-        return list(csv.DictReader(file))
+from rig import table_of
 
 
 def size(*answers):

@@ -1,15 +1,10 @@
 """Whole jobs on tables that are easily misread."""
 
-import csv
 import json
 
 import pytest
 
-
-def table_of(answer):
-    with open(answer["table"], encoding="utf-8", newline="") as file:
-        return list(csv.DictReader(file))
-
+from rig import table_of
 
 TRACE = '"Traceback:\n\tat a\tb\tc;\n\tat d;\te\tf; SELECT 1; SELECT 2;"'
 MISREAD = {

@@ -16,14 +16,9 @@ from mcp_local_semantics.server.files.file import File, read_bytes
 from mcp_local_semantics.server.files.roots import Roots
 from mcp_local_semantics.server.files.uris import path_of_uri
 from mcp_local_semantics.server.files.walk import Walk
+from rig import write
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs links and pipes")
-
-
-def write(folder, *names, text="word"):
-    for name in names:
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_text(text)
 
 
 def walk(folder, *paths, roots=None, **options):

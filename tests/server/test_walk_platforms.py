@@ -16,15 +16,10 @@ from mcp_local_semantics.server.files.programs import find_program
 from mcp_local_semantics.server.files.roots import Roots
 from mcp_local_semantics.server.files.walk import Walk
 from mcp_local_semantics.server.files.working_folder import why_unchosen
+from rig import write
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs a shell and POSIX paths")
 needs_git = pytest.mark.skipif(not shutil.which("git"), reason="needs git")
-
-
-def write(folder, *names, text="word"):
-    for name in names:
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_text(text)
 
 
 def walk(folder, *paths):

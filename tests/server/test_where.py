@@ -4,19 +4,6 @@ import pytest
 
 from mcp_local_semantics.server.conditions.expression import evaluation
 
-TICKETS = """id,opened,amount,group,"a ""b""; c",body
-007,03.11.2026,9,card,x,apple pie
-7,25.10.2026,10,card,,=apple tart
-8,30.11.2026,"1,200.5",loan,x,drill bit
-9,01.12.2026,,it's,x,zebra crossing
-"""
-
-
-@pytest.fixture
-def tickets(caller):
-    return {"paths": [caller.write("tickets.csv", TICKETS)], "field": "body"}
-
-
 CONDITIONS = {
     "id = '007'": [1],
     "id = 007": [1],

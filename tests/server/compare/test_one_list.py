@@ -1,6 +1,5 @@
 """compare_texts on one list: pairs, duplicates, and copied code."""
 
-import csv
 import itertools
 import random
 
@@ -10,6 +9,7 @@ import pytest
 from mcp_local_semantics.server.semantics import pairs
 from mcp_local_semantics.server.semantics.boilerplate import Boilerplate, Excerpt, find_boilerplate
 from mcp_local_semantics.server.semantics.vectors import rounded, unit
+from rig import table_of
 
 TOPICS = {"fruit": "apple pear plum fig", "tools": "saw drill file vice", "birds": "wren crow owl tern"}
 
@@ -21,11 +21,6 @@ def topical(per_topic, topics=TOPICS):
         for topic in topics
         for n in range(per_topic)
     ]
-
-
-def table_of(answer):
-    with open(answer["table"], encoding="utf-8", newline="") as file:
-        return list(csv.DictReader(file))
 
 
 async def test_compare(caller):

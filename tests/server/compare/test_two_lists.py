@@ -1,6 +1,5 @@
 """compare_texts with `against`: partners by meaning and spelling."""
 
-import csv
 import random
 
 import numpy as np
@@ -11,24 +10,7 @@ from mcp_local_semantics.server.semantics.matching.candidates import Nominator
 from mcp_local_semantics.server.semantics.matching.choice import NO_PARTNER, Rules, match
 from mcp_local_semantics.server.semantics.matching.distinct import Distinct
 from mcp_local_semantics.server.semantics.vectors import unit
-from rig import command
-
-TICKETS = """id,opened,amount,group,"a ""b""; c",body
-007,03.11.2026,9,card,x,apple pie
-7,25.10.2026,10,card,,=apple tart
-8,30.11.2026,"1,200.5",loan,x,drill bit
-9,01.12.2026,,it's,x,zebra crossing
-"""
-
-
-@pytest.fixture
-def tickets(caller):
-    return {"paths": [caller.write("tickets.csv", TICKETS)], "field": "body"}
-
-
-def table_of(answer):
-    with open(answer["table"], encoding="utf-8", newline="") as file:
-        return list(csv.DictReader(file))
+from rig import command, table_of
 
 
 async def test_two_lists_with_different_columns(caller, tickets):
