@@ -1,5 +1,9 @@
 """Every expected failure. Each message names the cause and says what to do."""
 
+import errno
+
+OUT_OF_DESCRIPTORS = "Call again in a moment. If it keeps happening, raise the limit on open files (`ulimit -n`)."
+
 
 class SemanticsError(Exception):
     """A failure whose message is meant for the caller."""
@@ -19,6 +23,10 @@ class BadTextError(SemanticsError):
     def __init__(self, position: int, cause: str) -> None:
         super().__init__(cause)
         self.position = position
+
+
+def is_out_of_descriptors(error: object) -> bool:
+    return isinstance(error, OSError) and error.errno in (errno.EMFILE, errno.ENFILE)
 
 
 def first_line(error: BaseException) -> str:

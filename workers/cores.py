@@ -105,12 +105,19 @@ def assign(cores: list[Core], load: dict[int, float], workers: int) -> list[int]
 def choose_cpus(workers: int) -> list[int]:
     """A CPU for each worker. With spare cores it blocks for a moment, to see which are idle."""
     cores = allowed_cores()
-    if workers >= len(cores):
-        return assign(cores, {}, workers)
-    import psutil
+    load = _load_by_cpu() if workers < len(cores) else {}
+    return assign(cores, load, workers)
 
-    percents = psutil.cpu_percent(_LOAD_SAMPLE_SECONDS, percpu=True)
-    return assign(cores, dict(enumerate(percents)), workers)
+
+def _load_by_cpu() -> dict[int, float]:
+    """Empty if it cannot be read, as when the process is out of descriptors."""
+    try:
+        import psutil
+
+        percents = psutil.cpu_percent(_LOAD_SAMPLE_SECONDS, percpu=True)
+    except OSError:
+        return {}
+    return dict(enumerate(percents))
 
 
 def pin(cpu: int) -> list[int]:

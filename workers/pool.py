@@ -9,7 +9,7 @@ from pathlib import Path
 import anyio
 import anyio.to_thread
 
-from ..errors import ModelError
+from ..errors import OUT_OF_DESCRIPTORS, ModelError, is_out_of_descriptors
 from .cores import choose_cpus
 from .models.spec import Model
 from .process import spawn
@@ -238,8 +238,8 @@ def _fail_model(batch: Batch, error: ModelError, work: Work) -> None:
     work.abort(error, batch.model)
 
 
-def _could_not_start(cause: object) -> ModelError:
-    return ModelError(
-        f"The encoder could not start: {cause}. Run `local-semantics download` to check the model and "
-        "the installation, then call again."
-    )
+def _could_not_start(cause: WorkerFault | str) -> ModelError:
+    advice = "Run `local-semantics download` to check the model and the installation, then call again."
+    if isinstance(cause, WorkerFault) and is_out_of_descriptors(cause.__cause__):
+        advice = OUT_OF_DESCRIPTORS
+    return ModelError(f"The encoder could not start: {cause}. {advice}")

@@ -1,6 +1,7 @@
 """Telling a frozen process from one that is merely slow."""
 
 import sys
+from contextlib import suppress
 
 STALL_SECONDS = 10
 """A worker that uses no CPU for this long is frozen."""
@@ -25,7 +26,9 @@ class Pulse:
         self.checks = 0
 
     def check_idle(self) -> None:
-        self._count(is_still=_is_suspended(self._pid))
+        # A reading opens files. While the process has no descriptor left, there is none, and nothing is counted.
+        with suppress(OSError):
+            self._count(is_still=_is_suspended(self._pid))
 
     def check_busy(self) -> None:
         self.checks += 1
@@ -33,8 +36,9 @@ class Pulse:
         if self.checks == 1:
             return
         before = self._cpu_seconds
-        self._cpu_seconds = _cpu_seconds(self._pid)
-        self._count(is_still=before is not None and before == self._cpu_seconds)
+        with suppress(OSError):
+            self._cpu_seconds = _cpu_seconds(self._pid)
+            self._count(is_still=before is not None and before == self._cpu_seconds)
 
     def _count(self, *, is_still: bool) -> None:
         if is_still:

@@ -37,7 +37,7 @@ async def watch(pid: int, seconds: float) -> Failure:
                 family = [process, *process.children()] if psutil.WINDOWS else [process]
                 memory = sum(member.memory_info().rss for member in family)
                 cpu_seconds = sum(member.cpu_times().user for member in family)
-            except psutil.Error:
+            except (psutil.Error, OSError):
                 continue
             if memory > limits.PARSER_BYTES:
                 return Failure(f"needs over {limits.PARSER_BYTES >> 20:,} MB of memory", may_heal=False)

@@ -11,7 +11,7 @@ from anyio.abc import TaskGroup
 
 from ...batching.engine import Engine, LocalEngine
 from ...batching.shared.client import SharedEngine
-from ...errors import ModelError, SemanticsError, first_line
+from ...errors import OUT_OF_DESCRIPTORS, ModelError, SemanticsError, first_line, is_out_of_descriptors
 from ...workers.backends import describe
 from ...workers.models.catalogue import MULTILINGUAL, PinnedModel
 from ...workers.models.progress import progress_of
@@ -156,6 +156,8 @@ class Models:
 def _advice(error: Exception) -> str:
     if isinstance(error, ImportError):
         return "Install the package again."
+    if is_out_of_descriptors(error):
+        return OUT_OF_DESCRIPTORS
     if isinstance(error, MemoryError):
         return "Free some memory, and call again."
     return "Set MCP_SEMANTICS_MODEL to a sentence-transformers model."

@@ -100,11 +100,15 @@ class IgnoreRules:
         path = prefix + ".gitignore"
         try:
             status = os.lstat(path)
-            if is_placeholder(status):
-                self._problems.append(f"{path} is only in the cloud, so its rules were not applied.")
-                return outer
-            patterns = _read_patterns(path, stamp_of(status))
         except OSError:
+            return outer
+        if is_placeholder(status):
+            self._problems.append(f"{path} is only in the cloud, so its rules were not applied.")
+            return outer
+        try:
+            patterns = _read_patterns(path, stamp_of(status))
+        except OSError as error:
+            self._problems.append(f"{path} could not be read ({error.strerror}), so its rules were not applied.")
             return outer
         return _IgnoreFiles((_IgnoreFile(len(prefix), patterns), *outer.files))
 

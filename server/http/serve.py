@@ -1,7 +1,6 @@
 """The HTTP server, from its start until a signal."""
 
 import asyncio
-import errno
 import logging
 import math
 import signal
@@ -16,6 +15,7 @@ from mcp.server.streamable_http_manager import StreamableHTTPASGIApp, Streamable
 from sse_starlette.sse import AppStatus
 from starlette.types import ASGIApp
 
+from ...errors import is_out_of_descriptors
 from .. import limits
 from ..api import AsyncSemantics
 from ..mcp.app import build_server
@@ -107,8 +107,7 @@ class BoundedServer(uvicorn.Server):
 
     def _on_loop_error(self, loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
         """If accepting failed for want of descriptors, free some. asyncio tries again a second later."""
-        error = context.get("exception")
-        if not isinstance(error, OSError) or error.errno not in (errno.EMFILE, errno.ENFILE):
+        if not is_out_of_descriptors(context.get("exception")):
             loop.default_exception_handler(context)
             return
         self._connections.make_room(_FREED_AT_EACH_FAILURE)

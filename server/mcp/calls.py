@@ -9,7 +9,7 @@ from typing import Any
 import anyio
 from mcp import MCPError, types
 
-from ...errors import ModelError, SemanticsError, first_line
+from ...errors import OUT_OF_DESCRIPTORS, ModelError, SemanticsError, first_line, is_out_of_descriptors
 from .. import limits
 from ..answers.paging import text_form
 from ..call import Progress
@@ -41,6 +41,8 @@ async def call_tool(
     except MemoryError:
         return error_result("The server ran out of memory on this call. Send fewer or smaller texts at a time.")
     except Exception as error:
+        if is_out_of_descriptors(error):
+            return error_result(f"The server is out of open files. {OUT_OF_DESCRIPTORS}")
         logger.exception("%s failed", params.name)
         cause = door.shown(first_line(error))
         return error_result(f"Internal error ({cause}). Other calls still work; please report this one.")

@@ -230,6 +230,14 @@ def test_ignore_rules_that_are_only_in_the_cloud_are_not_fetched(tmp_path, monke
     assert ".gitignore is only in the cloud, so its rules were not applied" in note
 
 
+def test_ignore_rules_that_cannot_be_read_are_named(tmp_path):
+    write(tmp_path, "a.txt")
+    (tmp_path / ".gitignore").mkdir()
+    files, note = walk(tmp_path)
+    assert files == ["a.txt"]
+    assert ".gitignore could not be read" in note
+
+
 def test_a_log_that_is_held_open_has_its_true_size_though_the_listing_lags(tmp_path, monkeypatch):
     write(tmp_path, "app.log", text="two lines\nby now\n")
     list_as_windows(monkeypatch, "app.log", st_size=0)
