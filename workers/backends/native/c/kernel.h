@@ -12,7 +12,7 @@ enum {
     MAX_HEAD = 128,
     MAX_QUERIES = 32, /* the most queries that attention takes at once */
     SPARE_ROWS = 32,  /* tiles read this far past the last row, and drop what comes of it */
-    MAX_KERNELS = 5
+    MAX_KERNELS = 6
 };
 
 /* How a row of activations becomes bytes. packing.py bounds the weights to match. */

@@ -41,6 +41,20 @@ static int has_bit(unsigned flags, int bit) { return flags >> bit & 1; }
 /* Whether the system saves these registers when it switches threads. */
 static int system_saves(unsigned registers) { return (saved_registers() & registers) == registers; }
 
+#if defined(HAS_AMX)
+#include <sys/syscall.h>
+#include <unistd.h>
+
+enum { TILE_REGISTERS = 0x60000, REQUEST_PERMISSION = 0x1023, TILE_DATA = 18 };
+
+/* Linux lets a process use the tiles only once it has asked. */
+static int may_use_amx(CpuLeaf extended) {
+    int has_byte_tiles = has_bit(extended.edx, 24) && has_bit(extended.edx, 25);
+    if (!has_byte_tiles || !system_saves(TILE_REGISTERS)) return 0;
+    return syscall(SYS_arch_prctl, REQUEST_PERMISSION, TILE_DATA) == 0;
+}
+#endif
+
 static int find_fast_kernels(const Kernel **kernels) {
     if (identify(0, 0).eax < 7) return 0;
     CpuLeaf basic = identify(1, 0);
@@ -53,6 +67,9 @@ static int find_fast_kernels(const Kernel **kernels) {
     int has_avx512_bytes = has_bit(extended.ebx, 16) && has_bit(extended.ebx, 30);
     int has_avx512 = has_avx512_bytes && system_saves(AVX512_REGISTERS);
     int count = 0;
+#if defined(HAS_AMX)
+    if (has_avx512 && may_use_amx(extended)) kernels[count++] = &AMX;
+#endif
     if (has_avx512 && has_bit(extended.ecx, 11)) kernels[count++] = &AVX512_VNNI;
 #if defined(HAS_AVX_VNNI)
     int has_avx_vnni = extended.eax > 0 && has_bit(identify(7, 1).eax, 4);

@@ -16,6 +16,11 @@
 #define HAS_AVX_VNNI 1
 #endif
 
+/* Only on Linux, where it was tried. */
+#if defined(HAS_AVX_VNNI) && defined(__linux__) && !defined(EMULATED)
+#define HAS_AMX 1
+#endif
+
 #if defined(__GNUC__) || defined(__clang__)
 #define HAS_GNU_C 1
 #endif
@@ -73,7 +78,7 @@
 #define SETTLE(sums)
 #endif
 
-extern const Kernel AVX512_VNNI, AVX_VNNI, AVX512, AVX2, NEON_DOT, REFERENCE;
+extern const Kernel AMX, AVX512_VNNI, AVX_VNNI, AVX512, AVX2, NEON_DOT, REFERENCE;
 
 /* The weights that a tile asks for while it works. They may lie past the last, which a prefetch allows. */
 typedef struct {
