@@ -14,9 +14,13 @@ _to_json = json.JSONEncoder(separators=(",", ":")).encode
 
 
 def pack(head: Head, body: bytes = b"") -> bytes:
+    return b"".join(parts_of(head, body))
+
+
+def parts_of(head: Head, body: bytes) -> tuple[bytes, ...]:
+    """A frame before it is joined, for a writer that joins several."""
     encoded = _to_json(head).encode()
-    lengths = _LENGTHS.pack(len(encoded), len(body))
-    return b"".join((lengths, encoded, body))
+    return _LENGTHS.pack(len(encoded), len(body)), encoded, body
 
 
 def unpack(frame: bytes) -> Frame:

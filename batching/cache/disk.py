@@ -19,7 +19,7 @@ FILE_NAME = "vectors-v1.sqlite"
 
 _MAX_BACKLOG = 20_000
 # A trip to a thread costs more than reading so few.
-_KEYS_READ_ON_THE_LOOP = 4
+_KEYS_READ_ON_THE_LOOP = 64
 _LULL_SECONDS = 0.1
 _MOST_WAITS_FOR_A_LULL = 10
 _MOST_VECTORS_WAITING_FOR_A_LULL = 2000

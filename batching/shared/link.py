@@ -33,12 +33,13 @@ class Link:
         self._sending = anyio.Lock(fast_acquire=True)
         self._unsent = memoryview(b"")
         self._waiting: list[bytes] = []
-        self._received = bytearray()
+        self._received = memoryview(b"")
+        """What the last read brought beyond the bytes that were wanted."""
         self._frames_received = 0
 
     def post(self, head: frames.Head, body: bytes = b"") -> None:
         """Queue a frame, which goes out with the next flush."""
-        self._waiting.append(frames.pack(head, body))
+        self._waiting += frames.parts_of(head, body)
 
     async def send(self, head: frames.Head, body: bytes = b"") -> None:
         self.post(head, body)
@@ -81,17 +82,24 @@ class Link:
                 self._unsent = self._unsent[sent:]
 
     async def _read(self, size: int) -> bytes:
-        while len(self._received) < size:
-            missing = size - len(self._received)
-            read_bytes = min(max(missing, _READ_BYTES), _BUFFER_BYTES)
+        parts: list[memoryview] = []
+        missing = size
+        while missing:
+            if not self._received:
+                self._received = memoryview(await self._read_some(missing))
+            parts.append(self._received[:missing])
+            self._received = self._received[missing:]
+            missing -= len(parts[-1])
+        return b"".join(parts)
+
+    async def _read_some(self, wanted_bytes: int) -> bytes:
+        most_bytes = min(max(wanted_bytes, _READ_BYTES), _BUFFER_BYTES)
+        while True:
             try:
-                part = self._socket.recv(read_bytes)
+                part = self._socket.recv(most_bytes)
             except BlockingIOError:
                 await anyio.wait_readable(self._socket)
                 continue
             if not part:
                 raise anyio.IncompleteRead
-            self._received += part
-        wanted = bytes(self._received[:size])
-        del self._received[:size]
-        return wanted
+            return part

@@ -7,6 +7,7 @@ import anyio
 import numpy as np
 
 from ...batching.engine import Engine
+from ...workers.memo import WordMemo
 from ...workers.models.catalogue import MULTILINGUAL
 from ...workers.models.spec import Model
 from ...workers.models.tokens import Tokens
@@ -18,6 +19,7 @@ from .embedding import Embedding, RowRequest
 from .kept import EmbeddingKey, KeptEmbeddings
 
 _JOB_POLL_SECONDS = 0.25
+_REMEMBERED_WORDS = 20_000
 
 
 class Embedder:
@@ -29,13 +31,14 @@ class Embedder:
         """Whether it is the one that a call in another language gets."""
         self.tokens = Tokens(model)
         self.words = WordTable(model, self.tokens)
+        self._token_counts = WordMemo(self.tokens.count, _REMEMBERED_WORDS)
         self._fingerprint = model.fingerprint
         self._engine = engine
         self._kept = kept
 
     def knows_word(self, word: str) -> bool:
         """Whether the model has a word whole in its vocabulary."""
-        return self.tokens.count(word) == 1
+        return self._token_counts[word] == 1
 
     async def prepare(
         self, call: Call, corpus: Corpus, prefix: str, argument: str, items: np.ndarray | None = None

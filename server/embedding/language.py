@@ -20,6 +20,9 @@ FOREIGN_SHARE = 0.1
 _KEPT_VERDICTS = 256
 _SAMPLE_ITEMS = 100
 _SAMPLE_CHARS = 300
+# Judging so little takes less time than a trip to a thread.
+_CHARS_ON_THE_LOOP = 4000
+_LEAST_WORDS = 2
 # None of these is a common word of another large language. Inside a text, one with a capital may be in a title.
 _FUNCTION_WORDS = "the|and|with|you|your|that|this|what|how|why|when|where|which|who|from|does|please|it's|can't|don't"
 _ENGLISH_WORD = re.compile(rf"\b(?:{_FUNCTION_WORDS})\b|^(?i:{_FUNCTION_WORDS}) [a-z]")
@@ -45,6 +48,8 @@ class Languages:
 
     def __init__(self) -> None:
         self._verdicts: OrderedDict[tuple[str, ...], bool] = OrderedDict()
+        self._has_vocabulary = False
+        """Whether a word was looked up before. The first one loads the tokenizer."""
 
     async def is_foreign(self, call: Call, corpus: Corpus, is_known: IsKnown) -> bool:
         """Whether enough of a corpus is in another language than English."""
@@ -56,11 +61,31 @@ class Languages:
         in_doubt = [text for text in sample if not _is_plainly_english(text)]
         verdict = False
         if len(in_doubt) >= enough:
-            verdict = await call.in_thread(partial(_has_foreign, in_doubt, enough, is_known))
+            verdict = await self._has_foreign(call, in_doubt, enough, is_known)
         self._verdicts[sample] = verdict
         if len(self._verdicts) > _KEPT_VERDICTS:
             self._verdicts.popitem(last=False)
         return verdict
+
+    async def _has_foreign(self, call: Call, texts: list[str], enough: float, is_known: IsKnown) -> bool:
+        """Whether so many of the texts are in another language."""
+        latin_texts = [text for text in texts if not _is_in_other_script(text)]
+        lacking = enough - (len(texts) - len(latin_texts))
+        if lacking <= 0:
+            return True
+        find = partial(self._unfamiliar, latin_texts, is_known)
+        is_slight = self._has_vocabulary and sum(map(len, latin_texts)) <= _CHARS_ON_THE_LOOP
+        unfamiliar = call.on_loop(find) if is_slight else await call.in_thread(find)
+        if len(unfamiliar) < lacking:
+            return False
+        return await call.in_thread(partial(_count_detected, unfamiliar)) >= lacking
+
+    def _unfamiliar(self, texts: list[str], is_known: IsKnown) -> list[list[str]]:
+        """The words of each text of which the English model lacks many."""
+        judged = [words for words in map(_common_words, texts) if len(words) >= _LEAST_WORDS]
+        unfamiliar = [words for words in judged if _is_unfamiliar(words, is_known)]
+        self._has_vocabulary |= bool(judged)
+        return unfamiliar
 
 
 def _sample(corpus: Corpus) -> tuple[str, ...]:
@@ -87,19 +112,6 @@ def _is_plainly_english(text: str) -> bool:
     return _ENGLISH_WORD.search(text) is not None and not _is_in_other_script(text)
 
 
-def _has_foreign(texts: list[str], enough: float, is_known: IsKnown) -> bool:
-    """Whether so many of the texts are in another language."""
-    latin_texts = [text for text in texts if not _is_in_other_script(text)]
-    other_script = len(texts) - len(latin_texts)
-    if other_script >= enough:
-        return True
-    unfamiliar = [words for words in map(_common_words, latin_texts) if _is_unfamiliar(words, is_known)]
-    if other_script + len(unfamiliar) < enough:
-        return False
-    detected = sum(map(_is_detected_as_foreign, unfamiliar))
-    return other_script + detected >= enough
-
-
 def _is_in_other_script(text: str) -> bool:
     if text.isascii():
         return False
@@ -119,10 +131,12 @@ def _common_words(text: str) -> list[str]:
 
 
 def _is_unfamiliar(words: list[str], is_known: IsKnown) -> bool:
-    if len(words) < 2:
-        return False
     unknown = sum(not is_known(word.lower()) for word in words)
     return unknown >= _UNKNOWN_SHARE * len(words)
+
+
+def _count_detected(texts: list[list[str]]) -> int:
+    return sum(map(_is_detected_as_foreign, texts))
 
 
 def _is_detected_as_foreign(words: list[str]) -> bool:
