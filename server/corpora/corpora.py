@@ -22,7 +22,7 @@ from ..readers.content import ReadOptions
 from .corpus import Corpus
 from .document import Document
 from .documents import DocumentCache
-from .large_tables import LargeTables, are_large, chosen_corpus
+from .large_tables import LargeTables, chosen_corpus, excess_of
 from .recent_hits import RecentHits
 from .remarks import field_notes, file_notes
 
@@ -133,9 +133,10 @@ class Corpora:
     async def _read(self, key: _Key, reading: _Reading) -> Corpus:
         walk = reading.walk
         in_thread = partial(anyio.to_thread.run_sync, abandon_on_cancel=True)
-        if await in_thread(are_large, walk, key.options, reading.checkpoint):
+        excess = await in_thread(excess_of, walk, key.options, reading.checkpoint)
+        if excess:
             tables = LargeTables(walk, key.options, key.where, reading.checkpoint)
-            return await in_thread(chosen_corpus, key, tables)
+            return await in_thread(chosen_corpus, key, tables, excess)
         try:
             documents = await self._documents.read(walk.files, key.options)
         except TooManyItemsError:

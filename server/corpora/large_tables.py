@@ -3,6 +3,7 @@
 from collections import Counter, deque
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
+from typing import Literal
 
 from ...errors import InputError, first_line
 from .. import limits
@@ -20,6 +21,8 @@ from .corpus import Corpus
 from .row_items import row_text, text_fields
 
 Checkpoint = Callable[[], None]
+Excess = Literal["bytes", "items"]
+"""What some tables are known to have too much of."""
 
 CHUNK_ROWS = 2000
 _CHUNK_CHARS = 2 << 20
@@ -167,30 +170,31 @@ def are_streamed(walk: Walk, options: ReadOptions) -> bool:
         return False
 
 
-def are_large(walk: Walk, options: ReadOptions, checkpoint: Checkpoint) -> bool:
-    """Whether a walk is of tables that the ordinary readers would refuse for their size."""
+def excess_of(walk: Walk, options: ReadOptions, checkpoint: Checkpoint) -> Excess | None:
+    """Why the ordinary readers would refuse a walk of tables for their size, if they would."""
     size = sum(file.size for file in walk.files)
     has_parquet = any(file.ending == ".parquet" for file in walk.files)
     if size < _LEAST_ROW_BYTES * limits.ITEMS and not has_parquet:
-        return False
+        return None
     if not are_streamed(walk, options):
-        return False
+        return None
     if size > limits.FILE_BYTES:
-        return True
+        return "bytes"
     try:
         if _most_rows(walk.files) <= limits.ITEMS:
-            return False
-        return _has_too_many_items(LargeTables(walk, options, "", checkpoint))
+            return None
+        tables = LargeTables(walk, options, "", checkpoint)
+        return "items" if _has_too_many_items(tables) else None
     except (InputError, OSError, UnreadableError):
         # The ordinary readers say what is wrong, and go on with the other files.
-        return False
+        return None
 
 
-def chosen_corpus(key: Hashable, tables: LargeTables) -> Corpus:
+def chosen_corpus(key: Hashable, tables: LargeTables, excess: Excess) -> Corpus:
     """The corpus of what `field` and `where` leave. Raises LargeTablesError if that is still too much."""
     items: list[RowItem] = []
     chars = 0
-    if not tables.where and _has_too_many_items(tables):
+    if not tables.where and (excess == "items" or _has_too_many_items(tables)):
         raise LargeTablesError(tables.walk, tables.options, tables.where)
     for chunk in tables.chunks():
         taken = chunk.items()

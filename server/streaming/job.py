@@ -179,7 +179,11 @@ class Job:
 
         def prepare() -> Embedding:
             corpus = Corpus.inline(step.texts_of(chunk))
-            return Embedding(corpus, embedder.tokens, step.prefix, self.tables.walk.argument)
+            embedding = Embedding(corpus, embedder.tokens, step.prefix, self.tables.walk.argument)
+            sample = self.call.item_embedding
+            if sample and sample.prefix == step.prefix:
+                embedding.adopt(sample)
+            return embedding
 
         embedding = await self.call.in_thread(prepare)
         try:

@@ -4,6 +4,7 @@ import numpy as np
 
 from ..call import Call, Threads
 from ..corpora.corpora import Corpora
+from ..embedding.embedding import Embedding
 from ..embedding.models import Models
 from ..files.roots import Roots
 
@@ -19,3 +20,5 @@ class ToolCall(Call):
         """The model that embedded the items."""
         self.item_vectors: np.ndarray | None = None
         """Those of the items that were embedded last. The result page makes its map from them."""
+        self.item_embedding: Embedding | None = None
+        """Their windows. A streamed job meets the rows of its sample again, and takes their vectors from here."""

@@ -48,6 +48,7 @@ async def embed_items(
     call.coverage.append((embedder.model.name, len(indices)))
     call.model_name = embedder.model.name
     call.item_vectors = vectors
+    call.item_embedding = embedding
     is_complete = len(indices) == len(corpus)
     if not is_complete:
         leave_incomplete(call, embedder, embedding, len(indices))

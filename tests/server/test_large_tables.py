@@ -405,6 +405,17 @@ async def test_a_job_leaves_the_cache_of_vectors_to_others(semantics, tmp_path, 
     assert (await semantics.status())["cache"]["entries"] == before
 
 
+@pytest.mark.parametrize(("tool", "more"), [("classify", {"labels": LABELS}), ("cluster", {"groups": 2})])
+async def test_the_rows_of_the_sample_are_encoded_only_once(semantics, tmp_path, lower_the_limit, tool, more):
+    words = [f"{tool} {''.join(chr(97 + int(digit)) for digit in row['id'])}" for row in TABLE]
+    path = write_csv(tmp_path / "t.csv", [{"text": text} for text in words])
+    await semantics.embed(LABELS)
+    before = (await semantics.status())["encoded"]
+    lower_the_limit()
+    await getattr(semantics, tool)(paths=[path], **more)
+    assert (await semantics.status())["encoded"] - before == ROWS
+
+
 def test_a_job_runs_once_at_a_time_and_old_ones_are_removed(tmp_path):
     homes = {}
     for name, days, is_finished in (("done", 2, True), ("stopped", 2, False), ("forgotten", 8, False)):
