@@ -21,6 +21,8 @@ class Signal(NamedTuple):
     fading: float = 0
     """How fast it fades as the query grows from a topic into a description. The weight is times breadth ** fading."""
     is_for_code_only: bool = False
+    topic_discount: float = 0
+    """In code, the share of the weight that it lacks for a topic. It gets that back as the query grows."""
 
 
 # `bench.signals` measures what each one gains.
@@ -28,8 +30,8 @@ SIGNALS = {
     # These are added to the cosine.
     # The query's words in the passage.
     "text": Signal(0.3),
-    # The query's words in the headings or definitions around it.
-    "section": Signal(0.4),
+    # The query's words in the headings or definitions around it. A topic's word is in many functions' names.
+    "section": Signal(0.4, topic_discount=0.25),
     # It begins its section, where a reader would start.
     "opens": Signal(0.05),
     # It defines a name that the query spells out.
@@ -113,7 +115,11 @@ class Scorer:
     def _weight(self, name: str, is_code: np.ndarray) -> np.ndarray | float:
         signal = SIGNALS[name]
         weight = signal.weight * self._breadth**signal.fading
-        return np.where(is_code, weight, 0) if signal.is_for_code_only else weight
+        weight_in_code = weight * (1 - signal.topic_discount * self._breadth)
+        weight_in_prose = 0 if signal.is_for_code_only else weight
+        if weight_in_code == weight_in_prose:
+            return weight
+        return np.where(is_code, weight_in_code, weight_in_prose)
 
     def _weighted_means(self, items: np.ndarray, cosines: np.ndarray | None) -> np.ndarray:
         sums = self.by_words[items]

@@ -90,6 +90,20 @@ async def test_what_belongs_to_a_file_fades_for_a_long_description(caller):
     assert (await paths_of_hits(caller, "fading", f"kettling {FILLER}", files))[0] == "b.py"
 
 
+async def test_a_functions_name_counts_for_less_with_a_topic_but_a_heading_does_not(caller, monkeypatch):
+    caller.write("topic/a.py", f"def boil_kettle():\n    {FILLER.replace(' ', ', ')}\n")
+    caller.write("topic/a.md", f"# Boil kettle\n\n{FILLER}")
+
+    async def score(name):
+        answer = await caller.search("boiling kettles", paths=[f"topic/{name}"], match="keywords")
+        return answer["result"][0]["score"]
+
+    in_code, in_prose = await score("a.py"), await score("a.md")
+    monkeypatch.setitem(SIGNALS, "section", SIGNALS["section"]._replace(topic_discount=0))
+    assert in_code < await score("a.py")
+    assert in_prose == await score("a.md")
+
+
 async def test_a_word_such_as_example_sets_nothing_aside_among_notes(caller):
     files = {"examples/a.md": "A lease for a garden shed.", "b.md": "An example lease for a flat."}
     assert (await paths_of_hits(caller, "roles", "example lease flat", files))[0] == "b.md"
