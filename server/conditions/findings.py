@@ -1,8 +1,12 @@
-"""What reading the columns has shown. For a log that is read in parts, it is carried from each part to the next."""
+"""What reading the columns has shown. Where rows come in parts, it is carried from each part to the next."""
 
+from collections.abc import Mapping
 from datetime import UTC, datetime
+from functools import partial
 
+from .evidence import CellsOfFile, Evidence, ReadColumn
 from .refusals import MismatchError
+from .types import Type, Value
 
 _CELLS_FROM_A_PART = 100
 _CELLS_KEPT = 2000
@@ -24,12 +28,16 @@ class Findings:
     def note(self, topic: str, sentence: str) -> None:
         self._notes.setdefault(topic, sentence)
 
-    def earlier_cells(self, column: str, cells: list[str]) -> list[str]:
+    def other_cells(self, column: str, part: CellsOfFile) -> list[str]:
         """Cells of the same column that are not among these rows, and count for its type too."""
         return []
 
-    def accept(self, column: str) -> None:
-        """The column has values of the type that it was used as."""
+    def telling_rows(self, column: str) -> list[tuple[str, str]]:
+        """Those of them that show how to read the column, each after its path."""
+        return []
+
+    def accept(self, column: str, wanted: Type, values: Mapping[str, Value]) -> None:
+        """The column has values of the type that it was used as. Raises UnclearError."""
 
     def refuse(self, column: str, refusal: MismatchError) -> None:
         """The column cannot be read as it is used."""
@@ -39,20 +47,29 @@ class Findings:
 class FindingsInParts(Findings):
     """The findings so far. A part without numbers is no reason to refuse, as long as another has some."""
 
-    def __init__(self) -> None:
+    def __init__(self, read_column: ReadColumn | None = None) -> None:
+        """Without `read_column`, only the parts so far can show how a cell is meant."""
         super().__init__()
+        self._read_column: ReadColumn = read_column or (lambda _: ())
+        self._evidence: dict[str, Evidence] = {}
         self._cells: dict[str, list[str]] = {}
         self._accepted: set[str] = set()
         self._refusals: dict[str, MismatchError] = {}
 
-    def earlier_cells(self, column: str, cells: list[str]) -> list[str]:
+    def other_cells(self, column: str, part: CellsOfFile) -> list[str]:
+        evidence = self._evidence.setdefault(column, Evidence(partial(self._read_column, column)))
+        evidence.meet(part)
         earlier = self._cells.get(column, [])
-        sample = cells[:: 1 + len(cells) // _CELLS_FROM_A_PART]
+        sample = part.cells[:: 1 + len(part.cells) // _CELLS_FROM_A_PART]
         kept = list(dict.fromkeys(earlier + [cell for cell in sample if len(cell) <= _LONGEST_CELL_KEPT]))
         self._cells[column] = kept if len(kept) <= _CELLS_KEPT else kept[::2]
-        return earlier
+        return [*earlier, *evidence.cells]
 
-    def accept(self, column: str) -> None:
+    def telling_rows(self, column: str) -> list[tuple[str, str]]:
+        return self._evidence[column].telling_rows
+
+    def accept(self, column: str, wanted: Type, values: Mapping[str, Value]) -> None:
+        self._evidence[column].confirm(wanted, values)
         self._accepted.add(column)
 
     def refuse(self, column: str, refusal: MismatchError) -> None:

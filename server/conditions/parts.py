@@ -1,4 +1,4 @@
-"""A condition on a log that is read in parts, of which some may lack a key or its values."""
+"""A condition on a log or a table that is read in parts, of which some may lack a key or its values."""
 
 from collections.abc import Mapping, Sequence
 
@@ -6,6 +6,7 @@ from ...errors import InputError
 from ..readers.table import FieldError
 from ..readers.tabular.names import matching_fields
 from .columns import Cells, Columns
+from .evidence import ReadColumn
 from .findings import FindingsInParts
 from .refusals import ExpressionError, NoColumnError
 
@@ -15,9 +16,9 @@ _MAX_NOTES = 3
 class ConditionInParts:
     """Call `meeting` for each part, and then `finish`."""
 
-    def __init__(self, where: str) -> None:
+    def __init__(self, where: str, read_column: ReadColumn | None = None) -> None:
         self._where = where
-        self._findings = FindingsInParts()
+        self._findings = FindingsInParts(read_column)
         self._names: dict[str, None] = {}
         """Those of all parts so far."""
         self._missed: dict[str, InputError] = {}

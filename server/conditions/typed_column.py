@@ -10,6 +10,7 @@ from .cells.column_dates import ColumnDates
 from .cells.column_numbers import ColumnNumbers
 from .cells.marks import is_mark, is_sure_mark
 from .cells.survey import Survey
+from .evidence import CellsOfFile
 from .findings import Findings
 from .refusals import MismatchError, MixedUnitsError, UnclearError
 from .types import Type, Value
@@ -55,7 +56,8 @@ class TypedColumn:
         self._is_clear: dict[Type, bool] = {}
         self._counts = Counter(self.cells)
         self._counts.pop("", None)
-        self._counts.update(findings.earlier_cells(self.name, list(self._counts)))
+        first_path = source.paths[0] if source.paths else ""
+        self._counts.update(findings.other_cells(self.name, CellsOfFile(first_path, list(self._counts))))
         self.survey = Survey(self.name, self._counts)
 
     @property
@@ -136,18 +138,18 @@ class TypedColumn:
     def _clear_values(self, wanted: Type) -> Mapping[str, Value]:
         try:
             values = self._read(wanted)
+            if values:
+                self._findings.accept(self.name, wanted, values)
         except UnclearError as cause:
             advice = _ADVICE_ON_UNITS if isinstance(cause, MixedUnitsError) else _ADVICE_IF_UNCLEAR[wanted]
             advice = advice.format(name=as_identifier(self.name))
             raise UnclearError(f"The column {self.name} cannot be compared: {cause}. {advice}") from None
-        if values:
-            self._findings.accept(self.name)
         for place, remark in enumerate(self._guesses(wanted)):
             self.note(f"{wanted.value} {place}", remark)
         return values
 
     def _no_values(self, wanted: Type) -> Mapping[str, Value]:
-        """Refuse the column. Only in a log that is read in parts does this return."""
+        """Refuse the column. Only where rows come in parts does this return."""
         alike = self.survey.cells_like(wanted)
         others = [cell for cell in self.survey.filled if cell not in alike]
         examples = _examples(others or self.survey.filled)
@@ -173,7 +175,8 @@ class TypedColumn:
         if not (column.unclear and column.telling):
             return []
         rows = list(zip(self._paths, self.cells, strict=False))
-        clear_files = {path for path, cell in rows if cell in column.telling}
+        every_row = [*rows, *self._findings.telling_rows(self.name)]
+        clear_files = {path for path, cell in every_row if cell in column.telling}
         for path, cell in rows:
             if clear_files and cell in column.unclear and path not in clear_files:
                 value = str(values[cell]).partition(" ")[0]

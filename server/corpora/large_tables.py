@@ -7,6 +7,8 @@ from typing import Literal
 
 from ...errors import InputError, first_line
 from .. import limits
+from ..conditions.columns import Columns
+from ..conditions.evidence import CellsOfFile
 from ..conditions.parts import ConditionInParts
 from ..files import secrets
 from ..files.file import File, read_parts
@@ -15,6 +17,7 @@ from ..readers.content import ReadOptions, UnreadableError
 from ..readers.formulas import ADDED_COLUMNS, unguarded_table
 from ..readers.streams import RowBatch, TableStream, can_stream
 from ..readers.table import FILE, FieldError, Row
+from ..readers.tabular.names import matching_fields
 from ..wording import counted, listed
 from .chunks import Chunk, RowItem, corpus_of
 from .corpus import Corpus
@@ -68,7 +71,7 @@ class LargeTables:
 
     def chunks(self) -> Iterator[Chunk]:
         """All rows, or under a condition only the items that meet it. Raises InputError."""
-        condition = ConditionInParts(self.where)
+        condition = ConditionInParts(self.where, self.read_column)
         notes: list[str] = []
         item_count = 0
         for owner, file in enumerate(self.files):
@@ -91,6 +94,13 @@ class LargeTables:
     def again(self) -> "LargeTables":
         """The same tables, for a pass after the call has ended."""
         return LargeTables(self.walk, self.options, self.where, lambda: None)
+
+    def read_column(self, name: str) -> Iterator[CellsOfFile]:
+        """One column of all items, whatever `where` says, in a pass of its own."""
+        for chunk in LargeTables(self.walk, self.options, "", self._checkpoint).chunks():
+            columns = Columns([chunk.rows[position].cells for position in chunk.positions])
+            for spelling in matching_fields(columns.names, name):
+                yield CellsOfFile(self.files[chunk.owner].shown, columns.shown(spelling))
 
     def given_columns(self, owner: int, texts: Sequence[str]) -> dict[str, Sequence[str]]:
         """The columns that every item has, for conditions."""

@@ -36,7 +36,7 @@ class ChunkColumns:
     def __init__(self, tables: LargeTables, survey: Survey) -> None:
         self._tables = tables
         self._names = survey.names
-        self._findings = FindingsInParts()
+        self._findings = FindingsInParts(tables.read_column)
 
     @property
     def notes(self) -> list[str]:

@@ -419,6 +419,15 @@ def test_the_parts_of_a_log_are_read_as_one_table():
     assert notes == ["In the column x, slow, lost counted as empty"]
 
 
+@pytest.mark.parametrize(
+    ("where", "first", "later"), [("x > 1000", "1.250|12", "12,50"), ("x > '2026-01-05'", "01.02.2026", "02.13.2026")]
+)
+def test_a_guess_that_a_later_part_of_a_log_proves_wrong_is_refused(where, first, later):
+    with pytest.raises(InputError, match="later rows show that"):
+        in_parts(where, first, later)
+    assert in_parts(where, later, first)[1] == []
+
+
 def test_a_column_that_no_part_of_a_log_has_or_can_read_is_refused():
     with pytest.raises(FieldError, match="no such column: ms"):
         in_parts("ms > 1", "1", "2")

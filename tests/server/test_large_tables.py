@@ -133,6 +133,43 @@ async def test_a_condition_comes_before_the_limit(caller, lower_the_limit, name)
     assert "No row meets" in await caller.error("cluster_texts", **arguments | {"where": "id < 0"})
 
 
+def spelt_in_doubt():
+    """Its first rows leave open how its numbers and dates are meant, and few rows tell."""
+    rows = []
+    for number, row in enumerate(ITEMS):
+        amount = "1.250" if number % 100 == 3 else "12"
+        rows.append({"text": row["text"], "amount": amount, "us": "01/02/2026", "dotted": "01.02.2026"})
+    rows[410] |= {"amount": "12,50", "us": "01/13/2026", "dotted": "02.13.2026"}
+    return rows
+
+
+@pytest.mark.parametrize(
+    ("where", "count"),
+    [("amount > 1000", 6), ("us > '2026-01-05'", 1), ("dotted > '2026-01-05'", 1)],
+)
+async def test_a_late_row_tells_how_the_first_are_meant(semantics, tmp_path, lower_the_limit, where, count):
+    path = write_csv(tmp_path / "t.csv", spelt_in_doubt())
+    arguments = {"paths": [path], "field": "text", "labels": LABELS, "brief": True}
+    assert sum((await semantics.classify(**arguments, where=where))["counts"].values()) == count
+    lower_the_limit(path)
+    assert sum((await semantics.classify(**arguments, where=where))["counts"].values()) == count
+
+
+async def test_a_late_row_tells_that_for_by_too(semantics, tmp_path, lower_the_limit):
+    path = write_csv(tmp_path / "t.csv", spelt_in_doubt())
+    lower_the_limit()
+    answer = await semantics.classify(paths=[path], field="text", labels=LABELS, by="month(us)")
+    assert list(answer["counts_by"]) == ["2026-01"]
+
+
+async def test_a_large_table_that_is_read_in_the_way_of_another_says_so(semantics, tmp_path, lower_the_limit):
+    rows = spelt_in_doubt()
+    paths = [write_csv(tmp_path / "a.csv", rows[:300]), write_csv(tmp_path / "b.csv", rows[300:])]
+    lower_the_limit()
+    answer = await semantics.classify(paths=paths, field="text", labels=LABELS, where="amount > 1000")
+    assert "a.csv was read as 1250, in the way of the other files" in answer["note"]
+
+
 async def test_a_field_comes_before_the_limits_on_rows_and_on_bytes(caller, lower_the_limit, monkeypatch):
     write_csv(caller.root / "sparse.csv", [row | {"remark": "late" * (int(row["id"]) % 100 == 0)} for row in TABLE])
     lower_the_limit()
