@@ -25,6 +25,12 @@ class BadTextError(SemanticsError):
         self.position = position
 
 
+def how_to_add(extra: str) -> str:
+    """The advice for a missing extra. The bare name would send the installer to a registry, where we are not."""
+    spec = f'"mcp-local-semantics[{extra}] @ git+URL"'
+    return f"install the package again as {spec}, with the same tool (uv, pipx or pip) and URL as before"
+
+
 def is_out_of_descriptors(error: object) -> bool:
     return isinstance(error, OSError) and error.errno in (errno.EMFILE, errno.ENFILE)
 

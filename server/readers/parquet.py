@@ -7,6 +7,7 @@ from contextlib import AbstractContextManager, contextmanager
 from types import ModuleType
 from typing import IO, Any
 
+from ...errors import how_to_add
 from .. import limits
 from .content import Content, NotNowError, Source, UnreadableError
 from .decode import with_newlines
@@ -79,4 +80,4 @@ def _library(name: str) -> ModuleType:
     try:
         return importlib.import_module(name)
     except ImportError:
-        raise NotNowError('needs an extra; run: pip install "mcp-local-semantics[parquet]"') from None
+        raise NotNowError(f"needs an extra; {how_to_add('parquet')}") from None

@@ -73,7 +73,7 @@ def test_a_model_that_only_torch_runs_goes_there_or_names_the_extra(tmp_path, in
     with pytest.raises(ModelError, match="Set MCP_SEMANTICS_PRECISION to auto or float32"):
         describe(Wanted(name, precision="int8"))
     installed.clear()
-    with pytest.raises(ModelError, match=rf'{cause}.* pip install "mcp-local-semantics\[torch\]"'):
+    with pytest.raises(ModelError, match=rf'{cause}.* again as "mcp-local-semantics\[torch\] @ git'):
         describe(Wanted(name))
 
 
@@ -88,7 +88,7 @@ def test_onnx_takes_int8_only_where_it_is_faster(name, installed, monkeypatch, i
 def test_without_onnx_the_default_works_and_asking_for_it_says_what_to_install(name, installed, library):
     installed.remove(library)
     assert describe(Wanted(name)).encoder == "native"
-    with pytest.raises(ModelError, match=r'pip install "mcp-local-semantics\[onnx\]"'):
+    with pytest.raises(ModelError, match=r'again as "mcp-local-semantics\[onnx\] @ git'):
         describe(Wanted(name, "onnx"))
     assert "The onnx encoder is not installed." in describe(Wanted(name, precision="float32")).passed_over
 

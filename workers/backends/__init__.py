@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
-from ...errors import ModelError
+from ...errors import ModelError, how_to_add
 from ..instructions import int8_is_faster
 from ..models.centres import centre_digest
 from ..models.description import read_model
@@ -153,10 +153,7 @@ def _precision(backend: Backend, precision: str) -> str:
 def _advice_to_install(encoder: str, model: Model, passed_over: list[str]) -> str:
     """Why the encoder is needed, by the fastest one that was passed over, and how to get it."""
     extra = BACKENDS[encoder].extra
-    advice = (
-        f"The {encoder} encoder is not installed, and {model.name} is to run on it. Install the extra in the server's "
-        f'environment: pip install "mcp-local-semantics[{extra}]" (in a clone: pip install ".[{extra}]").'
-    )
+    advice = f"The {encoder} encoder is not installed, and {model.name} is to run on it: {how_to_add(extra)}."
     return " ".join([*passed_over[:1], advice])
 
 

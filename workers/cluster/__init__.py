@@ -3,7 +3,7 @@
 import importlib.util
 from dataclasses import replace
 
-from ...errors import ModelError
+from ...errors import ModelError, how_to_add
 from .. import backends
 from ..models.spec import HASH_MODEL, Model, Wanted
 from .actor import peculiarity
@@ -15,10 +15,7 @@ __all__ = ["Taker", "describe"]
 def describe(wanted: Wanted, *, fetch: bool) -> Model | None:
     """The model as the nodes are to run it: on the back end that `auto` takes here."""
     if importlib.util.find_spec("ray") is None:
-        raise ModelError(
-            "Ray is not installed. Install the extra here and on every node: "
-            'pip install "mcp-local-semantics[ray]" (in a clone: pip install ".[ray]").'
-        )
+        raise ModelError(f"Ray is not installed. Here and on every node, {how_to_add('ray')}.")
     encoder = HASH_MODEL.encoder if wanted.name == HASH_MODEL.name else "auto"
     local = backends.describe(replace(wanted, encoder=encoder), fetch=fetch)
     if local is None:
