@@ -9,8 +9,9 @@ from typing import Any, Self
 
 import numpy as np
 
-from ...errors import SemanticsError
+from ...errors import SemanticsError, how_to_add
 from .repeats import Repeats
+from .twins import NO_TWIN, Twins
 from .vectors import Checkpoint, rounded
 
 _BLOCK_ROWS = 1024
@@ -26,9 +27,7 @@ def require_library() -> Any:
     try:
         import usearch.index
     except ImportError:
-        raise SemanticsError(
-            "Comparing so many rows needs the extra `large`: pip install 'mcp-local-semantics[large]'."
-        ) from None
+        raise SemanticsError(f"Comparing so many rows needs an extra: {how_to_add('large')}.") from None
     return usearch.index
 
 
@@ -62,9 +61,14 @@ class NeighbourIndex:
         if len(rows):
             self._graph.add(rows, _in_eight_bits(self._vectors[rows]), threads=1)
 
-    def closest(self, queries: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
-        """For each query, the closest rows and their scores in ten-thousandths. The best is first, then the lowest."""
+    def closest(self, queries: np.ndarray, count: int, twins: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """For each query, the closest rows and their scores in ten-thousandths. The best is first, then the lowest.
+
+        `twins` has for each query a row that is scored even if the graph misses it, or NO_TWIN.
+        """
         rows = self._propose(queries, min(count + _CANDIDATES, len(self)))
+        is_missed = (twins != NO_TWIN) & (rows != twins[:, None]).all(axis=1)
+        rows[is_missed, -1] = twins[is_missed]
         scores = np.empty(rows.shape, np.float32)
         for rank, proposed in enumerate(rows.T):
             scores[:, rank] = rounded(np.einsum("ij,ij->i", queries, self._vectors[proposed]))
@@ -90,12 +94,14 @@ def find_repeats(
     """
     repeats = Repeats(cut_off, len(vectors))
     kept = NeighbourIndex(vectors)
+    twins = Twins(vectors, checkpoint)
     for start in range(0, len(vectors), _BLOCK_ROWS):
         checkpoint()
         block = np.array(vectors[start : start + _BLOCK_ROWS])
         rows = start + np.arange(len(block))
         if len(kept):
-            _give_to_earlier_blocks(repeats, rows, *kept.closest(block, _CANDIDATES))
+            kept_for_twins = _kept_for(repeats, twins.first_of(block), start)
+            _give_to_earlier_blocks(repeats, rows, *kept.closest(block, _CANDIDATES, kept_for_twins))
         scores = rounded(block @ block.T)
         scores[np.tri(len(block), dtype=bool)] = -np.inf
         repeats.take_from(scores, scores.max(axis=1), start)
@@ -103,6 +109,12 @@ def find_repeats(
         if on_progress:
             on_progress(start + len(block))
     return repeats
+
+
+def _kept_for(repeats: Repeats, rows: np.ndarray, end: int) -> np.ndarray:
+    """For each row before `end`, itself or the one that is kept in its place. NO_TWIN for the others."""
+    kept_rows = np.where(repeats.are_kept(rows), rows, repeats.originals[rows])
+    return np.where(rows < end, kept_rows, NO_TWIN)
 
 
 def _give_to_earlier_blocks(repeats: Repeats, rows: np.ndarray, neighbours: np.ndarray, scores: np.ndarray) -> None:

@@ -21,6 +21,7 @@ from ..semantics.differences import Differ
 from ..semantics.matching.choice import NO_PARTNER, Rules, match
 from ..semantics.matching.distinct import Distinct
 from ..semantics.neighbours import NeighbourIndex, require_library
+from ..semantics.twins import Twins
 from ..semantics.vectors import Checkpoint, in_ten_thousandths, shown
 from ..tools.compare import CompareArguments
 from ..tools.vectors import choose_model
@@ -67,7 +68,8 @@ async def match_lists(job: Job, arguments: CompareArguments, against: list[str])
     with job.folder(embedder) as folder, stored_list(folder) as stored:
         await stored.fill(second_job, embedder, second_survey.count)
         index = await call.in_thread(partial(NeighbourIndex.of, stored.vectors, call.checkpoint))
-        matcher = _Matcher(stored, index, arguments.min_score, call.checkpoint)
+        twins = await call.in_thread(partial(Twins, stored.vectors, call.checkpoint))
+        matcher = _Matcher(stored, index, twins, arguments.min_score, call.checkpoint)
         totals = _Totals(stored, [file.shown for file in second.files], joined)
         with table_writer(folder, job.tables, survey.names, added, call.notes) as writer:
 
@@ -92,10 +94,11 @@ class _Matcher:
     """Chooses partners as for small lists, by meaning and spelling, among those that the index proposes."""
 
     def __init__(
-        self, second: StoredList, index: NeighbourIndex, min_score: float | None, checkpoint: Checkpoint
+        self, second: StoredList, index: NeighbourIndex, twins: Twins, min_score: float | None, checkpoint: Checkpoint
     ) -> None:
         self._second = second
         self._index = index
+        self._twins = twins
         self._rules = Rules() if min_score is None else Rules(least_score=in_ten_thousandths(min_score))
         self._checkpoint = checkpoint
 
@@ -108,7 +111,8 @@ class _Matcher:
         return entries
 
     def _match(self, texts: list[str], vectors: np.ndarray, entries: np.ndarray) -> None:
-        proposed, _ = self._index.closest(vectors, min(_CANDIDATES, len(self._second.vectors)))
+        count = min(_CANDIDATES, len(self._second.vectors))
+        proposed, _ = self._index.closest(vectors, count, self._twins.first_of(vectors))
         candidates = np.unique(proposed[proposed >= 0])
         candidate_texts = [self._second.rows[index].text for index in candidates.tolist()]
         second = Distinct(candidate_texts, self._second.vectors[candidates])

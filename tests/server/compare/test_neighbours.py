@@ -7,6 +7,7 @@ import pytest
 
 from mcp_local_semantics import SemanticsError
 from mcp_local_semantics.server.semantics import neighbours, pairs
+from mcp_local_semantics.server.semantics.twins import NO_TWIN, Twins
 from mcp_local_semantics.server.semantics.vectors import rounded, unit
 
 
@@ -45,9 +46,26 @@ def test_one_text_many_times_and_a_text_without_a_direction():
 def test_the_closest_have_exact_scores_and_come_in_order(vectors, rows, queries):
     asked = unit(vectors[:queries] + np.float32(0.02))
     every_score = rounded(asked @ vectors[:rows].T)
-    partners, scores = neighbours.NeighbourIndex.of(vectors[:rows], never_stop).closest(asked, 3)
+    index = neighbours.NeighbourIndex.of(vectors[:rows], never_stop)
+    partners, scores = index.closest(asked, 3, np.full(queries, NO_TWIN))
     assert np.allclose(scores, np.take_along_axis(every_score, partners, axis=1), atol=1)
     assert np.allclose(scores, -np.sort(-every_score, axis=1)[:, :3], atol=1)
+
+
+def test_equal_vectors_are_found_even_if_the_graph_finds_nothing(vectors, monkeypatch):
+    def propose_the_first_row(_, queries, count):
+        return np.zeros((len(queries), count), np.intp)
+
+    monkeypatch.setattr(neighbours.NeighbourIndex, "_propose", propose_the_first_row)
+    repeats = neighbours.find_repeats(vectors, 0.92, never_stop)
+    kept = vectors[repeats.are_kept(np.arange(len(vectors)))]
+    assert len(np.unique(kept, axis=0)) == len(kept)
+
+    asked = np.array([vectors[900], -vectors[900]])
+    twins = Twins(vectors, never_stop).first_of(asked)
+    partners, scores = neighbours.NeighbourIndex.of(vectors, never_stop).closest(asked, 1, twins)
+    assert np.array_equal(vectors[partners[0, 0]], asked[0])
+    assert (scores[0, 0], twins[1]) == (10_000, NO_TWIN)
 
 
 def test_a_missing_library_names_the_extra(monkeypatch):
