@@ -67,7 +67,10 @@ def _place_in_words(corpus: Corpus, index: int) -> str:
     if not place:
         return f"index {index}"
     words = [form.format(place[name]) for name, form in _PLACE_WORDS.items() if name in place]
-    if "row" in place:
+    if "sheet" in place:
+        # This is the number that a spreadsheet shows beside the row.
+        words.append(f"row {place['line']}")
+    elif "row" in place:
         words.append(f"row {place['row']}")
     elif not words:
         words.append(f"line {place['line']}")
