@@ -43,6 +43,8 @@ class Document:
     """For each item of a table, its position in `records`."""
     sheets: list[tuple[str, int]] = field(default_factory=list[tuple[str, int]])
     """The name of each sheet that has records, and how many."""
+    outside_rows: list[str] = field(default_factory=list[str])
+    """The lines of a table's file that belong to no row, such as a title."""
     arrays: dict[str, bytes] = field(default_factory=dict[str, bytes])
     """`records` and `stored` as JSON; for a search, each kind of terms as uint32, and how many each item has."""
 
@@ -63,7 +65,7 @@ class Document:
     @cached_property
     def cost(self) -> int:
         """Bytes of memory, with the records that may be unpacked."""
-        text_bytes = sum(map(_bytes_in_memory, self.texts))
+        text_bytes = sum(map(_bytes_in_memory, [*self.texts, *self.outside_rows]))
         array_bytes = sum(map(len, self.arrays.values()))
         record_bytes = _UNPACKED_RECORDS * sum(len(self.arrays.get(name, b"")) for name in ("records", "stored"))
         overhead = _DOCUMENT_OVERHEAD_BYTES + _ITEM_OVERHEAD_BYTES * len(self.texts)

@@ -32,6 +32,7 @@ def items_of_tables(tables: list[Table], options: ReadOptions, besides: list[str
     errors: list[str] = []
     condition = ConditionInParts(options.where) if options.where else None
     for table in tables:
+        document.outside_rows += table.outside_rows
         try:
             reading = _TableReading(table, options, besides, records)
         except FieldError as error:

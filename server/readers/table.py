@@ -46,6 +46,8 @@ class Table:
     sheet: str | None = None
     text_fields: tuple[str, ...] = ()
     """Where the text is, if the format itself says so."""
+    outside_rows: tuple[str, ...] = ()
+    """The lines of text that belong to no row, such as a title."""
 
     def fields(self, most_rows: int | None = None) -> list[str]:
         """The header, or else the names that the first rows use."""

@@ -13,6 +13,7 @@ from .version import Version, Versions
 
 _LEAST_SENTENCE_WORDS = 3
 _DECIMAL = re.compile(r"-?\d+\.\d+")
+_ISO_MOMENT = re.compile(r"(?P<day>\d{4}-\d\d-\d\d)[T ](?P<minute>\d\d:\d\d)(?P<second>:\d\d(?:\.\d+)?)?")
 
 
 class _Columns:
@@ -60,7 +61,7 @@ def versions_of_tables(new: Corpus, old: Corpus, *, has_field: bool) -> Versions
         elif is_one_format:
             shared[name] = (new_cells, old_cells)
         else:
-            shared[name] = (_without_last_zeros(new_cells), _without_last_zeros(old_cells))
+            shared[name] = (list(map(_in_any_format, new_cells)), list(map(_in_any_format, old_cells)))
 
     if has_field:
         versions = versions_of_items(new, old)
@@ -123,6 +124,19 @@ def _plain(cell: str) -> str:
     return plain
 
 
-def _without_last_zeros(cells: list[str]) -> list[str]:
-    """Cells with `2.50` as `2.5`, which is how another format may keep the same number."""
-    return [cell.rstrip("0").rstrip(".") if _DECIMAL.fullmatch(cell) else cell for cell in cells]
+def _in_any_format(cell: str) -> str:
+    """One spelling for a value that each format writes in its own way: `2.50`, `TRUE`, `2026-11-30T00:00:00.000`."""
+    if cell in ("TRUE", "True", "FALSE", "False"):
+        return cell.lower()
+    if _DECIMAL.fullmatch(cell):
+        return _without_last_zeros(cell)
+    moment = _ISO_MOMENT.fullmatch(cell)
+    if moment is None:
+        return cell
+    second = _without_last_zeros(moment["second"] or ":00")
+    time = moment["minute"] + second.removesuffix(":00")
+    return moment["day"] if time == "00:00" else f"{moment['day']} {time}"
+
+
+def _without_last_zeros(number: str) -> str:
+    return number.rstrip("0").rstrip(".") if "." in number else number

@@ -60,7 +60,8 @@ class _TableBuilder:
             notes.append(layout_note)
         if self._merged_count:
             notes.append(f"each row of {counted(self._merged_count, 'merged cell')} has its value")
-        return Table(self._rows, self._heading.names, tuple(notes), self._sheet.name or None)
+        heading = self._heading
+        return Table(self._rows, heading.names, tuple(notes), self._sheet.name or None, outside_rows=heading.title)
 
     def _hidden_notes(self) -> list[str]:
         if self._sheet.is_hidden:

@@ -41,7 +41,11 @@ def read_delimited_parts(read_parts: ReadParts, field: str | None, most_row_char
         return Table(lambda: iter(()))
     heading = heading_of(read_rows, layout.sample, layout.header_index, field, spans={})
     notes = (heading.note,) if heading.note else ()
-    return Table(lambda: _named_rows(read_rows(), heading, layout.separator), heading.names, notes)
+
+    def named_rows() -> Iterator[Row]:
+        return _named_rows(read_rows(), heading, layout.separator)
+
+    return Table(named_rows, heading.names, notes, outside_rows=heading.title)
 
 
 def _named_rows(rows: Iterator[RawRow], heading: Heading, separator: str) -> Iterator[Row]:

@@ -27,6 +27,8 @@ class Heading(NamedTuple):
     """Of the header, with any empty cells at its end."""
     names: tuple[str, ...]
     note: str
+    title: tuple[str, ...] = ()
+    """The lines above the header."""
 
 
 def heading_of(read: ReadRawRows, sample: list[RawRow], index: int, field: str | None, spans: Spans) -> Heading:
@@ -52,7 +54,8 @@ def heading_of(read: ReadRawRows, sample: list[RawRow], index: int, field: str |
         note += ", and what is above them for a title"
     used = _used_width(read, sample[rows.start :], len(cells))
     header_rows = [row.cells for row in header]
-    return Heading(rows.stop, header_rows, len(cells), unique_names(cells[:used]), note)
+    title = tuple(" ".join(row.filled) for row in sample[: rows.start])
+    return Heading(rows.stop, header_rows, len(cells), unique_names(cells[:used]), note, title)
 
 
 def _without_header(read: ReadRawRows, sample: list[RawRow], width: int) -> Heading:

@@ -59,7 +59,7 @@ def read_json(text: str, field: str | None, *, unwrap: bool) -> Table | None:
         return _sequence_table(text, start)
     if not unwrap:
         return None
-    inner = _frame_table(text, start, members, field) or _inner_array_table(text, start, field)
+    inner = _frame_table(text, start, members, field) or _inner_array_table(text, start, members, field)
     if inner is None and field:
         return _sequence_table(text, start)
     return inner
@@ -102,7 +102,7 @@ def _frame_table(text: str, start: int, members: dict[str, Any], field: str | No
     return Table(lambda: (Row(cells_of(value), first_line, last_line) for value in objects))
 
 
-def _inner_array_table(text: str, brace: int, field: str | None) -> Table | None:
+def _inner_array_table(text: str, brace: int, members: dict[str, Any], field: str | None) -> Table | None:
     tables: dict[str, Table] = {}
     for array in _arrays_in(text, brace):
         tables[array.key] = Table(partial(rows_of_elements, text, array.start + 1, is_whole_file=False))
@@ -119,7 +119,18 @@ def _inner_array_table(text: str, brace: int, field: str | None) -> Table | None
         )
     if not keys:
         return None
-    return replace(tables[keys[0]], notes=(f"the rows are those of `{keys[0]}`",))
+    [key] = keys
+    outside_rows = tuple(f"{name}: {cell}" for name, cell in cells_of(_without(members, key)).items())
+    return replace(tables[key], notes=(f"the rows are those of `{key}`",), outside_rows=outside_rows)
+
+
+def _without(members: dict[str, Any], path: str) -> dict[str, Any]:
+    """An object without one member, which may be nested, as `outer.inner` is."""
+    others = {key: value for key, value in members.items() if key != path}
+    for key, value in others.items():
+        if isinstance(value, dict) and path.startswith(f"{key}."):
+            others[key] = _without(value, path.removeprefix(f"{key}."))
+    return others
 
 
 def _arrays_in(text: str, brace: int, prefix: str = "") -> list[Member]:

@@ -49,11 +49,11 @@ class Draft:
 
     def numbers_taken_for_words(self) -> set[str]:
         """The signatures of all that looks like the number of a clause and is none, such as the `(a)` in a sentence."""
-        return set(map(self._signature, self._possible_numbers)) - set(map(self._signature, self._numbers))
+        return self._signatures_of(self._possible_numbers) - self._signatures_of(self._numbers)
 
     def take_for_words(self, signatures: set[str]) -> None:
         """Read as words what the other version does, or they would count as a change."""
-        self._numbers = [number for number in self._numbers if self._signature(number) not in signatures]
+        self._numbers = [number for number in self._numbers if signatures.isdisjoint(self._signatures_of([number]))]
 
     def wording(self) -> str:
         """The text with spaces in the place of numbers and markup."""
@@ -128,9 +128,21 @@ class Draft:
             return Standing.AT_A_START
         return Standing.DOUBTFUL
 
-    def _signature(self, number: Number) -> str:
-        """A number with the letters that follow it, by which the other version knows it."""
-        following = self.text[number.start : number.start + 4 * _SIGNATURE_CHARS]
+    def _signatures_of(self, numbers: list[Number]) -> set[str]:
+        """What the other version knows them by: each with the letters that follow it.
+
+        One that opens a paragraph is also known by those letters alone, since it may be the word that was edited.
+        """
+        signatures: set[str] = set()
+        for number in numbers:
+            signatures.add(self._letters_from(number.start))
+            if number.standing is Standing.AT_A_START and number.has_parts:
+                rest_of_line = self.text[number.end : number.end + 4 * _SIGNATURE_CHARS].partition("\n")[0]
+                signatures.add(f"after a number: {rest_of_line.strip()[:_SIGNATURE_CHARS]}")
+        return signatures
+
+    def _letters_from(self, start: int) -> str:
+        following = self.text[start : start + 4 * _SIGNATURE_CHARS]
         letters = "".join(filter(str.isalnum, following))
         return letters[:_SIGNATURE_CHARS]
 

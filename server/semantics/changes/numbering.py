@@ -30,6 +30,7 @@ _INITIAL_FORM = _BARE_FORM - 1
 _ROMAN_UNITS = ["", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix"]
 _ROMAN = {"x" * (value // 10) + _ROMAN_UNITS[value % 10]: value for value in range(1, 40)}
 _WIDEST_STEP = 3
+_LARGEST_INNER_NUMBER = 99
 
 
 class Standing(Enum):
@@ -55,6 +56,11 @@ class Number(NamedTuple):
     form: int
     values: list[_Value]
     """Two for `(i)`, which is a letter or a Roman one."""
+
+    @property
+    def has_parts(self) -> bool:
+        """Whether it is dotted, as a version or an address is too."""
+        return any(len(value.parts) > 1 for value in self.values)
 
 
 def number_at(text: str, position: int, standing: Standing) -> Number | None:
@@ -99,6 +105,9 @@ def _readings(written: str) -> list[tuple[str, tuple[int, ...]]]:
 
 def _fits(number: Number, parts: tuple[int, ...], latest: tuple[int, ...] | None, others: set[tuple[int, ...]]) -> bool:
     *parent, last = parts
+    is_address = len(parts) == 4 and (min(parts) == 0 or max(parts) > _LARGEST_INNER_NUMBER)
+    if is_address:
+        return False
     if latest == (*parent, last - 1):
         return True
     # A bare number may be a quantity, and a letter an initial.

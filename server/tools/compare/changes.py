@@ -11,6 +11,7 @@ from ...corpora.corpus import Corpus
 from ...corpora.item import ItemKind
 from ...corpora.versions.code import is_code, versions_of_code
 from ...corpora.versions.doubts import notes_on_the_same
+from ...corpora.versions.outside import notes_on_the_outside
 from ...corpora.versions.tables import versions_of_tables
 from ...corpora.versions.texts import versions_of_items, versions_of_text
 from ...corpora.versions.version import Version, Versions
@@ -37,7 +38,7 @@ async def compare_versions(call: ToolCall, arguments: CompareArguments, against:
     new, old = await open_versions(call, arguments, against)
     size = len(new) + len(old)
     versions = await call.in_thread(partial(_versions, arguments, new, old), items=size)
-    call.notes += versions.notes
+    call.notes += versions.notes + notes_on_the_outside(new, old)
     new_view = await open_view(call, arguments, versions.new.corpus)
     old_view = await open_against_view(call, arguments, versions.old.corpus)
     alignment = await call.in_thread(partial(align, versions.new.identities, versions.old.identities), items=size)

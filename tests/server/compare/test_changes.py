@@ -341,3 +341,51 @@ def test_an_item_that_keeps_its_place_and_its_words_is_a_revision_whatever_the_m
     new = Unpaired(wordings[:1], np.array([[1, 0]], np.float32), gaps)
     old = Unpaired(wordings[1:], np.array([[0, 1]], np.float32), gaps)
     assert find_revisions(new, old, Rarity(wordings), lambda: None) == [(0, 0, 0)]
+
+
+@pytest.mark.parametrize(
+    ("ending", "old", "edit", "said"),
+    [
+        (".csv", "Prices in EUR\n\nid,name\nA1,pear\nA2,plum\n", ("EUR", "USD"), "'Prices in EUR' → 'Prices in USD'."),
+        (
+            ".json",
+            '{"licence": "MIT", "a": {"size": 1, "rows": [{"name": "pear"}, {"name": "plum"}]}}',
+            ('"size": 1', '"size": 2'),
+            "'a.size: 1' → 'a.size: 2'. To compare JSON as text",
+        ),
+    ],
+)
+async def test_a_change_outside_the_rows_of_a_table_is_said(caller, ending, old, edit, said):
+    answer = await changes(caller, old.replace(*edit), old, ending)
+    assert (answer["same"], answer["result"]) == (2, [])
+    assert said in answer["note"]
+    assert "outside the rows" not in (await changes(caller, old.replace("plum", "fig"), old, ending))["note"]
+
+
+async def test_a_change_in_the_title_of_a_sheet_is_said(caller):
+    for name, title in (("new", "Valid until June"), ("old", "Valid until March")):
+        book = openpyxl.Workbook()
+        for row in ([title], [], ["id", "name"], ["A1", "pear"], ["A2", "plum"]):
+            book.active.append(row)
+        book.save(caller.root / f"titled-{name}.xlsx")
+    answer = await caller.call("compare_texts", paths=["titled-new.xlsx"], against=["titled-old.xlsx"], changes=True)
+    assert "'Valid until March' → 'Valid until June'" in answer["note"]
+
+
+async def test_two_formats_may_spell_truths_and_moments_differently(caller):
+    new = caller.write(
+        "spelt/t.jsonl", '{"id": "A", "paid": true, "at": "2026-11-30T22:57:00.000", "on": "2026-11-30"}'
+    )
+    same = caller.write("spelt/same.csv", "id,paid,at,on\nA,TRUE,2026-11-30 22:57:00,2026-11-30 00:00:00\n")
+    other = caller.write("spelt/other.csv", "id,paid,at,on\nA,False,2026-11-30 22:57:10,2026-11-30 00:00:00.5\n")
+    assert (await caller.call("compare_texts", paths=[new], against=[same], changes=True))["same"] == 1
+    [entry] = (await caller.call("compare_texts", paths=[new], against=[other], changes=True))["result"]
+    assert [edit.partition(":")[0] for edit in entry["differs"]] == ["paid", "at", "on"]
+
+
+@pytest.mark.parametrize(
+    ("old", "new"), [("10.0.0.1", "10.0.0.2"), ("10.0.0.1", "10.0.1.1"), ("192.168.1.1", "192.168.2.1"), ("3.1", "3.2")]
+)
+async def test_an_address_or_a_version_that_opens_a_line_is_shown_with_its_old_value(caller, old, new):
+    answer = await changes(caller, f"Hosts\n\n{new} Gateway of the office\n", f"Hosts\n\n{old} Gateway of the office\n")
+    assert listed(answer) == [("changed", 1, 1, f"{old} → {new}")]
