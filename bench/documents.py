@@ -51,7 +51,8 @@ def pdf_alone(data: bytes) -> object:
 
 
 def sheet_alone(data: bytes) -> object:
-    return python_calamine.CalamineWorkbook.from_filelike(io.BytesIO(data)).get_sheet_by_index(0).to_python()
+    book = python_calamine.CalamineWorkbook.from_filelike(io.BytesIO(data))
+    return book.get_sheet_by_index(0, load_merged_cells=True).to_python()
 
 
 def read_items(read: Callable[[], Content]) -> object:

@@ -10,6 +10,7 @@ from pathlib import Path
 import httpx2
 import pytest
 from page.material import LABELS, data_of, read_table, tickets, write_table
+from table_files import workbook
 
 import rig
 from mcp_local_semantics import AsyncSemantics
@@ -46,6 +47,13 @@ async def test_a_page_of_2000_short_rows_is_under_1_mb(caller, monkeypatch):
     arguments = {"field": "text", "labels": LABELS, "by": "month(day)", "columns": ["price"], "brief": True}
     answer = await caller.call("classify_texts", paths=[write_table(caller, "2000.csv", rows)], html=True, **arguments)
     assert os.path.getsize(answer["html"]) < 1_000_000
+
+
+async def test_a_row_of_a_sheet_has_the_number_that_a_spreadsheet_shows(caller):
+    (caller.root / "numbered.xlsx").write_bytes(workbook(Orders=[["text"], *([text] for text in TEXTS)]))
+    answer = await caller.call("cluster_texts", paths=["numbered.xlsx"], html=True)
+    places = re.findall(r"Orders, row (\d+)", json.dumps(data_of(answer)))
+    assert sorted(map(int, places)) == list(range(2, len(TEXTS) + 2))
 
 
 async def test_too_much_text_is_cut_and_said_to_be(caller, monkeypatch):

@@ -41,7 +41,7 @@ def _sheets_of_values(data: bytes) -> Iterator[Sheet]:
         if entry.typ != python_calamine.SheetTypeEnum.WorkSheet:
             continue
         sheet = Sheet(entry.name, is_hidden=entry.visible != python_calamine.SheetVisibleEnum.Visible)
-        rows = book.get_sheet_by_name(entry.name).to_python(skip_empty_area=False)
+        rows = book.get_sheet_by_name(entry.name, load_merged_cells=False).to_python(skip_empty_area=False)
         for number, values in enumerate(rows, 1):
             if values.count("") == len(values):
                 continue
