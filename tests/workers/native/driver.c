@@ -8,10 +8,11 @@
 
 #if defined(EMULATED)
 int find_kernels(const Kernel *kernels[MAX_KERNELS]) {
-    kernels[0] = &AVX512_VNNI;
-    kernels[1] = &AVX_VNNI;
-    kernels[2] = &AVX512;
-    return 3;
+    kernels[0] = &AMX;
+    kernels[1] = &AVX512_VNNI;
+    kernels[2] = &AVX_VNNI;
+    kernels[3] = &AVX512;
+    return 4;
 }
 #endif
 

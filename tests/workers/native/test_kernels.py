@@ -254,9 +254,10 @@ BUILDS = {
     "sanitised": Build("cc", "-O0 -fsanitize=address,undefined -fno-sanitize-recover=all", _bert.kernels()),
     "qemu": Build("aarch64-linux-gnu-gcc", "-O1 -static", ["neon-dot", "reference"], "qemu-aarch64 -cpu max"),
 }
-X86_KERNELS = ["avx512-vnni", "avx-vnni", "avx512"]
+X86_KERNELS = ["amx", "avx512-vnni", "avx-vnni", "avx512"]
 if "avx2" in FAST_KERNELS and platform.system() == "Linux" and not set(X86_KERNELS) <= set(FAST_KERNELS):
-    BUILDS["simde"] = Build("cc", "-O1 -DEMULATED -mavx2 -mfma -Wno-psabi", X86_KERNELS, "", ("targets.c", "avx2.c"))
+    SIMDE_FLAGS = "-O1 -DEMULATED -mavx2 -mfma -Wno-psabi -fsanitize=address"
+    BUILDS["simde"] = Build("cc", SIMDE_FLAGS, X86_KERNELS, "", ("targets.c", "avx2.c"))
 
 
 def compile_driver(build, program):

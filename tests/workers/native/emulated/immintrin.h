@@ -6,6 +6,8 @@
 #define SIMDE_ENABLE_NATIVE_ALIASES
 #include <simde/x86/avx512.h>
 
+#include "tiles.h"
+
 /* Those that SIMDe 0.7 lacks or misnames. */
 static inline simde__m512 to_floats(simde__m512i vector) {
     int32_t integers[16];

@@ -17,7 +17,7 @@
 #endif
 
 /* Only on Linux, where it was tried. */
-#if defined(HAS_AVX_VNNI) && defined(__linux__) && !defined(EMULATED)
+#if defined(HAS_AVX_VNNI) && defined(__linux__)
 #define HAS_AMX 1
 #endif
 
