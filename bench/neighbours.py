@@ -5,8 +5,11 @@ titles, and one row in ten is an earlier row with a little of a third, so that c
 """
 
 import argparse
+import sys
 import tempfile
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +19,7 @@ import psutil
 from mcp_local_semantics import Semantics
 from mcp_local_semantics.server.semantics.neighbours import find_repeats
 from mcp_local_semantics.server.semantics.repeats import Repeats
+from mcp_local_semantics.server.semantics.threads import one_math_thread
 from mcp_local_semantics.server.semantics.vectors import rounded, unit
 
 from .harness import cache_folder, read_jsonl, report
@@ -60,6 +64,17 @@ def share_found(vectors: np.ndarray, repeats: Repeats) -> dict[str, Any]:
     }
 
 
+@contextmanager
+def timing() -> Iterator[dict[str, float]]:
+    """Gives a row that has the times once the block has ended."""
+    times: dict[str, float] = {}
+    started = time.perf_counter()
+    cpu_before = time.process_time()
+    yield times
+    times["s"] = time.perf_counter() - started
+    times["CPU s"] = time.process_time() - cpu_before
+
+
 def measure(vectors: np.ndarray) -> dict[str, Any]:
     process = psutil.Process()
     levels: list[float] = []
@@ -69,9 +84,9 @@ def measure(vectors: np.ndarray) -> dict[str, Any]:
         memory = process.memory_info()
         levels.append((memory.rss - getattr(memory, "shared", 0)) / 2**20)
 
-    started = time.process_time()
-    repeats = find_repeats(vectors, _CUT_OFF, note_memory)
-    cost = {"CPU s": time.process_time() - started, "MB at most, without the file": max(levels)}
+    with timing() as times:
+        repeats = one_math_thread(lambda: find_repeats(vectors, _CUT_OFF, note_memory))
+    cost = {**times, "MB at most, without the file": max(levels)}
     return {"library": "this", "rows": len(vectors), "repeats": repeats.count, **cost, **share_found(vectors, repeats)}
 
 
@@ -79,10 +94,10 @@ def measure_semhash(vectors: np.ndarray) -> dict[str, Any]:
     from semhash import SemHash
 
     records = [str(row) for row in range(len(vectors))]
-    started = time.process_time()
-    index = SemHash.from_embeddings(np.array(vectors), records, model=None)
-    repeats = index.self_deduplicate(_CUT_OFF).filtered
-    return {"library": "semhash", "rows": len(vectors), "repeats": len(repeats), "CPU s": time.process_time() - started}
+    with timing() as times:
+        index = SemHash.from_embeddings(np.array(vectors), records, model=None)
+        repeats = index.self_deduplicate(_CUT_OFF).filtered
+    return {"library": "semhash", "rows": len(vectors), "repeats": len(repeats), **times}
 
 
 def main(options: argparse.Namespace) -> None:
@@ -92,6 +107,7 @@ def main(options: argparse.Namespace) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         vectors = write_vectors(Path(scratch, "vectors"), titles, options.rows)
         rows = [measure(vectors)]
+        print(rows[0], file=sys.stderr, flush=True)
         if options.semhash:
             rows.append(measure_semhash(vectors))
         report("neighbours", rows)

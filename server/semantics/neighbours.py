@@ -1,7 +1,8 @@
 """Duplicates and closest texts among more vectors than can be compared pair by pair.
 
 A graph of 8-bit copies (usearch's HNSW) proposes neighbours, and may miss a few. Every score is then computed from the
-vectors themselves, which may lie in a file. One thread builds the graph in order, so the result repeats.
+vectors themselves, which may lie in a file. One thread builds the graph in order, so the result repeats. A search
+changes nothing, so several threads may share it.
 """
 
 from collections.abc import Callable
@@ -10,6 +11,7 @@ from typing import Any, Self
 import numpy as np
 
 from ...errors import SemanticsError, how_to_add
+from ...workers.cores import default_workers
 from .repeats import Repeats
 from .twins import NO_TWIN, Twins
 from .vectors import Checkpoint, rounded
@@ -19,7 +21,7 @@ _CANDIDATES = 8
 """So many more than are wanted are scored exactly, since the copies put near ties in the wrong order."""
 _LINKS = 16
 _BREADTH_TO_ADD = 96
-_BREADTH_TO_SEARCH = 64
+_BREADTH_TO_SEARCH = 128
 
 
 def require_library() -> Any:
@@ -36,6 +38,7 @@ class NeighbourIndex:
 
     def __init__(self, vectors: np.ndarray) -> None:
         self._vectors = vectors
+        self._search_threads = default_workers()
         self._graph = require_library().Index(
             ndim=vectors.shape[1],
             metric="cos",
@@ -76,7 +79,7 @@ class NeighbourIndex:
         return np.take_along_axis(rows, order, axis=1), np.take_along_axis(scores, order, axis=1)
 
     def _propose(self, queries: np.ndarray, count: int) -> np.ndarray:
-        matches = self._graph.search(_in_eight_bits(queries), count, threads=1)
+        matches = self._graph.search(_in_eight_bits(queries), count, threads=self._search_threads)
         rows = np.atleast_2d(matches.keys).astype(np.intp)
         if len(queries) == 1:
             return rows

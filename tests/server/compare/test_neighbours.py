@@ -36,6 +36,15 @@ def test_the_repeats_are_those_of_the_exact_search(vectors):
     assert done[-2:] == [1200, 1201]
 
 
+def test_the_result_is_the_same_on_any_number_of_threads(vectors, monkeypatch):
+    monkeypatch.setattr(neighbours, "_BREADTH_TO_SEARCH", 1)
+    outcomes = []
+    for threads in (1, 7):
+        monkeypatch.setattr(neighbours, "default_workers", lambda threads=threads: threads)
+        outcomes.append(neighbours.find_repeats(vectors, 0.3, never_stop).groups())
+    assert outcomes[0] == outcomes[1]
+
+
 def test_one_text_many_times_and_a_text_without_a_direction():
     vectors = unit(np.ones((3000, 8), np.float32))
     vectors[1500] = 0
