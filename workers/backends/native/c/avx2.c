@@ -37,12 +37,20 @@ INLINE void sum_groups(const uint8_t *rows, size_t depth, const int8_t *panel, c
     }
 }
 
+/* GCC makes `rep stos` of a memset, or of a loop that it can see through, and that is slow to start. */
+INLINE void clear(int32_t sums[][TILE_COLUMNS]) {
+    __m256i zeros = _mm256_setzero_si256();
+    SETTLE(zeros);
+    UNROLLED for (int row = 0; row < TILE_ROWS; row++)
+        UNROLLED for (int half = 0; half < 2; half++) store_256(sums[row] + 8 * half, zeros);
+}
+
 APART void tile(const uint8_t *rows, const Matrix *matrix, size_t column, Ahead ahead, int32_t sums[][TILE_COLUMNS]) {
     size_t depth = matrix->depth;
     const int8_t *panel = matrix->weights + column * depth;
     const int16_t *starts = matrix->starts + column * depth / 16;
     /* The 16-bit sums take all registers, so the totals stay in memory. */
-    memset(sums, 0, sizeof(int32_t) * TILE_ROWS * TILE_COLUMNS);
+    clear(sums);
     for (size_t pair = 0; pair < depth / 32; pair++) {
         size_t first = pair / 4 * BLOCK + pair % 4 * 4;
         __m256i narrow[TILE_ROWS][2];
