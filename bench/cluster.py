@@ -28,6 +28,8 @@ TEXTS_A_SECOND = 300
 _VECTOR_BYTES = 4 * 384
 _SECONDS_OF_WORK = 5
 _MOST_TEXTS = 200_000
+_ROUNDS = 5
+_TEXTS_OF_A_ROUND = 3000
 _NODE = {"num_cpus": 1, "object_store_memory": 80 << 20, "node_ip_address": "127.0.0.1"}
 
 
@@ -107,9 +109,9 @@ async def ray_against_pool(ray: Client, pool: Client) -> Row:
     [driver] = psutil.Process(before["pid"]).children()
     seconds_before = cpu_seconds(driver)
     shares: list[float] = []
-    for _ in range(5):
-        pools_rate = await rate_through_mcp(pool, texts.short(3000))
-        rays_rate = await rate_through_mcp(ray, texts.short(3000))
+    for _ in range(_ROUNDS):
+        pools_rate = await rate_through_mcp(pool, texts.short(_TEXTS_OF_A_ROUND))
+        rays_rate = await rate_through_mcp(ray, texts.short(_TEXTS_OF_A_ROUND))
         shares.append(rays_rate / pools_rate)
     after = await status(ray)
     batches = after["batches"] - before["batches"]
@@ -117,6 +119,7 @@ async def ray_against_pool(ray: Client, pool: Client) -> Row:
     return {
         "Ray's throughput over the pool's": median(shares),
         "driver's CPU for a batch, ms": 1000 * seconds / batches,
+        "for a text, µs": 1e6 * seconds / (_ROUNDS * _TEXTS_OF_A_ROUND),
     }
 
 
