@@ -87,6 +87,8 @@ def test_it_shares_the_engine_and_returns_what_the_command_prints(folder):
 async def test_closing_it_ends_a_running_call_with_an_error(folder, share, monkeypatch):
     for name, value in sabotaged(folder).items():
         monkeypatch.setenv(name, str(value))
+    # The fixture finds the engine by this variable, to end it.
+    monkeypatch.setenv("MCP_SEMANTICS_CACHE_DIR", str(folder / "cache"))
 
     async def held(semantics):
         with pytest.raises(SemanticsError, match="closed during this call"):
