@@ -37,12 +37,10 @@ INLINE void sum_groups(const uint8_t *rows, size_t depth, const int8_t *panel, c
     }
 }
 
-/* GCC makes `rep stos` of a memset, or of a loop that it can see through, and that is slow to start. */
+/* GCC makes `rep stos` of a memset, and that is slow to start. */
 INLINE void clear(int32_t sums[][TILE_COLUMNS]) {
-    __m256i zeros = _mm256_setzero_si256();
-    SETTLE(zeros);
     UNROLLED for (int row = 0; row < TILE_ROWS; row++)
-        UNROLLED for (int half = 0; half < 2; half++) store_256(sums[row] + 8 * half, zeros);
+        UNROLLED for (int half = 0; half < 2; half++) store_256(sums[row] + 8 * half, _mm256_setzero_si256());
 }
 
 APART void tile(const uint8_t *rows, const Matrix *matrix, size_t column, Ahead ahead, int32_t sums[][TILE_COLUMNS]) {
