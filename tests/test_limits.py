@@ -6,6 +6,7 @@ import sys
 
 import psutil
 import pytest
+from engines import inherited
 
 from mcp_local_semantics.server import limits
 from mcp_local_semantics.server.mcp.stdio import MAX_LINE_BYTES
@@ -102,24 +103,23 @@ def test_messages_that_the_sdk_would_choke_on(folder):
 
 
 async def test_work_that_outlasts_a_call_goes_on_and_becomes_complete(folder, monkeypatch):
-    for name, value in sabotaged(folder).items():
-        monkeypatch.setenv(name, str(value))
     arguments = {"texts": [*numbered(600), "!hold " + "long " * 300], "labels": ["word1", "word2"]}
-    async with in_memory(folder, cache_mb=0, disk_mb=0) as caller:
+    with inherited(folder):
+        async with in_memory(folder, cache_mb=0, disk_mb=0) as caller:
 
-        async def is_well_under_way():
-            with monkeypatch.context() as patch:
-                patch.setattr(limits, "CALL_SECONDS", 1.0)
-                answer = (await caller.result("classify_texts", **arguments)).structured_content
-            return answer and answer.get("counts") and answer
+            async def is_well_under_way():
+                with monkeypatch.context() as patch:
+                    patch.setattr(limits, "CALL_SECONDS", 1.0)
+                    answer = (await caller.result("classify_texts", **arguments)).structured_content
+                return answer and answer.get("counts") and answer
 
-        answer = await eventually(is_well_under_way)
-        assert answer["complete"] is False
-        assert f"the {sum(answer['counts'].values())} of 601 items" in answer["note"]
-        (folder / "release").touch()
-        await caller.until(lambda status: status["encoded"] >= 604 and not status["queued"])
-        answer = await caller.call("classify_texts", **arguments)
-        assert (answer["complete"], sum(answer["counts"].values())) == (True, 601)
+            answer = await eventually(is_well_under_way)
+            assert answer["complete"] is False
+            assert f"the {sum(answer['counts'].values())} of 601 items" in answer["note"]
+            (folder / "release").touch()
+            await caller.until(lambda status: status["encoded"] >= 604 and not status["queued"])
+            answer = await caller.call("classify_texts", **arguments)
+            assert (answer["complete"], sum(answer["counts"].values())) == (True, 601)
 
 
 async def test_a_large_hybrid_search_answers_early_and_goes_on_modestly_until_stop(folder):

@@ -8,9 +8,10 @@ from concurrent.futures import ThreadPoolExecutor
 import anyio
 import numpy as np
 import pytest
+from engines import inherited
 
 from mcp_local_semantics import AsyncSemantics, Semantics, SemanticsError
-from rig import command, environment, eventually, keywords, numbered, sabotaged
+from rig import command, environment, eventually, keywords, numbered
 
 CHANGES_NOTHING = """
 import csv, gc, logging, os, signal, sys, threading, warnings
@@ -84,20 +85,16 @@ def test_it_shares_the_engine_and_returns_what_the_command_prints(folder):
 
 
 @pytest.mark.parametrize("share", [0, 1])
-async def test_closing_it_ends_a_running_call_with_an_error(folder, share, monkeypatch):
-    for name, value in sabotaged(folder).items():
-        monkeypatch.setenv(name, str(value))
-    # The fixture finds the engine by this variable, to end it.
-    monkeypatch.setenv("MCP_SEMANTICS_CACHE_DIR", str(folder / "cache"))
-
+async def test_closing_it_ends_a_running_call_with_an_error(folder, share):
     async def held(semantics):
         with pytest.raises(SemanticsError, match="closed during this call"):
             await semantics.embed(["!hold"])
 
-    async with anyio.create_task_group() as group, AsyncSemantics(**keywords(folder, share=share)) as semantics:
-        assert (await semantics.embed(iter([]))).shape == (0, 384)
-        group.start_soon(held, semantics)
-        await eventually((folder / "holding").exists)
+    with inherited(folder):
+        async with anyio.create_task_group() as group, AsyncSemantics(**keywords(folder, share=share)) as semantics:
+            assert (await semantics.embed(iter([]))).shape == (0, 384)
+            group.start_soon(held, semantics)
+            await eventually((folder / "holding").exists)
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs fork")
