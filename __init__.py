@@ -5,9 +5,12 @@ from typing import TYPE_CHECKING, Any
 from .errors import SemanticsError
 
 if TYPE_CHECKING:
-    from .server.answers.types import ClassifyAnswer, ClusterAnswer, CompareAnswer, SearchAnswer
     from .server.api import AsyncSemantics
     from .server.blocking import Semantics
+    from .server.tools.classify.answer import ClassifyAnswer
+    from .server.tools.cluster.answer import ClusterAnswer
+    from .server.tools.compare.answer import CompareAnswer
+    from .server.tools.search.answer import SearchAnswer
 
 __all__ = [
     "AsyncSemantics",
@@ -26,5 +29,6 @@ def __getattr__(name: str) -> Any:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     from importlib import import_module
 
-    module = {"AsyncSemantics": "api", "Semantics": "blocking"}.get(name, "answers.types")
+    of_a_tool = f"tools.{name.removesuffix('Answer').lower()}.answer"
+    module = {"AsyncSemantics": "api", "Semantics": "blocking"}.get(name, of_a_tool)
     return getattr(import_module(f".server.{module}", __name__), name)

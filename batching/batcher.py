@@ -6,8 +6,8 @@ from dataclasses import dataclass, field, replace
 import anyio
 
 from ..errors import BadTextError, ModelError, SemanticsError
+from ..workers.executor import Batch, WorkerFault
 from ..workers.models.spec import Model
-from ..workers.taker import Batch, WorkerFault
 from ..workers.wakeup import Wakeup
 from .cache.disk import DiskCache
 from .cache.lru import VectorCache

@@ -10,9 +10,9 @@ import anyio.lowlevel
 
 from ..errors import ModelError
 from ..workers.backends import BACKENDS, Backend
+from ..workers.executor import Executor
 from ..workers.models.spec import Model
 from ..workers.pool import Pool
-from ..workers.taker import Taker
 from .batcher import Batcher
 from .cache.disk import DiskCache
 from .cache.lru import VectorCache
@@ -56,18 +56,18 @@ class LocalEngine:
         folder = Path(config.cache_dir)
         backend = _backend_of(config.model)
         policy = Policy(backend.batch_tokens, batch_texts=backend.batch_texts)
-        taker_class = backend.load().Taker if backend.is_elsewhere else Pool
+        executor_class = backend.load().Executor if backend.is_elsewhere else Pool
         self._cache = VectorCache(config.cache_bytes)
         self._disk = DiskCache(folder, config.disk_bytes) if config.disk_bytes else None
         self._batcher = Batcher(policy, self._cache, self._disk)
-        self._taker: Taker = taker_class(config.model, config.workers, folder, config.idle_seconds)
+        self._executor: Executor = executor_class(config.model, config.workers, folder, config.idle_seconds)
         self._models_in_use: dict[str, Model] = {}
         self._hits = 0
         self._misses = 0
 
     async def run(self) -> None:
         async with anyio.create_task_group() as group:
-            group.start_soon(self._taker.run, self._batcher)
+            group.start_soon(self._executor.run, self._batcher)
             if self._disk:
                 group.start_soon(self._disk.run)
 
@@ -84,11 +84,11 @@ class LocalEngine:
 
     def warm_up(self) -> None:
         """Start the workers now, since a call is likely soon."""
-        self._taker.warm_up()
+        self._executor.warm_up()
 
     @property
     def has_workers(self) -> bool:
-        return bool(self._taker.describe())
+        return bool(self._executor.describe())
 
     def count_hits(self, keys: list[Key], hits: int) -> None:
         """Count the use of vectors that a client had no need to ask for again."""
@@ -99,7 +99,7 @@ class LocalEngine:
             self._disk.mark_used(keys)
 
     async def status(self) -> Status:
-        workers = self._taker.describe()
+        workers = self._executor.describe()
         batch_sizes = self._batcher.batch_sizes
         return {
             **_model_status(self._config.model),

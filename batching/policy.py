@@ -5,8 +5,8 @@ from collections import deque
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
 
+from ..workers.executor import Batch
 from ..workers.models.spec import Model
-from ..workers.taker import Batch
 from .request import Key, Request
 
 BATCH_TOKENS = 384

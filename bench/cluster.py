@@ -14,8 +14,8 @@ from mcp import Client
 
 from mcp_local_semantics import AsyncSemantics
 from mcp_local_semantics.workers.backends import BACKENDS
+from mcp_local_semantics.workers.executor import Work, WorkerStatus
 from mcp_local_semantics.workers.models.spec import DEFAULT_MODEL, Model, Wanted
-from mcp_local_semantics.workers.taker import Work, WorkerStatus
 
 from .harness import Texts, cache_folder, report, server, status, timed
 from .pool import rate_through_mcp
@@ -37,7 +37,7 @@ def describe(wanted: Wanted, *, fetch: bool) -> Model:
     return Model(DEFAULT_MODEL, "simulated", "float32", 256)
 
 
-class Taker:
+class Executor:
     """Encoders that only wait."""
 
     def __init__(self, model: Model, size: int, cache_dir: Path, idle_seconds: float) -> None:

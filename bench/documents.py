@@ -11,7 +11,7 @@ import pypdfium2
 import python_calamine
 from reportlab.pdfgen.canvas import Canvas
 
-from mcp_local_semantics.server.corpora.items import document_of
+from mcp_local_semantics.server.items.filling import document_of
 from mcp_local_semantics.server.readers import read_content
 from mcp_local_semantics.server.readers.content import Content, ReadOptions, Source
 from mcp_local_semantics.server.readers.extract import Extract

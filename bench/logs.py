@@ -18,8 +18,7 @@ import psutil
 
 from mcp_local_semantics.server.readers.logs.events import event_starts
 from mcp_local_semantics.server.readers.logs.line_roles import looks_of
-from mcp_local_semantics.server.readers.logs.merging import merged_patterns
-from mcp_local_semantics.server.readers.logs.templates import Templates
+from mcp_local_semantics.server.readers.logs.templates import Templates, merged_patterns
 from mcp_local_semantics.server.tasks import companions
 
 from .harness import cache_folder, call, megabytes, own_servers, report, seconds, server, timed

@@ -10,8 +10,8 @@ from collections.abc import Callable
 from email.message import Message
 from pathlib import Path
 
-from mcp_local_semantics.server.corpora.reading import read_document
 from mcp_local_semantics.server.files.file import File, stamp_of
+from mcp_local_semantics.server.items.reading import read_document
 from mcp_local_semantics.server.readers.content import ReadOptions
 
 from .harness import Texts, report

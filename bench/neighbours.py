@@ -17,10 +17,10 @@ import numpy as np
 import psutil
 
 from mcp_local_semantics import Semantics
-from mcp_local_semantics.server.semantics.neighbours import find_repeats
-from mcp_local_semantics.server.semantics.repeats import Repeats
-from mcp_local_semantics.server.semantics.threads import one_math_thread
-from mcp_local_semantics.server.semantics.vectors import rounded, unit
+from mcp_local_semantics.server.maths.neighbours import find_repeats
+from mcp_local_semantics.server.maths.repeats import Repeats
+from mcp_local_semantics.server.maths.threads import one_math_thread
+from mcp_local_semantics.server.maths.vectors import rounded, unit
 
 from .harness import cache_folder, read_jsonl, report
 

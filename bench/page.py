@@ -12,8 +12,8 @@ import numpy as np
 from playwright.sync_api import Page, sync_playwright
 
 from mcp_local_semantics import Semantics
-from mcp_local_semantics.server.semantics.layout import lay_out
-from mcp_local_semantics.server.semantics.threads import one_math_thread
+from mcp_local_semantics.server.maths.layout import lay_out
+from mcp_local_semantics.server.maths.threads import one_math_thread
 
 from .harness import cache_folder, read_jsonl, report, write_jsonl
 

@@ -13,7 +13,7 @@ from typing import Any
 
 import click
 
-from mcp_local_semantics.server.semantics.terms import query_terms, terms
+from mcp_local_semantics.server.text.terms import query_terms, terms
 
 from .harness import read_jsonl, write_jsonl
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from statistics import mean
 
 from mcp_local_semantics import Semantics
-from mcp_local_semantics.server.semantics.signals import SIGNALS
+from mcp_local_semantics.server.tools.search.signals import SIGNALS
 
 from .harness import cache_folder, report
 from .search_sets import SearchSet, add_set_options, chosen_sets

@@ -11,30 +11,80 @@ from typing import Any, Self, cast
 
 import anyio
 import numpy as np
+from anyio.abc import TaskGroup
 
+from ..batching.cache.folder import computer_folder
+from ..batching.engine import LocalEngine
 from ..errors import InputError, SemanticsError
-from .answers.files import handed_out
-from .answers.paging import Answers
-from .answers.report import Report
-from .answers.types import ClassifyAnswer, ClusterAnswer, CompareAnswer, SearchAnswer
-from .answers.types.common import Answer
-from .call import Call, OutOfTimeError
-from .corpora.corpora import STILL_READING
-from .corpora.corpus import Corpus
-from .corpora.large_tables import LargeTablesError
+from ..workers import VERSION
+from ..workers.cores import default_workers
+from ..workers.models.spec import Model
+from .answers.answer import Answer
+from .answers.fitting import Answers
+from .answers.paging import Pages
+from .answers.result_files import ResultFiles, handed_out
+from .call import Call, OutOfTimeError, Threads
+from .embedding.models import Models
 from .files.roots import Roots
-from .pages import Pages
-from .runtime import Runtime
+from .items.corpora import STILL_READING, Corpora
+from .items.corpus import Corpus
+from .items.index import DocumentCache
+from .items.source import CorpusSource
+from .pipeline.arguments import Arguments, HtmlArguments
+from .pipeline.call import ToolCall
+from .pipeline.job_folders import JobFolders
+from .pipeline.vectors import embed_items
 from .settings import Settings
 from .tasks import companions
-from .tools.arguments import Arguments, PageArguments
-from .tools.call import ToolCall
-from .tools.catalogue import TOOLS
-from .tools.vectors import embed_items
-from .wording import well_formed
+from .text.wording import well_formed
+from .tools import TOOLS
+from .tools.classify.answer import ClassifyAnswer
+from .tools.cluster.answer import ClusterAnswer
+from .tools.compare.answer import CompareAnswer
+from .tools.search.answer import SearchAnswer
+
+_NOT_ON_DISK = "The model is not on disk yet. The first call, or `local-semantics download`, fetches it."
 
 _STILL_DOWNLOADING = "The model is still downloading, and that goes on. Call again in a minute."
 _TOO_LITTLE_LEFT = "Reading and embedding left too little time for the rest. They are kept; call again."
+
+
+class Runtime:
+    """What all calls share, for as long as a server or a `Semantics` lives. Nothing is loaded until it is needed."""
+
+    def __init__(self, settings: Settings, group: TaskGroup) -> None:
+        self._settings = settings
+        # The index may have half as much of the disk as the vectors.
+        index_bytes = int(settings.disk_mb * 2**20) // 2
+        documents = DocumentCache(computer_folder(settings.cache_dir), index_bytes, default_workers())
+        self.corpora = Corpora(documents, group)
+        self.models = Models(settings, group)
+        self.threads = Threads(settings.workers)
+        self.results = ResultFiles(settings.cache_dir, settings.results_bytes)
+        self.jobs = JobFolders(settings.cache_dir, settings.results_bytes)
+
+    async def status(self) -> dict[str, Any]:
+        """The engine, its workers and its caches. It never downloads, and never starts an engine or a worker."""
+        status: dict[str, Any] = {"version": VERSION, "shared": self._settings.share, "running": True}
+        status["stored"] = await anyio.to_thread.run_sync(self._stored_bytes)
+        if not self._settings.share:
+            status["not_shared_because"] = "MCP_SEMANTICS_SHARE is 0"
+        problem = _NOT_ON_DISK
+        try:
+            await self.models.on_disk(self._settings.model)
+        except SemanticsError as error:
+            problem = str(error)
+        if self.models.engine:
+            return status | await self.models.engine.status()
+        return status | await self._status_without_engine() | {"running": False, "note": problem}
+
+    def _stored_bytes(self) -> dict[str, int]:
+        return {"result_bytes": self.results.stored_bytes(), "job_bytes": self.jobs.stored_bytes()}
+
+    async def _status_without_engine(self) -> dict[str, Any]:
+        settings = self._settings
+        wanted = Model(settings.model, settings.encoder, settings.precision, window=0)
+        return await LocalEngine(settings.engine_config(wanted)).status()
 
 
 class AsyncSemantics:
@@ -90,7 +140,7 @@ class AsyncSemantics:
         corpus = Corpus.inline(checked or [""])
         async with self.call(Roots(())) as call:
             embedder = await call.models.default(call)
-            embedded = await embed_items(call, embedder, corpus)
+            embedded = await embed_items(call, embedder, CorpusSource(corpus).whole)
         return embedded.vectors[: len(checked)]
 
     async def status(self) -> dict[str, Any]:
@@ -109,8 +159,10 @@ class AsyncSemantics:
     async def call(self, roots: Roots | None = None, seconds: float = math.inf) -> AsyncIterator[ToolCall]:
         """One call. Without roots, any file may be read. Work in threads stops when the block is left."""
         runtime = self.runtime
-        call = ToolCall(runtime.corpora, runtime.models, runtime.threads, self._with_cache(roots), seconds)
-        with anyio.CancelScope() as scope:
+        call = ToolCall(
+            runtime.corpora, runtime.models, runtime.jobs, runtime.threads, self._with_cache(roots), seconds
+        )
+        with anyio.CancelScope() as scope, call.open_files:
             self._running_calls.add(scope)
             try:
                 yield call
@@ -153,34 +205,14 @@ class AsyncSemantics:
         return await _page(call, answers, arguments)
 
     async def _run(self, call: ToolCall, tool: str, arguments: Arguments) -> Answers:
-        earlier_notes = list(call.notes)
-        try:
-            report = await TOOLS[tool].run(call, arguments)
-        except LargeTablesError as error:
-            # Its frames hold all the rows that were read up to the limit.
-            large = error.with_traceback(None)
-            call.notes[:] = earlier_notes
-            report = await self._stream(call, tool, arguments, large)
+        report = await TOOLS[tool].run(call, arguments)
         if call.used_multilingual:
             report.model = "multilingual"
-        if isinstance(arguments, PageArguments) and arguments.html:
-            from .tools.page import add_page
+        if isinstance(arguments, HtmlArguments) and arguments.html:
+            from .pipeline.html import add_html
 
-            await add_page(call, tool, arguments, report)
-        return Answers(report, call.notes, self.settings.cache_dir, call.publish)
-
-    async def _stream(self, call: ToolCall, tool: str, arguments: Arguments, large: LargeTablesError) -> Report:
-        """Run a job on tables past the limits. That takes long, so a call with a deadline is told how to."""
-        if getattr(arguments, "at", None):
-            # One row is opened, and its place names its file.
-            return await TOOLS[tool].run(call, arguments.model_copy(update={"paths": None, "where": None}))
-        if math.isfinite(call.seconds):
-            from .streaming.command import advice_for
-
-            raise InputError(f"{large} {advice_for(tool, arguments, call.roots)}") from None
-        from .streaming.jobs import run_streamed
-
-        return await run_streamed(call, arguments, large, self.settings.cache_dir)
+            await add_html(call, arguments, report)
+        return Answers(report, call.notes, self.runtime.results, call.publish)
 
     async def _whole(self, tool: str, /, **sent: Any) -> Answer:
         async with self.call() as call:

@@ -13,8 +13,11 @@ import numpy as np
 from anyio.from_thread import BlockingPortal
 
 from ..errors import SemanticsError
-from .answers.types import ClassifyAnswer, ClusterAnswer, CompareAnswer, SearchAnswer
 from .api import AsyncSemantics
+from .tools.classify.answer import ClassifyAnswer
+from .tools.cluster.answer import ClusterAnswer
+from .tools.compare.answer import CompareAnswer
+from .tools.search.answer import SearchAnswer
 
 T = TypeVar("T")
 

@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, TypeVar
@@ -13,9 +13,10 @@ import anyio.to_thread
 from ..errors import SemanticsError
 from .files.roots import Roots
 from .files.walk import Walk
-from .semantics.threads import one_math_thread
+from .maths.threads import one_math_thread
 
 T = TypeVar("T")
+Stage = Literal["loading the model", "reading the files", "embedding", "computing"]
 
 FEW_ITEMS = 500
 """One pass over so many items takes less time than handing it to a thread."""
@@ -40,11 +41,16 @@ class OutOfTimeError(SemanticsError):
 class Progress:
     """How far a call has come."""
 
-    stage: Literal["loading the model", "reading the files", "embedding", "computing"] = "computing"
+    stage: Stage = "computing"
     done: int = 0
     total: int = 0
     detail: str = ""
     """More on the stage, such as how far a download is."""
+
+    def begin(self, stage: Stage, total: int) -> None:
+        self.stage = stage
+        self.done = 0
+        self.total = total
 
 
 class Threads:
@@ -65,7 +71,7 @@ class Call:
         self.progress = Progress()
         self.walks: list[Walk] = []
         """The files that the answer rests on."""
-        self.coverage: list[Hashable] = []
+        self.coverage: list[tuple[str, int]] = []
         """Which models the answer rests on, and how much they had read."""
         self.publish: Callable[[Path], str] = str
         """Gives the name by which the caller can get at a result file."""
@@ -73,7 +79,7 @@ class Call:
         self.lacks_multilingual = False
         """It needed that model, and could not have it."""
         self.is_bulk = False
-        """It is a long job, which must not hold up other callers or push their vectors out of the caches."""
+        """It is a streamed job, which must not hold up other callers or push their vectors out of the caches."""
         self.ended = False
         self.seconds_for_maths = seconds
         self._threads = threads
@@ -83,11 +89,10 @@ class Call:
     def seconds_left(self) -> float:
         return self._deadline - time.monotonic()
 
-    def note_once(self, note: str) -> None:
-        if note not in self.notes:
-            self.notes.append(note)
+    def note_once(self, *notes: str) -> None:
+        self.notes += [note for note in dict.fromkeys(notes) if note not in self.notes]
 
-    def checkpoint(self) -> None:
+    def check_cancelled(self) -> None:
         """Stop work in a thread once nobody waits for it."""
         if self.ended:
             raise SemanticsError("The call has ended.")

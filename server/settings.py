@@ -19,7 +19,7 @@ from ..workers.addresses import without_secrets
 from ..workers.backends import BACKENDS
 from ..workers.cores import default_workers
 from ..workers.models.spec import DEFAULT_MODEL, Model, Wanted
-from .wording import either
+from .text.wording import either
 
 PREFIX = "MCP_SEMANTICS_"
 SECRETS = ("remote_key", "token")
@@ -131,6 +131,7 @@ class Settings(BaseSettings):
     workers: int = Field(default_factory=default_workers, ge=1, le=256, description="a whole number from 1 to 256")
     cache_mb: _Amount = 128
     disk_mb: _Amount = 1024
+    results_mb: _Amount = 8192
     idle_seconds: _Amount = 300.0
     share: bool = Field(default=True, description="1 or 0")
     cache_dir: _CacheFolder = Field(default_factory=_default_cache_dir, description="a folder, not a file")
@@ -212,6 +213,10 @@ class Settings(BaseSettings):
     def wanted_for(self, name: str) -> Wanted:
         """Any model, on the user's encoder and in the user's precision. Only the settings' own is never centred."""
         return replace(self.wanted(), name=name, centred=name != self.model)
+
+    @property
+    def results_bytes(self) -> int:
+        return int(self.results_mb * _MEGABYTE)
 
     def engine_config(self, model: Model) -> EngineConfig:
         workers = self.workers

@@ -4,8 +4,8 @@ import io
 import struct
 import zipfile
 
-from mcp_local_semantics.server.corpora.reading import ATTACHMENT_LEVELS, content_of, read_document
 from mcp_local_semantics.server.files.file import File
+from mcp_local_semantics.server.items.reading import ATTACHMENT_LEVELS, content_of, read_document
 from mcp_local_semantics.server.readers.content import ReadOptions
 
 

@@ -13,7 +13,7 @@ import psutil
 from mcp import Client, StdioServerParameters
 
 from mcp_local_semantics import AsyncSemantics
-from mcp_local_semantics.server.mcp.app import build_server
+from mcp_local_semantics.server.mcp import build_server
 
 PROJECT = Path(__file__).parent.parent
 SERVER = [sys.executable, "-m", "mcp_local_semantics.server"]

@@ -6,8 +6,8 @@ from types import SimpleNamespace
 
 import xlsxwriter
 
-from mcp_local_semantics.server.corpora.reading import read_document
 from mcp_local_semantics.server.files.file import File, stamp_of
+from mcp_local_semantics.server.items.reading import read_document
 from mcp_local_semantics.server.readers.content import ReadOptions
 
 TEXT_SPLITS = {"auto": "passages", "rows": "lines"}

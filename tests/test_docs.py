@@ -12,7 +12,7 @@ import pytest
 
 import mcp_local_semantics
 from mcp_local_semantics.server.settings import Settings
-from mcp_local_semantics.server.tools.catalogue import TOOLS
+from mcp_local_semantics.server.tools import TOOLS
 from rig import PROJECT, command, environment, in_memory
 
 DOCS = PROJECT / "docs"

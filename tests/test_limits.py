@@ -9,8 +9,8 @@ import pytest
 from engines import inherited
 
 from mcp_local_semantics.server import limits
+from mcp_local_semantics.server.maths import pairs
 from mcp_local_semantics.server.mcp.stdio import MAX_LINE_BYTES
-from mcp_local_semantics.server.semantics import pairs
 from rig import RawServer, command, eventually, in_memory, numbered, over_stdio, sabotaged
 
 pytestmark = [pytest.mark.slow, pytest.mark.skipif(sys.platform == "win32", reason="needs setrlimit")]

@@ -8,7 +8,7 @@ import tomllib
 import pytest
 
 from mcp_local_semantics.server.settings import PREFIX, Settings
-from mcp_local_semantics.server.tools.catalogue import TOOLS
+from mcp_local_semantics.server.tools import TOOLS
 from mcp_local_semantics.workers import VERSION
 from rig import PROJECT, in_memory
 

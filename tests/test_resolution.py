@@ -38,8 +38,6 @@ def test_every_dependency_comes_from_a_wheel():
     # Dependencies are followed once, for all platforms. To follow them on each would download most of the wheels.
     pins = compiled(dependencies(), "--universal", "--python-version", PYTHONS[0]) + compiled([zig], "--no-deps")
     # An installer takes the newest release even if only an older one has a wheel, so that is the one to check.
-    # ONNX Runtime has nothing but wheels, so there an installer does go back.
-    pins = [pin.replace("onnxruntime==", "onnxruntime<=") for pin in pins]
 
     for python, system in itertools.product(PYTHONS, SYSTEMS):
         target = ["--python-version", python, "--python-platform", system]
@@ -47,31 +45,13 @@ def test_every_dependency_comes_from_a_wheel():
         assert any("stemmer==" in pin for pin in wheels)
 
 
-@pytest.mark.parametrize(
-    ("python", "platform", "machine", "release", "has_onnx"),
-    [
-        ("3.11", "darwin", "x86_64", "22.6.0", True),
-        ("3.14", "linux", "x86_64", "6.8.0-31-generic", True),
-        ("3.14", "win32", "AMD64", "11", True),
-        ("3.14", "darwin", "arm64", "24.1.0", True),
-        ("3.14", "darwin", "arm64", "22.6.0", False),
-        ("3.14", "darwin", "x86_64", "24.1.0", False),
-        ("3.15", "linux", "x86_64", "6.8.0-31-generic", False),
-    ],
-)
-def test_onnx_runtime_is_installed_wherever_it_has_a_wheel(python, platform, machine, release, has_onnx):
-    computer = {
-        "python_version": python,
-        "sys_platform": platform,
-        "platform_machine": machine,
-        "platform_release": release,
-    }
-    markers = [wanted.marker for wanted in map(Requirement, dependencies()) if wanted.name == "onnxruntime"]
-    assert any(marker.evaluate(computer) for marker in markers) == has_onnx
-
-
 def test_windows_gets_no_numpy_that_crashes_on_amd_processors():
     computer = {"python_version": "3.13", "sys_platform": "win32"}
     bounds = [wanted for wanted in map(Requirement, dependencies()) if wanted.name == "numpy"]
     in_force = [bound for bound in bounds if bound.marker is None or bound.marker.evaluate(computer)]
     assert not all("2.5.5" in bound.specifier for bound in in_force)
+
+
+def test_the_default_install_has_no_second_encoder():
+    names = {Requirement(dependency).name for dependency in dependencies()}
+    assert names.isdisjoint({"onnx", "onnxruntime", "torch", "scikit-learn"})

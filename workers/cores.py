@@ -39,17 +39,17 @@ def allowed_cpus() -> list[int]:
     if sys.platform == "linux":
         return sorted(os.sched_getaffinity(0))
     if sys.platform == "win32":
-        from . import windows_cores
+        from . import win32_cores
 
-        return windows_cores.allowed_cpus()
+        return win32_cores.allowed_cpus()
     return list(range(os.cpu_count() or 1))
 
 
 def allowed_cores() -> list[Core]:
     if sys.platform == "win32":
-        from . import windows_cores
+        from . import win32_cores
 
-        return windows_cores.physical_cores(allowed_cpus())
+        return win32_cores.physical_cores(allowed_cpus())
     return physical_cores(allowed_cpus())
 
 
@@ -127,9 +127,9 @@ def pin(cpu: int) -> list[int]:
             os.sched_setaffinity(0, {cpu})
             return allowed_cpus()
         if sys.platform == "win32":
-            from . import windows_cores
+            from . import win32_cores
 
-            windows_cores.pin(cpu)
+            win32_cores.pin(cpu)
             return allowed_cpus()
     return []
 
@@ -144,9 +144,9 @@ def lower_thread_priority() -> None:
 
             ctypes.CDLL(None).pthread_set_qos_class_self_np(_MACOS_QOS_CLASS_UTILITY, 0)
         elif sys.platform == "win32":
-            from . import windows_cores
+            from . import win32_cores
 
-            windows_cores.lower_thread_priority()
+            win32_cores.lower_thread_priority()
 
 
 def _words(path: Path) -> list[str]:

@@ -11,9 +11,9 @@ import anyio.to_thread
 
 from ..errors import OUT_OF_DESCRIPTORS, ModelError, is_out_of_descriptors
 from .cores import choose_cpus
+from .executor import Batch, Work, WorkerFault, WorkerStatus
 from .models.spec import Model
 from .process import spawn
-from .taker import Batch, Work, WorkerFault, WorkerStatus
 from .wakeup import Wakeup
 from .worker import Worker
 

@@ -10,7 +10,7 @@ from anyio.abc import Process
 
 from ..errors import first_line
 from .cores import ONE_MATH_THREAD
-from .taker import WorkerFault
+from .executor import WorkerFault
 
 STREAM_FAULTS = (anyio.IncompleteRead, anyio.BrokenResourceError, anyio.ClosedResourceError, OSError, ValueError)
 

@@ -12,10 +12,10 @@ from anyio.streams.buffered import BufferedByteReceiveStream
 
 from ..errors import ModelError
 from . import frames
+from .executor import Batch, WorkerFault
 from .models.spec import Model
 from .process import STREAM_FAULTS
 from .pulse import Pulse
-from .taker import Batch, WorkerFault
 
 BATCH_SECONDS = 120
 LOAD_SECONDS = 600

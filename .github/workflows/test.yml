@@ -33,7 +33,7 @@ jobs:
         with:
           python-version: ${{ matrix.python }}
       - run: python -m pip install -e ".[test]"
-      - run: python tests/page/chromium.py
+      - run: python tests/chromium.py
       - run: python -m pytest --numprocesses auto -m "not model"
       - run: python -m bench.demo
 

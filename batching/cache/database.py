@@ -13,6 +13,7 @@ FAULTS = (sqlite3.Error, OSError, UnicodeDecodeError)
 
 _PAGE_BYTES = 16384
 _KEYS_PER_QUERY = 500
+_AFTER_ANY_KEY = b"\xff" * 64
 _MAX_LOG_BYTES = 8 << 20
 _ENTRIES_EVICTED_AT_ONCE = 32
 # Use times sit apart from the vectors, so that marking a use rewrites few pages.
@@ -51,8 +52,13 @@ class Database:
                 values |= _select(db, keys[start : start + _KEYS_PER_QUERY])
         return values
 
-    def write(self, values: dict[bytes, bytes], used: Iterable[bytes], max_bytes: int) -> None:
-        """Store the values and note the uses, in one transaction that leaves the file within `max_bytes`."""
+    def write(
+        self, values: dict[bytes, bytes], used: Iterable[bytes], max_bytes: int, without: Iterable[bytes] = ()
+    ) -> None:
+        """Store the values and note the uses, in one transaction that leaves the file within `max_bytes`.
+
+        Before that, every entry goes whose key begins with one of `without`.
+        """
         # A tenth of the bound is left for the write-ahead log.
         log_bytes = min(max_bytes // 10, _MAX_LOG_BYTES)
         log_pages = max(1, log_bytes // _PAGE_BYTES)
@@ -64,6 +70,10 @@ class Database:
             db.execute(f"PRAGMA wal_autocheckpoint = {log_pages}")
             db.execute(f"PRAGMA journal_size_limit = {log_bytes}")
             db.execute("BEGIN IMMEDIATE")
+            for start in without:
+                bounds = (start, start + _AFTER_ANY_KEY)
+                db.execute("DELETE FROM vectors WHERE id IN (SELECT id FROM entries WHERE key BETWEEN ? AND ?)", bounds)
+                db.execute("DELETE FROM entries WHERE key BETWEEN ? AND ?", bounds)
             db.executemany("UPDATE entries SET used = ? WHERE key = ?", uses)
             db.executemany(
                 "INSERT INTO entries VALUES (NULL, ?, ?) ON CONFLICT (key) DO UPDATE SET used = excluded.used", entries
@@ -130,6 +140,7 @@ class Database:
                 self._path, timeout=self._busy_seconds, isolation_level=None, check_same_thread=False
             )
             self._connection.execute("PRAGMA synchronous = NORMAL")
+            self._connection.execute("PRAGMA secure_delete = FAST")
         return self._connection
 
     def _discard(self) -> None:

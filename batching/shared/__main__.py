@@ -11,7 +11,7 @@ if __name__ == "__main__":
     close_standard_input()
     # The address is taken before the slow imports, so that clients wait for this engine and start no other.
     if sys.platform == "win32":
-        from .windows import take_address
+        from .win32 import take_address
     else:
         from .unix import take_address
 

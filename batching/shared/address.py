@@ -11,7 +11,7 @@ from ...workers import VERSION, frames
 from ..engine import EngineConfig
 
 if sys.platform == "win32":
-    from . import windows as channel
+    from . import win32 as channel
 else:
     from . import unix as channel
 

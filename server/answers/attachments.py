@@ -1,15 +1,17 @@
 """The result files that an answer names. Each is written when it is first needed."""
 
+import os
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
-from ..wording import well_formed
+from ...errors import SemanticsError
+from ..text.wording import well_formed
+from .answer import json_line
 from .detail import WHOLE
-from .encoding import json_line
-from .files import store_result
 from .report import Report
+from .result_files import ResultFiles
 
 
 @dataclass
@@ -33,9 +35,9 @@ class _Written:
 class Attachments:
     """The files of one report."""
 
-    def __init__(self, report: Report, cache_dir: Path, publish: Callable[[Path], str]) -> None:
+    def __init__(self, report: Report, files: ResultFiles, publish: Callable[[Path], str]) -> None:
         self._report = report
-        self._cache_dir = cache_dir
+        self._files = files
         self._publish = publish
         self._written: dict[str, _Written] = {}
 
@@ -52,8 +54,7 @@ class Attachments:
 
     def _attach(self, name: str, write: Callable[[], _Written], notes: list[str]) -> str | None:
         written = self._written.get(name)
-        # A file may have been pruned since an earlier page named it.
-        if written is None or (written.path and not written.path.exists()):
+        if written is None or (written.path and not _renewed(written.path)):
             written = write()
             self._written[name] = written
         notes += written.notes
@@ -66,19 +67,29 @@ class Attachments:
         return self._store("full_result", map(json_line, entries), ".jsonl", [])
 
     def _write_table(self) -> _Written:
-        if self._report.written_table:
-            return _Written(self._report.written_table, [])
         notes: list[str] = []
         lines = self._report.table(notes)
         if lines is None:
             return _Written(None, [])
         return self._store("table", lines, ".csv", notes)
 
-    def _write_html(self, html: Callable[[], Iterable[str]]) -> _Written:
-        return self._store("html", html(), ".html", [])
+    def _write_html(self, html: str) -> _Written:
+        return self._store("html", [html], ".html", [])
 
     def _store(self, name: str, lines: Iterable[str], ending: str, notes: list[str]) -> _Written:
-        outcome = store_result(self._cache_dir, lines, ending)
-        if isinstance(outcome, OSError):
-            return _Written(None, [f"No {name} could be written ({outcome.strerror}); page, or raise max_chars."])
-        return _Written(outcome, notes)
+        try:
+            return _Written(self._files.store(lines, ending), notes)
+        except OSError as error:
+            failure = f"No {name} could be written ({error.strerror})."
+        if self._report.view.source.is_large:
+            raise SemanticsError(f"{failure} Make room and run the job again: it goes on from where it was.")
+        return _Written(None, [f"{failure} Page, or raise max_chars."])
+
+
+def _renewed(path: Path) -> bool:
+    """Begin a file's time again, since another answer names it. False if it is gone."""
+    try:
+        os.utime(path)
+    except OSError:
+        return False
+    return True

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from ..wording import excerpt
+from ..text.wording import excerpt
 
 READABLE_TEXT = 80
 SHORTEST_TEXT = 40

@@ -1,111 +1,82 @@
-"""The answers of one report: whole, or fitted to a size by shortening texts, then inner lists, then paging."""
+"""Keeps the pages of one answer together."""
 
-from collections.abc import Callable
-from dataclasses import replace
-from pathlib import Path
+import hashlib
+from collections.abc import Hashable
+from typing import NamedTuple
 
-from ...errors import InputError
-from .attachments import Attachments
-from .detail import WHOLE, Detail, last_resorts, room_for_a_page, shorter_inner_lists, shorter_texts
-from .drafts import Draft, Drafter
-from .encoding import size_of, text_form
-from .report import Report
-from .types.common import Answer
+from ..call import Call
+from ..files.walk import Walk
+from ..lru import Lru
+from .fitting import Answers
 
-__all__ = ["Answers", "text_form"]
-
-_USEFUL_PAGE = 3
-_LONGEST_NOTE_SHARE = 0.25
+_KEPT_ANSWERS = 4
+_KEPT_BASES = 2000
+_START_AGAIN = "so this page does not continue the earlier ones. Start again at offset=0."
 
 
-class Answers:
-    """The answers that one report can give. Its files are written once, for all of its pages."""
+class _Basis(NamedTuple):
+    """What an answer rested on."""
 
-    def __init__(self, report: Report, notes: list[str], cache_dir: Path, publish: Callable[[Path], str] = str) -> None:
-        self.report = report
-        self.notes = notes
-        self._attachments = Attachments(report, cache_dir, publish)
-
-    def whole(self, offset: int) -> Answer:
-        """The answer with no limit on its size."""
-        return self._drafter(offset).to_the_end(self._fullest_detail())
-
-    def fitted(self, offset: int, max_chars: int, *, is_chosen: bool) -> Answer:
-        """The fullest answer within `max_chars`. `is_chosen` says that the caller set it, and so wants it used."""
-        drafter = self._drafter(offset)
-        if not self.report.view.brief:
-            return drafter.unpaged(WHOLE, max_chars) or self._shortened(drafter, self._steps()[1:], max_chars)
-        steps = self._steps()
-        aim = max_chars if is_chosen else min(max_chars, self.report.brief_bytes)
-        shortest = replace(steps[-1], highlights=1)
-        return self._within_aim(drafter, steps, aim) or self._shortened(drafter, [shortest], max_chars)
-
-    def _drafter(self, offset: int) -> Drafter:
-        return Drafter(self.report, self.notes, self._attachments, offset)
-
-    def _fullest_detail(self) -> Detail:
-        if self.report.view.brief:
-            return Detail(self.report.brief_chars)
-        return WHOLE
-
-    def _steps(self) -> list[Detail]:
-        """The details at which to try the whole list, fullest first."""
-        fullest = self._fullest_detail()
-        steps = shorter_texts(fullest)
-        if self.report.has_matrix:
-            steps += shorter_texts(replace(fullest, has_matrix=False))
-        if self.report.length:
-            steps += shorter_inner_lists()
-        return steps
-
-    def _within_aim(self, drafter: Drafter, steps: list[Detail], aim: int) -> Answer | None:
-        """A brief answer of the size that it aims at, unless that would make it useless."""
-        unpaged = _first_unpaged(drafter, steps, aim)
-        if unpaged or self.report.for_more:
-            # A caller who chose the list's length wants all of it.
-            return unpaged
-        page = _best_page(drafter, room_for_a_page(), aim)
-        if page and _is_useful(page):
-            return page.answer
-        return None
-
-    def _shortened(self, drafter: Drafter, steps: list[Detail], max_size: int) -> Answer:
-        page_steps = room_for_a_page() + last_resorts()
-        for note_limit in (None, int(max_size * _LONGEST_NOTE_SHARE)):
-            drafter.note_limit = note_limit
-            unpaged = _first_unpaged(drafter, steps, max_size)
-            if unpaged:
-                return unpaged
-            page = _best_page(drafter, page_steps, max_size)
-            if page:
-                return page.answer
-        least = size_of(drafter.one_entry(page_steps[-1]))
-        # The note may take a quarter of the larger size too.
-        enough = least * 4 // 3 + 50
-        raise InputError(f"`max_chars` is too small for even one entry. Give more, such as {enough}.")
+    files: bytes
+    coverage: tuple[Hashable, ...]
 
 
-def _first_unpaged(drafter: Drafter, steps: list[Detail], max_size: int) -> Answer | None:
-    for detail in steps:
-        answer = drafter.unpaged(detail, max_size)
-        if answer:
-            return answer
-    return None
+class _Kept(NamedTuple):
+    walks: list[Walk]
+    answers: Answers
 
 
-def _best_page(drafter: Drafter, steps: list[Detail], max_size: int) -> Draft | None:
-    """The first page that is useful, or else the longest."""
-    longest = None
-    for detail in steps:
-        page = drafter.longest_page(detail, max_size)
-        if page is None:
-            continue
-        if _is_useful(page):
-            return page
-        if longest is None or page.entries > longest.entries:
-            longest = page
-    return longest
+class Pages:
+    """Remembers first pages, so that a later one is of the same answer or says that it is not.
+
+    An answer's key stands for a tool with all its arguments but `offset` and `max_chars`.
+    """
+
+    def __init__(self) -> None:
+        self._kept = Lru[bytes, _Kept](_KEPT_ANSWERS)
+        self._bases = Lru[bytes, _Basis](_KEPT_BASES)
+
+    async def recall(self, call: Call, key: bytes) -> Answers | None:
+        """The answers that the first page came from, if they were complete and no file has changed."""
+        kept = self._kept.get(key)
+        if kept is None:
+            return None
+        is_current = await call.in_thread(lambda: all(walk.is_current() for walk in kept.walks))
+        return kept.answers if is_current else None
+
+    async def note_any_change(self, call: Call, key: bytes) -> None:
+        """For a later page that was computed anew: say so if it is of another answer than the first page."""
+        first = self._bases.get(key)
+        if first is None:
+            return
+        now = await call.in_thread(lambda: _basis_of(call))
+        if now.files != first.files:
+            call.notes.insert(0, f"The files changed after the first page, {_START_AGAIN}")
+        elif now.coverage != first.coverage:
+            call.notes.insert(0, f"More was embedded after the first page, {_START_AGAIN}")
+
+    async def remember(self, call: Call, key: bytes, answers: Answers, *, is_first: bool) -> None:
+        """Note what an answer that has further pages rested on."""
+        if is_first or self._bases.get(key) is None:
+            basis = await call.in_thread(lambda: _basis_of(call))
+            self._bases.put(key, basis)
+        self._kept.remove(key)
+        if answers.report.complete:
+            self._kept.put(key, _Kept(call.walks, answers))
+
+    def forget(self, key: bytes) -> None:
+        """For an answer that came whole."""
+        self._kept.remove(key)
+        self._bases.remove(key)
+
+    @property
+    def is_empty(self) -> bool:
+        return not self._bases
 
 
-def _is_useful(page: Draft) -> bool:
-    return page.entries >= _USEFUL_PAGE or "next_offset" not in page.answer
+def _basis_of(call: Call) -> _Basis:
+    digest = hashlib.blake2b(digest_size=16)
+    for walk in call.walks:
+        for file in walk.files:
+            digest.update(ascii((file.real, file.stamp)).encode())
+    return _Basis(digest.digest(), tuple(call.coverage))

@@ -1,19 +1,15 @@
 """A report: what a tool found, before it is fitted into an answer."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator
-from pathlib import Path
-from typing import cast
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any, cast
 
-import numpy as np
-
-from ..semantics.vectors import shown
+from .answer import Body
 from .detail import Detail
-from .table import AddedColumns, table_lines
-from .types.common import Body
 from .view import View
 
-QUANTILES = {"min": 0, "5%": 0.05, "10%": 0.1, "25%": 0.25, "50%": 0.5, "75%": 0.75, "max": 1}
+HtmlContent = Callable[[list[str]], Mapping[str, object]]
+"""Gives the data of the HTML page. Its argument hears of what the page leaves out."""
 
 
 class Report(ABC):
@@ -32,18 +28,17 @@ class Report(ABC):
     has_matrix = False
     """Whether the answer has a matrix, which is shown whole or not at all."""
 
-    written_table: Path | None = None
-    """The table of a streamed job, which wrote it as it went."""
-
     def __init__(self, view: View, length: int, *, complete: bool) -> None:
         self.view = view
-        self.corpus = view.corpus
+        self.total = view.source.count
+        self.files = view.source.files
         self.length = length
         self.complete = complete
         self.model: str | None = None
         """The model that the answer names, where it is not the usual one."""
-        self.html: Callable[[], Iterable[str]] | None = None
-        """Gives the text of the result page, if the caller asked for one."""
+        self.html_content: HtmlContent | None = None
+        self.html: str | None = None
+        """The text of the HTML page, if the caller asked for one."""
 
     @property
     def is_slight(self) -> bool:
@@ -58,24 +53,25 @@ class Report(ABC):
     def body(self, page: range, detail: Detail) -> Body:
         """The tool's fields, with this page of the main list."""
 
-    def remarks(self, detail: Detail) -> list[str]:
+    def notes(self, detail: Detail) -> list[str]:
         """Sentences on what the body leaves out at this detail, other than text."""
         return []
 
-    def streamed_entries(self) -> Iterator[object] | None:
-        """The main list of a streamed job, which is too long for an answer. It is read from disk as it is printed."""
-        return None
+    @abstractmethod
+    def as_text(self, answer: Any) -> Iterator[str]:
+        """One of its answers as lines to read."""
 
-    def added_columns(self) -> AddedColumns | None:
-        """What a table gains for each item. None if the tool writes no table."""
-        return None
+    def as_csv(self, answer: Any, notes: list[str]) -> Iterator[str]:
+        """One of its answers as the command line's CSV."""
+        return self.table(notes) or iter(())
 
     def table(self, notes: list[str]) -> Iterator[str] | None:
         """The lines of the CSV file that the answer names. None if the tool writes none."""
-        added = self.added_columns()
-        if added is None:
-            return None
-        return table_lines(self.corpus, added, notes)
+        return None
+
+    def every_entry(self) -> Iterator[object] | None:
+        """The main list of a streamed job, which is too long for an answer. It is read from disk as it is printed."""
+        return None
 
 
 class NotReady(Report):
@@ -91,8 +87,5 @@ class NotReady(Report):
     def body(self, page: range, detail: Detail) -> Body:
         return cast(Body, {self.main: []})
 
-
-def spread(scores: np.ndarray) -> dict[str, float]:
-    """The quantiles of scores in ten-thousandths: enough for a caller to choose a cut-off."""
-    values = np.quantile(scores, list(QUANTILES.values()), method="lower")
-    return {name: shown(value) for name, value in zip(QUANTILES, values, strict=True)}
+    def as_text(self, answer: Any) -> Iterator[str]:
+        return iter(())

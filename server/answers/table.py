@@ -1,64 +1,90 @@
 """Answers as CSV. What a tool found is written back beside the user's own columns."""
 
 import csv
-import io
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import NamedTuple
+import itertools
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import NamedTuple, TypeVar
 
-from ..corpora.corpus import Corpus
-from ..corpora.place import PARTS_OF_A_FILE
-from ..readers.formulas import guarded
-from ..readers.tabular.names import fold
+import numpy as np
 
+from ..items.document import Document
+from ..items.places import PARTS_OF_A_FILE
+from ..readers.tables.formulas import guarded
+from ..readers.tables.names import fold
+from .view import View
+
+T = TypeVar("T")
 Cell = str | int | float | None
 Cells = dict[str, Cell]
 """One row of a CSV file, by the names of its columns."""
-AddedColumns = Mapping[int, Cells]
-"""What a tool found for each item, by its index."""
 
 _PLACE_COLUMNS = (*PARTS_OF_A_FILE, "template", "count", "last_line", "last_path")
 
 
-class _TableRow(NamedTuple):
-    given: Mapping[str, Cell]
+class AddedColumns(NamedTuple):
+    """What a tool found for some items of a chunk. Every chunk gets the same columns."""
+
+    offsets: np.ndarray
+    columns: Mapping[str, Sequence[Cell]]
+
+
+class _Block(NamedTuple):
+    """Some rows of a table, as columns."""
+
+    given: Mapping[str, Sequence[Cell]]
     """What the user's file has."""
-    added: Cells
+    added: Mapping[str, Sequence[Cell]]
+
+
+class _Lines(list[str]):
+    """Takes what a CSV writer writes, which is one row at a time."""
+
+    write = list.append
 
 
 def csv_lines(rows: Sequence[Mapping[str, Cell]]) -> Iterator[str]:
     """A header with every name that any row has, and then the rows."""
-    columns = _column_names(rows)
-    if columns:
-        yield from _written([columns])
-        yield from _written([row.get(name) for name in columns] for row in rows)
+    columns = columns_of(rows)
+    return iter(_written([[name, *cells] for name, cells in columns.items()]))
 
 
-def table_lines(corpus: Corpus, added: AddedColumns, notes: list[str]) -> Iterator[str]:
-    """The items with the added columns. None replaces one of the user's: `notes` hears of that at once."""
-    rows = _rows_of_tables(corpus, added)
-    if rows is None:
-        rows = _rows_of_items(corpus, added)
-    given_names = _column_names(row.given for row in rows)
-    new_names = free_names_of(_column_names(row.added for row in rows), given_names)
+def columns_of(rows: Sequence[Mapping[str, Cell]]) -> dict[str, list[Cell]]:
+    # Nearly all rows have the same names.
+    headers = dict.fromkeys(map(tuple, rows))
+    names = dict.fromkeys(name for header in headers for name in header)
+    return {name: [row.get(name) for row in rows] for name in names}
+
+
+def table_lines(view: View, added_to: Callable[[View], AddedColumns], notes: list[str]) -> Iterator[str]:
+    """All the items with the added columns. None replaces one of the user's: `notes` hears of that at once."""
+    names = view.source.column_names()
+    blocks = (
+        _block_of_items(part, added_to(part)) if names is None else _block_of_rows(part, added_to(part), names)
+        for part in view.parts()
+    )
+    first = next(blocks)
+    new_names = _free_names(list(first.added), list(first.given))
     renamed = [f"{new_name} for {name}" for name, new_name in new_names.items() if new_name != name]
     if renamed:
         notes.append(f"Since those columns were taken, the table has {', '.join(renamed)}. Use that in `where`.")
-    return _written(_joined(rows, given_names, new_names))
+    header = _written([[name] for name in (*first.given, *new_names.values())])
+    rows = (_written([*block.given.values(), *block.added.values()]) for block in itertools.chain([first], blocks))
+    return itertools.chain(header, itertools.chain.from_iterable(rows))
 
 
-def item_cells(corpus: Corpus, index: int, side: str = "") -> Cells:
+def item_cells(view: View, index: int, side: str = "") -> Cells:
     """An item's index, place and text. In a row that holds a pair, `side` begins their names."""
-    place = corpus.place(index)
+    place = view.place(index)
     prefix = f"{side}_" if side else ""
     return {
         side or "index": index,
         f"{prefix}path": place.get("path", ""),
         f"{prefix}line": place.get("line", 0),
-        f"{prefix}text": corpus.texts[index],
+        f"{prefix}text": view.text(index),
     }
 
 
-def with_users_cells(cells: Cells, users_cells: Mapping[str, str]) -> Cells:
+def with_users_cells(cells: Mapping[str, T], users_cells: Mapping[str, T]) -> dict[str, T]:
     """Both in one row. Where a name is taken, the user's column becomes `column_NAME`."""
     row = dict(cells)
     for name, cell in users_cells.items():
@@ -67,32 +93,7 @@ def with_users_cells(cells: Cells, users_cells: Mapping[str, str]) -> Cells:
     return row
 
 
-def _written(rows: Iterable[Sequence[Cell]]) -> Iterator[str]:
-    line = io.StringIO()
-    writer = csv.writer(line)
-    for row in rows:
-        writer.writerow([guarded(cell) if isinstance(cell, str) else cell for cell in row])
-        yield line.getvalue()
-        line.seek(0)
-        line.truncate()
-
-
-def _joined(rows: list[_TableRow], given_names: list[str], new_names: dict[str, str]) -> Iterator[list[Cell]]:
-    if rows:
-        yield [*given_names, *new_names.values()]
-    for row in rows:
-        given = [row.given.get(name) for name in given_names]
-        added = [row.added.get(name) for name in new_names]
-        yield given + added
-
-
-def _column_names(rows: Iterable[Mapping[str, Cell]]) -> list[str]:
-    # Nearly all rows have the same names.
-    headers = dict.fromkeys(map(tuple, rows))
-    return list(dict.fromkeys(name for header in headers for name in header))
-
-
-def free_names_of(wanted: list[str], taken: list[str]) -> dict[str, str]:
+def _free_names(wanted: list[str], taken: list[str]) -> dict[str, str]:
     folded = set(map(fold, taken))
     free_names: dict[str, str] = {}
     for name in wanted:
@@ -103,45 +104,59 @@ def free_names_of(wanted: list[str], taken: list[str]) -> dict[str, str]:
     return free_names
 
 
-def _rows_of_items(corpus: Corpus, added: AddedColumns) -> list[_TableRow]:
+def _written(columns: Sequence[Sequence[Cell]]) -> list[str]:
+    lines = _Lines()
+    safe_columns = [[guarded(cell) if isinstance(cell, str) else cell for cell in cells] for cells in columns]
+    csv.writer(lines).writerows(zip(*safe_columns, strict=True))
+    return lines
+
+
+def _block_of_items(view: View, added: AddedColumns) -> _Block:
     """One row for each item, with its place and its text."""
-    rows: list[_TableRow] = []
-    for index in sorted(added):
-        given = item_cells(corpus, index)
-        if corpus.record(index) is not None:
-            given = with_users_cells(given, corpus.cells(index))
-        place = {name: value for name, value in corpus.place(index).items() if name in _PLACE_COLUMNS}
-        rows.append(_TableRow(given, added[index] | place))
-    return rows
+    corpus = view.corpus
+    given: list[Cells] = []
+    places: list[Cells] = []
+    for offset in added.offsets.tolist():
+        cells = item_cells(view, int(view.chunk.indices[offset]))
+        given.append(cells if corpus.record(offset) is None else with_users_cells(cells, corpus.cells(offset)))
+        places.append({name: value for name, value in corpus.place(offset).items() if name in _PLACE_COLUMNS})
+    return _Block(columns_of(given), {**added.columns, **columns_of(places)})
 
 
-def _rows_of_tables(corpus: Corpus, added: AddedColumns) -> list[_TableRow] | None:
-    """Every row of the tables, those without text too, or all that met `where`. None unless each item is one row."""
-    index_of: dict[int, dict[int, int]] = {}
-    for index, owner in enumerate(corpus.owners.tolist()):
-        record = corpus.record(index)
-        of_document = index_of.setdefault(owner, {})
-        if record is None or record in of_document:
-            return None
-        of_document[record] = index
+def _block_of_rows(view: View, added: AddedColumns, names: list[str]) -> _Block:
+    """Every row of the tables, those without text too, or all that met `where`."""
+    corpus = view.corpus
+    records: list[dict[str, str]] = []
+    origins: list[Cells] = []
+    rows_of_items = np.empty(len(corpus), np.intp)
+    for owner, document in enumerate(corpus.documents):
+        items = slice(*corpus.owners.searchsorted([owner, owner + 1]))
+        if items.start == items.stop and len(corpus):
+            continue
+        records_of_items = np.array(document.record_of, np.intp)[corpus.positions[items]]
+        listed = np.arange(len(document.records)) if corpus.chosen is None else records_of_items
+        rows_of_items[items] = len(records) + listed.searchsorted(records_of_items)
+        every_origin = _origins(document, corpus.files[owner].shown if view.source.has_several_files else None)
+        records += [document.records[record] for record in listed.tolist()]
+        origins += [every_origin[record] for record in listed.tolist()]
+    given = {name: [cells.get(name) for cells in records] for name in names}
+    spread = {name: _spread(cells, rows_of_items[added.offsets], len(records)) for name, cells in added.columns.items()}
+    return _Block(given, columns_of(origins) | spread)
 
-    rows: list[_TableRow] = []
-    for owner, of_document in index_of.items():
-        sources = _sources(corpus, owner, names_file=len(index_of) > 1)
-        for record, cells in enumerate(corpus.documents[owner].records):
-            if record in of_document:
-                rows.append(_TableRow(cells, sources[record] | added.get(of_document[record], {})))
-            elif corpus.chosen is None:
-                rows.append(_TableRow(cells, sources[record]))
-    return rows
 
-
-def _sources(corpus: Corpus, owner: int, *, names_file: bool) -> list[Cells]:
+def _origins(document: Document, path: str | None) -> list[Cells]:
     """For each record of a document, its file and its sheet, where there are several."""
-    document = corpus.documents[owner]
-    source: Cells = {}
-    if names_file:
-        source["path"] = corpus.files[owner].shown
+    origin: Cells = {"path": path} if path else {}
     if len(document.sheets) <= 1:
-        return [source for _ in document.records]
-    return [source | {"sheet": name} for name, count in document.sheets for _ in range(count)]
+        return [origin] * len(document.records)
+    return [origin | {"sheet": name} for name, count in document.sheets for _ in range(count)]
+
+
+def _spread(cells: Sequence[Cell], rows: np.ndarray, row_count: int) -> Sequence[Cell]:
+    """A column that has the cells in these rows, and is empty in the others."""
+    if len(cells) == row_count:
+        return cells
+    column: list[Cell] = [None] * row_count
+    for row, cell in zip(rows.tolist(), cells, strict=True):
+        column[row] = cell
+    return column

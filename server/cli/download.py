@@ -13,7 +13,7 @@ from ...workers.backends import describe
 from ...workers.models.catalogue import MULTILINGUAL, PINNED, RERANKER, RETRIEVAL
 from ...workers.models.spec import Model, Wanted
 from ..settings import Settings
-from .terminal import printable
+from ..text.terminal import printable
 
 
 async def download(settings: Settings, *, multilingual: bool = False) -> str:

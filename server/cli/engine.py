@@ -1,9 +1,9 @@
 """The commands that look after the engine and what it stores: status, download, stop and clear."""
 
 import argparse
-import shutil
 from functools import partial
 from pathlib import Path
+from typing import cast
 
 import anyio
 import anyio.to_thread
@@ -15,19 +15,21 @@ from ...batching.shared import address
 from ...batching.shared.connection import find_engine
 from ...errors import SemanticsError
 from ...workers.backends import describe
-from ..answers import files
-from ..answers.paging import text_form
+from ...workers.executor import WorkerStatus
+from ..answers.answer import as_json
+from ..answers.result_files import ResultFiles
 from ..api import AsyncSemantics
-from ..corpora import store
+from ..items.index import store
+from ..pipeline.job_folders import JobFolders
 from ..settings import Settings
-from ..streaming.folder import FOLDER as JOBS_FOLDER
-from ..wording import counted
+from ..text.terminal import escaped_json, printable
+from ..text.wording import counted
 from .download import download
-from .status import readable_status
-from .terminal import escaped_json, printable
 
 _DATABASES = (disk.FILE_NAME, store.FILE_NAME)
 _DOES_NOT_ANSWER = "The engine does not answer. End its process (mcp_local_semantics.batching.shared) by hand."
+
+_MEGABYTE = 2**20
 
 
 def run(options: argparse.Namespace) -> int:
@@ -49,21 +51,22 @@ def run(options: argparse.Namespace) -> int:
 
 async def _status(settings: Settings, form: str) -> str:
     async with AsyncSemantics(share=True) as semantics:
-        status: Status = await semantics.status()
+        status = await semantics.status()
     if form == "json":
-        return escaped_json(text_form(status))
+        return escaped_json(as_json(status))
     folder = computer_folder(settings.cache_dir)
     stored_bytes = sum(database.stored_bytes(folder / name) for name in _DATABASES)
-    return readable_status(status, folder, stored_bytes)
+    return readable_status(cast(Status, status), folder, stored_bytes, status["stored"])
 
 
 def _clear(settings: Settings) -> str:
     for folder in every_folder(settings.cache_dir):
         for name in _DATABASES:
             database.clear(folder / name)
-    for name in (files.FOLDER, JOBS_FOLDER):
-        shutil.rmtree(settings.cache_dir / name, ignore_errors=True)
-    return f"Emptied the disk cache in {printable(str(settings.cache_dir))}."
+    ResultFiles(settings.cache_dir, settings.results_bytes).clear()
+    running = JobFolders(settings.cache_dir, settings.results_bytes).clear()
+    message = f"Emptied the disk cache in {printable(str(settings.cache_dir))}."
+    return f"{message} A job is running, and its checkpoints were left." if running else message
 
 
 async def _stop_all(settings: Settings) -> str:
@@ -109,3 +112,74 @@ async def _stop_one(path: Path) -> bool:
     if froze:
         raise SemanticsError(_DOES_NOT_ANSWER)
     return True
+
+
+def readable_status(status: Status, folder: Path, stored_bytes: int, of_calls: dict[str, int]) -> str:
+    """A line for each subject about which there is something to say."""
+    lines = {
+        "engine": _engine(status),
+        "model": _model(status),
+        "in use": _models_in_use(status),
+        "sent to": status.get("sends_text_to", ""),
+        "slower": status.get("not_faster_because", ""),
+        "workers": _workers(status),
+        "memory": _memory(status),
+        "disk": f"{stored_bytes / _MEGABYTE:.1f} MB in {folder}",
+        "results": f"{of_calls['result_bytes'] / _MEGABYTE:.1f} MB of result files",
+        "jobs": f"{of_calls['job_bytes'] / _MEGABYTE:.1f} MB of checkpoints",
+        "log": status.get("log", ""),
+        "encoded": f"{counted(status['encoded'], 'text')} in {status['batches']:,} batches",
+        "others": _other_engines(status, folder),
+        "note": _note(status),
+    }
+    return "\n".join(f"{subject:8} {printable(line)}" for subject, line in lines.items() if line)
+
+
+def _engine(status: Status) -> str:
+    if not status["running"]:
+        return "not running"
+    return f"running, pid {status['pid']}, {counted(status['clients'], 'client')}"
+
+
+def _model(status: Status) -> str:
+    details = [status[field] for field in ("encoder", "precision", "kernel") if field in status]
+    return f"{status['model']} ({', '.join(details)})"
+
+
+def _models_in_use(status: Status) -> str:
+    uses = [f"{use['model']} ({use['encoded']:,} encoded)" for use in status["models"]]
+    return ", ".join(uses)
+
+
+def _workers(status: Status) -> str:
+    workers: list[WorkerStatus] = status["workers"]
+    count = f"{len(workers)} of {status['max_workers']}"
+    if not workers:
+        return count
+    return f"{count}: {', '.join(map(_worker, workers))}"
+
+
+def _worker(worker: WorkerStatus) -> str:
+    cores = worker["cores"] or "any"
+    place = worker.get("node", f"core {cores}")
+    return f"pid {worker['pid']} on {place}"
+
+
+def _memory(status: Status) -> str:
+    cache = status["cache"]
+    size = f"{counted(cache['entries'], 'vector')}, {cache['bytes'] / _MEGABYTE:.1f} MB"
+    return f"{size}; {cache['hits']:,} hits, {cache['misses']:,} misses"
+
+
+def _other_engines(status: Status, folder: Path) -> str:
+    others = len(address.socket_paths(str(folder)))
+    if status["running"]:
+        others -= 1
+    if others <= 0:
+        return ""
+    return f"{counted(others, 'socket')} of other models or releases, or stale"
+
+
+def _note(status: Status) -> str:
+    disk = status["disk"] or {}
+    return status.get("note") or disk.get("problem", "")

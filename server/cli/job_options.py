@@ -82,6 +82,6 @@ def _flag(name: str) -> str:
 
 def _schemas(command: str) -> dict[str, Any]:
     """The schema of each of a tool's arguments. The tools are loaded only now."""
-    from ..tools.catalogue import TOOLS
+    from ..tools import TOOLS
 
     return TOOLS[JOBS[command]].arguments.input_schema()["properties"]

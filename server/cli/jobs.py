@@ -1,32 +1,45 @@
 """Run one of the four tools to its end, and print all of its answer."""
 
 import argparse
+import os
 import sys
+from contextlib import ExitStack
 from functools import partial
+from pathlib import Path
 
 import anyio
 
 from ...errors import InputError
-from ..answers.paging import Answers
-from ..answers.types.common import Answer
+from ...workers import atomic_files
+from ..answers.answer import Answer
+from ..answers.fitting import Answers
 from ..api import AsyncSemantics
 from ..call import Progress
 from ..tasks import companions, until_signalled
-from ..wording import well_formed
+from ..text.wording import well_formed
 from .job_options import JOBS, as_options, tool_arguments
-from .page_file import checked_page_path, write_page
-from .printing.formats import print_answer
+from .output import print_answer
 
 _EXIT_BY_SIGNAL = 128
 _QUIET_SECONDS = 0.5
 _REFRESH_SECONDS = 0.2
 
+_ENDINGS = (".html", ".htm")
+_MARK = b'<meta name="generator" content="local-semantics"'
+_HEAD_BYTES = 2000
+
 
 def run(options: argparse.Namespace) -> int:
+    # A streamed job is printed from its files, after its call has ended.
+    with ExitStack() as job_files:
+        return _run_and_print(options, job_files)
+
+
+def _run_and_print(options: argparse.Namespace, job_files: ExitStack) -> int:
     outcomes: list[tuple[Answers, Answer]] = []
 
     async def work() -> None:
-        outcomes.append(await _call_tool(options))
+        outcomes.append(await _call_tool(options, job_files))
 
     try:
         signal = anyio.run(until_signalled, work)
@@ -39,7 +52,7 @@ def run(options: argparse.Namespace) -> int:
     return 0
 
 
-async def _call_tool(options: argparse.Namespace) -> tuple[Answers, Answer]:
+async def _call_tool(options: argparse.Namespace, job_files: ExitStack) -> tuple[Answers, Answer]:
     sent = tool_arguments(options)
     page_path = None
     if options.page_path is not None:
@@ -50,9 +63,11 @@ async def _call_tool(options: argparse.Namespace) -> tuple[Answers, Answer]:
         page = answers.report.html
         # The page goes to the user's path, and not among the result files too.
         answers.report.html = None
-        answer = await call.in_thread(partial(answers.whole, arguments.offset))
+        write = answers.without_files if options.format == "csv" else answers.whole
+        answer = await call.in_thread(partial(write, arguments.offset))
+        job_files.enter_context(call.open_files.pop_all())
     if page_path and page:
-        write_page(page_path, page())
+        write_page(page_path, page)
         answer["html"] = well_formed(str(page_path))
     return answers, answer
 
@@ -69,3 +84,35 @@ async def _show_progress(progress: Progress) -> None:
             bar.set_description(progress.stage, refresh=False)
             bar.update(progress.done - bar.n)
             await anyio.sleep(_REFRESH_SECONDS)
+
+
+def checked_page_path(named: str) -> Path:
+    """The path, once it is sure that a page may be written there. This is known before the job takes its time."""
+    path = Path(os.path.abspath(os.path.expanduser(named)))
+    if path.suffix.lower() not in _ENDINGS or path.is_dir():
+        raise InputError(f"--html takes the file to write, such as --html page.html, and not {named}.")
+    if not path.parent.is_dir():
+        raise InputError(f"--html: there is no folder {path.parent}. Make it, or give another path.")
+    if not os.access(path.parent, os.W_OK):
+        raise InputError(f"--html: the folder {path.parent} cannot be written to. Give another path.")
+    if path.exists() and not _is_a_result_page(path):
+        raise InputError(f"--html: {named} exists, and is no result page. Remove it, or give another path.")
+    return path
+
+
+def write_page(path: Path, page: str) -> None:
+    """Write it whole or not at all, for its owner only."""
+    try:
+        with atomic_files.atomic_file(path.parent) as unfinished:
+            unfinished.write_bytes(page.encode())
+            unfinished.replace(path)
+    except OSError as error:
+        raise InputError(f"--html: {path} cannot be written ({error.strerror}). Give another path.") from None
+
+
+def _is_a_result_page(path: Path) -> bool:
+    if not path.is_file() or not os.access(path, os.R_OK):
+        return False
+    with path.open("rb") as file:
+        head = file.read(_HEAD_BYTES)
+    return not head or _MARK in head

@@ -8,8 +8,8 @@ from typing import NoReturn
 
 from ...errors import SemanticsError
 from ...workers.cores import ONE_MATH_THREAD
+from ..text.terminal import printable
 from .startup import lasting_imports
-from .terminal import printable
 
 _INTERRUPTED = 130
 _PIPE_CLOSED = 141

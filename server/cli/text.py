@@ -5,11 +5,11 @@ import os
 import sys
 
 from ...errors import InputError
-from ..corpora.reading import ATTACHMENT_LEVELS, content_of
 from ..files.roots import Roots
 from ..files.walk import Walk
+from ..items.reading import ATTACHMENT_LEVELS, content_of
 from ..readers.content import ReadOptions, UnreadableError
-from .terminal import printable, set_output, without_controls
+from ..text.terminal import printable, set_output, without_controls
 
 
 def run(options: argparse.Namespace) -> int:

@@ -1,25 +1,27 @@
 """The way in: the items of a call as a table, which `where`, `by` and `columns` refer to."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from ...errors import InputError
-from ..readers.tabular.names import matching_fields, resolve_fields
-from ..wording import excerpt, listed
-from .cells.marks import is_mark
-from .cells.numbers import mark_shown_by
+from ..readers.tables.names import fold, matching_fields, resolve_fields
+from ..text.marks import is_mark
+from ..text.numbers import mark_shown_by
+from ..text.refusals import ExpressionError, MismatchError
+from ..text.wording import excerpt, listed
 from .findings import Findings
-from .headers import spellings_by_name
-from .refusals import ExpressionError, MismatchError
 from .typed_column import ColumnCells, TypedColumn
 
 if TYPE_CHECKING:
-    from .expression.expression import Expression
+    from .expression import Expression
 
 Cells = Mapping[str, str]
 """One row, by the names of its columns."""
+
+Spellings = dict[str, list[str]]
+"""For each column, how the rows spell its name."""
 
 _CLOCK = re.compile(r"\b(?:now|today|curdate|current_\w+)\b|\(\s*\)|strftime\s*\(\s*'[^']*'\s*\)", re.IGNORECASE)
 _SAMPLE_ROWS = 1000
@@ -41,14 +43,17 @@ class Columns:
         given: Mapping[str, Sequence[str]] | None = None,
         stored: Sequence[Cells] | None = None,
         findings: Findings | None = None,
+        spellings: Spellings | None = None,
     ) -> None:
         """`given` has the fields of every item, such as `path` and `text`. A table's own column comes before them.
 
         `stored` has, for each row of a sheet, the values of those cells that are shown otherwise.
+        `findings` and `spellings` are those of the whole table, if these rows are only a part of it.
         """
         self._rows = cells
         self._given = given or {}
         self._stored = stored
+        self._spellings = spellings_by_name(cells) if spellings is None else spellings
         self._findings = findings or Findings()
         self._typed: dict[str, TypedColumn] = {}
 
@@ -81,10 +86,10 @@ class Columns:
                 cells[row] = fallback[row]
         return cells
 
-    def meeting(self, where: str) -> list[int]:
+    def filtered(self, where: str) -> list[int]:
         """The rows that meet a condition."""
         try:
-            return self.expression(where).rows_meeting()
+            return self.expression(where).true_rows()
         except ExpressionError as cause:
             raise self.refusal("where", cause) from None
 
@@ -103,7 +108,7 @@ class Columns:
 
     def expression(self, written: str) -> "Expression":
         # sqlglot takes a fifth of a second to load.
-        from .expression.expression import Expression
+        from .expression import Expression
 
         return Expression(written, self.names, self._typed_column, self._findings, len(self._rows))
 
@@ -111,10 +116,6 @@ class Columns:
         if isinstance(cause, MismatchError):
             return InputError(f"`{argument}` cannot be used. {cause}")
         return InputError(self._with_columns(f"`{argument}` cannot be used: {cause}"))
-
-    @cached_property
-    def _spellings(self) -> dict[str, list[str]]:
-        return spellings_by_name(self._rows)
 
     def _typed_column(self, name: str) -> TypedColumn:
         if name not in self._typed:
@@ -178,3 +179,19 @@ def _cells_of(rows: Sequence[Cells], spellings: list[str]) -> list[str]:
     for spelling in spellings[1:]:
         cells = [row.get(spelling, cell) for row, cell in zip(rows, cells, strict=True)]
     return cells
+
+
+def spellings_by_name(rows: Iterable[Iterable[str]]) -> Spellings:
+    """`Status` in one file and `status` in another are one column."""
+    headers = dict.fromkeys(map(tuple, rows))
+    alike: dict[str, list[str]] = {}
+    for name in dict.fromkeys(name for header in headers for name in header):
+        alike.setdefault(fold(name), []).append(name)
+    columns: dict[str, list[str]] = {}
+    for spellings in alike.values():
+        if len(spellings) > 1 and any(len(set(spellings).intersection(header)) > 1 for header in headers):
+            # A row has two of them, so they are different columns.
+            columns |= {name: [name] for name in spellings}
+        else:
+            columns[spellings[0]] = spellings
+    return columns

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from datetime import UTC, datetime
 from functools import partial
 
+from ..text.refusals import MismatchError
 from .evidence import CellsOfFile, Evidence, ReadColumn
-from .refusals import MismatchError
 from .types import Type, Value
 
 _CELLS_FROM_A_PART = 100

@@ -3,18 +3,18 @@
 from collections.abc import Mapping, Sequence
 
 from ...errors import InputError
-from ..readers.table import FieldError
-from ..readers.tabular.names import matching_fields
+from ..readers.tables import FieldError
+from ..readers.tables.names import matching_fields
+from ..text.refusals import ExpressionError, NoColumnError
 from .columns import Cells, Columns
 from .evidence import ReadColumn
 from .findings import FindingsInParts
-from .refusals import ExpressionError, NoColumnError
 
 _MAX_NOTES = 3
 
 
 class ConditionInParts:
-    """Call `meeting` for each part, and then `finish`."""
+    """Call `filtered` for each part, and then `finish`."""
 
     def __init__(self, where: str, read_column: ReadColumn | None = None) -> None:
         self._where = where
@@ -25,7 +25,7 @@ class ConditionInParts:
         """The refusal for each name that some part lacked."""
         self._unmet: Columns | None = None
 
-    def meeting(
+    def filtered(
         self, cells: Sequence[Cells], given: Mapping[str, Sequence[str]], stored: Sequence[Cells] | None = None
     ) -> list[int]:
         """The rows of one part that meet the condition. The arguments are those of `Columns`. Raises InputError."""
@@ -36,7 +36,7 @@ class ConditionInParts:
         while True:
             columns = Columns(cells, {**absent, **given}, stored, findings=self._findings)
             try:
-                chosen = columns.expression(self._where).rows_meeting()
+                chosen = columns.expression(self._where).true_rows()
                 break
             except ExpressionError as cause:
                 refusal = columns.refusal("where", cause)

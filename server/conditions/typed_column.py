@@ -5,14 +5,13 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from ..wording import excerpt, listed
-from .cells.column_dates import ColumnDates
-from .cells.column_numbers import ColumnNumbers
-from .cells.marks import is_mark, is_sure_mark
-from .cells.survey import Survey
+from ..text.marks import is_mark, is_sure_mark
+from ..text.refusals import MismatchError, MixedUnitsError, UnclearError
+from ..text.wording import excerpt, listed
+from .column_profile import Survey
+from .column_values import ColumnDates, ColumnNumbers
 from .evidence import CellsOfFile
 from .findings import Findings
-from .refusals import MismatchError, MixedUnitsError, UnclearError
 from .types import Type, Value
 
 _ADVICE = {

@@ -5,7 +5,7 @@ from typing import Literal
 
 from ...workers.models.catalogue import MULTILINGUAL, RERANKER, RETRIEVAL, PinnedModel
 from ..call import Call
-from ..corpora.corpus import Corpus
+from ..items.corpus import Corpus
 from .embedder import Embedder
 from .models import Models, NotHereError
 

@@ -1,5 +1,6 @@
 """A corpus in, vectors out, for one model."""
 
+import itertools
 from collections.abc import Callable, Sequence
 from functools import partial
 
@@ -7,14 +8,14 @@ import anyio
 import numpy as np
 
 from ...batching.engine import Engine
+from ...errors import BadTextError
 from ...workers.memo import WordMemo
 from ...workers.models.catalogue import MULTILINGUAL
 from ...workers.models.spec import Model
 from ...workers.models.tokens import Tokens
 from ...workers.models.words import WordTable
 from ..call import FEW_ITEMS, Call
-from ..corpora.corpus import Corpus
-from .delivery import request_rows
+from ..items.corpus import Corpus
 from .embedding import Embedding, RowRequest
 from .kept import EmbeddingKey, KeptEmbeddings
 
@@ -62,7 +63,7 @@ class Embedder:
         if is_slight:
             return call.on_loop(make)
         embedding = await call.in_thread(make, items=len(corpus if items is None else items))
-        if items is None and corpus.files:
+        if items is None and corpus.files and not call.is_bulk:
             self._kept.keep(key, embedding)
         return embedding
 
@@ -92,7 +93,8 @@ class Embedder:
             await request_rows(self._engine, self.model, requests, on_arrival, bulk=call.is_bulk)
         progress.stage = "computing"
         call.seconds_for_maths = call.seconds_left
-        self._kept.trim()
+        if last.corpus.files:
+            self._kept.weigh_again(self._key(last.corpus, last.prefix))
 
     def finish_later(self, embedding: Embedding) -> None:
         """Embed what it lacks behind every live call, so that the same call later goes on from there."""
@@ -106,7 +108,6 @@ class Embedder:
             key = key._replace(items=embedding.items.tobytes())
         work = partial(request_rows, self._engine, self.model, [embedding.missing()], background=True)
         self._kept.start_job(key, embedding, work)
-        self._kept.trim()
 
     def _key(self, corpus: Corpus, prefix: str) -> EmbeddingKey:
         return EmbeddingKey(corpus.key, self._fingerprint, prefix)
@@ -125,3 +126,45 @@ class Embedder:
                 await job.done.wait()
             lacking = int(np.count_nonzero(~embedding.has_row))
             on_arrival(call.progress.total - lacking - call.progress.done)
+
+
+async def request_rows(
+    engine: Engine,
+    model: Model,
+    requests: Sequence[RowRequest],
+    on_arrival: Callable[[int], None] | None = None,
+    *,
+    background: bool = False,
+    bulk: bool = False,
+) -> None:
+    """Store each vector in its embedding as it arrives. `on_arrival` hears how many each delivery had."""
+    texts: list[str] = []
+    for embedding, rows in requests:
+        texts += [embedding.prefix + embedding.texts[row] for row in rows.tolist()]
+    if not texts:
+        return
+    starts = [0, *itertools.accumulate(len(request.rows) for request in requests)]
+
+    async def deliver(delivered: list[int], data: bytes) -> None:
+        positions = np.array(delivered)
+        vectors = np.frombuffer(data, "<f4").reshape(len(delivered), -1)
+        # In order, each embedding's share is a slice, which needs no copy. Cached vectors arrive so.
+        if delivered != sorted(delivered):
+            order = np.argsort(positions)
+            positions = positions[order]
+            vectors = vectors[order]
+        cuts = np.searchsorted(positions, starts).tolist()
+        for number, (embedding, rows) in enumerate(requests):
+            share = slice(cuts[number], cuts[number + 1])
+            if share.start < share.stop:
+                embedding.store(rows[positions[share] - starts[number]], vectors[share])
+        if on_arrival:
+            on_arrival(len(delivered))
+
+    try:
+        await engine.embed(model, texts, deliver, background=background, bulk=bulk)
+    except BadTextError as error:
+        number = int(np.searchsorted(starts, error.position, "right")) - 1
+        embedding, rows = requests[number]
+        row = int(rows[error.position - starts[number]])
+        raise embedding.blame(row, str(error)) from error

@@ -1,5 +1,7 @@
 """The vectors of a corpus's items. Holding them here means that eviction from the LRU cannot hurt a call or a job."""
 
+import time
+from collections import deque
 from typing import NamedTuple
 
 import numpy as np
@@ -7,11 +9,15 @@ import numpy as np
 from ...errors import InputError
 from ...workers.models.tokens import Tokens
 from .. import limits
-from ..corpora.corpus import Corpus
-from ..readers.passages.packing import Span
-from ..semantics.vectors import item_means
-from .pace import Pace
+from ..items.corpus import Corpus
+from ..maths.vectors import item_means
+from ..readers.passages import Span
 from .windows import WINDOW_BYTES, windows_of
+
+_SECONDS_BETWEEN_MARKS = 0.05
+_RECENT_SECONDS = 3
+_LEAST_MARKS = 4
+_LEAST_SECONDS = 0.75
 
 
 class ItemVectors(NamedTuple):
@@ -148,9 +154,8 @@ class Embedding:
         window = np.argmax(self.row_of_window == row)
         position = np.searchsorted(self.starts, window, "right") - 1
         index = int(self.items[position])
-        place = f" ({self.corpus.address(index)})" if self.corpus.files else ""
         return InputError(
-            f"The encoder fails on the text at index {index} of `{self.argument}`{place}: {cause}. "
+            f"The encoder fails on the text at {self.corpus.address(index)} of `{self.argument}`: {cause}. "
             "Remove or change that text and call again."
         )
 
@@ -193,3 +198,36 @@ def _rows_of(windows: list[str], distinct: list[str]) -> np.ndarray:
         return np.arange(len(windows))
     row_of = {text: row for row, text in enumerate(distinct)}
     return np.array([row_of[text] for text in windows], np.intp)
+
+
+class _Mark(NamedTuple):
+    time: float
+    done: int
+
+
+class Pace:
+    """The recent progress toward a total."""
+
+    def __init__(self, total: int) -> None:
+        self._total = total
+        self._marks: deque[_Mark] = deque(maxlen=64)
+
+    def mark(self, is_done: np.ndarray) -> None:
+        now = time.monotonic()
+        if not self._marks or now > self._marks[-1].time + _SECONDS_BETWEEN_MARKS:
+            self._marks.append(_Mark(now, int(np.count_nonzero(is_done))))
+
+    def seconds_to_go(self) -> float:
+        """By the last few seconds. 0 while it is too early to say."""
+        since = time.monotonic() - _RECENT_SECONDS
+        recent = [mark for mark in self._marks if mark.time > since]
+        if len(recent) < _LEAST_MARKS:
+            return 0
+        # The first mark may be of cached vectors, which come at once.
+        first = recent[1]
+        last = recent[-1]
+        seconds = last.time - first.time
+        if seconds < _LEAST_SECONDS:
+            return 0
+        seconds_for_each = seconds / max(last.done - first.done, 1)
+        return (self._total - last.done) * seconds_for_each

@@ -1,6 +1,5 @@
 """The embeddings that a server keeps between calls, and the background jobs that complete them."""
 
-from collections import OrderedDict
 from collections.abc import Awaitable, Callable, Hashable
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -9,6 +8,7 @@ from typing import NamedTuple
 import anyio
 from anyio.abc import TaskGroup
 
+from ..lru import Lru
 from .embedding import Embedding
 
 MAX_BYTES = 768 << 20
@@ -39,7 +39,8 @@ class KeptEmbeddings:
 
     def __init__(self, group: TaskGroup) -> None:
         self._group = group
-        self._embeddings: OrderedDict[EmbeddingKey, Embedding] = OrderedDict()
+        # Two always stay, so that even the largest pair of lists becomes complete.
+        self._embeddings = Lru[EmbeddingKey, Embedding](MAX_EMBEDDINGS, most_cost=MAX_BYTES, least=2)
         self._jobs: dict[EmbeddingKey, Job] = {}
 
     @property
@@ -47,16 +48,20 @@ class KeptEmbeddings:
         return not self._embeddings
 
     def get(self, key: EmbeddingKey) -> Embedding | None:
-        embedding = self._embeddings.get(key)
-        if embedding is not None:
-            self._embeddings.move_to_end(key)
-        return embedding
+        return self._embeddings.get(key)
 
     def keep(self, key: EmbeddingKey, embedding: Embedding) -> None:
         """Put it in the place of any other of that key."""
         if self._embeddings.get(key) is not embedding:
-            self._drop(key)
-            self._embeddings[key] = embedding
+            self._stop_job(key)
+        for pushed_out in self._embeddings.put(key, embedding, embedding.vectors.nbytes + embedding.corpus.cost):
+            self._stop_job(pushed_out)
+
+    def weigh_again(self, key: EmbeddingKey) -> None:
+        """An embedding's vectors take their room when the first of them arrives."""
+        embedding = self.get(key)
+        if embedding is not None:
+            self.keep(key, embedding)
 
     def job_for(self, key: EmbeddingKey, embedding: Embedding) -> Job | None:
         """The job that is completing this very embedding."""
@@ -71,17 +76,7 @@ class KeptEmbeddings:
         self._jobs[key] = job
         self._group.start_soon(self._run, key, job, work)
 
-    def trim(self) -> None:
-        """Drop the oldest. The newest two always stay, so that even the largest pair of lists becomes complete."""
-        while len(self._embeddings) > 2 and self._is_too_full():
-            self._drop(next(iter(self._embeddings)))
-
-    def _is_too_full(self) -> bool:
-        cost = sum(embedding.vectors.nbytes + embedding.corpus.cost for embedding in self._embeddings.values())
-        return len(self._embeddings) > MAX_EMBEDDINGS or cost > MAX_BYTES
-
-    def _drop(self, key: EmbeddingKey) -> None:
-        self._embeddings.pop(key, None)
+    def _stop_job(self, key: EmbeddingKey) -> None:
         job = self._jobs.pop(key, None)
         if job:
             job.scope.cancel()

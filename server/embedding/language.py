@@ -6,13 +6,13 @@ vocabulary and then a detector, which is loaded for the first of them.
 
 import random
 import re
-from collections import OrderedDict
 from collections.abc import Callable
 from functools import cache, lru_cache, partial
 from typing import Any
 
 from ..call import Call
-from ..corpora.corpus import Corpus
+from ..items.corpus import Corpus
+from ..lru import Lru
 
 FOREIGN_SHARE = 0.1
 """From this share of a corpus's items on, it is not English."""
@@ -47,7 +47,7 @@ class Languages:
     """Judges corpora by a sample of their items, and remembers its last verdicts."""
 
     def __init__(self) -> None:
-        self._verdicts: OrderedDict[tuple[str, ...], bool] = OrderedDict()
+        self._verdicts = Lru[tuple[str, ...], bool](_KEPT_VERDICTS)
         self._has_vocabulary = False
         """Whether a word was looked up before. The first one loads the tokenizer."""
 
@@ -62,9 +62,7 @@ class Languages:
         verdict = False
         if len(in_doubt) >= enough:
             verdict = await self._has_foreign(call, in_doubt, enough, is_known)
-        self._verdicts[sample] = verdict
-        if len(self._verdicts) > _KEPT_VERDICTS:
-            self._verdicts.popitem(last=False)
+        self._verdicts.put(sample, verdict)
         return verdict
 
     async def _has_foreign(self, call: Call, texts: list[str], enough: float, is_known: IsKnown) -> bool:
@@ -90,7 +88,7 @@ class Languages:
 
 def _sample(corpus: Corpus) -> tuple[str, ...]:
     """The starts of some items. Code stands as "", since it is English whatever its comments are in."""
-    indices = _drawn(len(corpus))
+    indices = telling_items(len(corpus))
     if not corpus.files:
         return tuple(corpus.texts[index][:_SAMPLE_CHARS] for index in indices)
     starts: list[str] = []
@@ -101,8 +99,8 @@ def _sample(corpus: Corpus) -> tuple[str, ...]:
 
 
 @lru_cache(maxsize=_KEPT_VERDICTS)
-def _drawn(count: int) -> list[int]:
-    """Indices drawn with a fixed seed. Even steps could fall in with languages that take turns."""
+def telling_items(count: int) -> list[int]:
+    """The items that tell the language of all. Even steps could fall in with languages that take turns."""
     return random.Random(0).sample(range(count), min(count, _SAMPLE_ITEMS))
 
 

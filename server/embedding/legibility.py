@@ -8,7 +8,7 @@ from functools import partial
 from ...workers.models.catalogue import MULTILINGUAL
 from ...workers.models.spec import MULTILINGUAL_MODEL
 from ..call import Call
-from ..wording import counted, listed
+from ..text.wording import counted, listed
 from .embedder import Embedder
 from .embedding import Embedding
 

@@ -1,5 +1,6 @@
 """Have the reranker score passages for one query."""
 
+import math
 from functools import partial
 
 import numpy as np
@@ -9,8 +10,7 @@ from ...workers.models.catalogue import RERANKER
 from ...workers.models.pairs import pair_text
 from ...workers.models.tokens import Tokens
 from ..call import Call
-from ..corpora.corpus import Corpus
-from ..semantics.relevance import relevance_of
+from ..items.corpus import Corpus
 from .embedder import Embedder
 from .models import Models, NotHereError
 from .windows import fitting_parts
@@ -20,6 +20,11 @@ MAX_QUERY_TOKENS = 256
 
 _PAIR_TOKENS = 2
 """What a pair has more than one text."""
+
+
+def relevance_of(logit: float) -> float:
+    """The reranker's output, from 0 to 1."""
+    return 0.5 + 0.5 * math.tanh(logit / 2)
 
 
 def is_short_enough(reranker: Embedder, query: str) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from ...workers.models.tokens import Tokens
-from ..readers.passages.packing import PROSE_CUTS, Span, pack
+from ..readers.passages import PROSE_CUTS, Span, pack
 
 WINDOW_BYTES = 640
 """About 128 tokens. See docs/benchmarks.md."""

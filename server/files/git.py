@@ -1,10 +1,11 @@
-"""Ask git which files of a repository it does not ignore."""
+"""Ask git which files of a repository it tracks, and where its further rules are."""
 
 import os
 import subprocess
-from functools import lru_cache
+from functools import lru_cache, partial
+from typing import NamedTuple
 
-from .placeholders import is_placeholder_at
+from .file import is_placeholder_at
 from .programs import find_program
 from .real_paths import composed
 from .working_folder import why_unchosen
@@ -15,7 +16,7 @@ _PROGRAM = "git.exe" if os.name == "nt" else "git"
 # A repository's config can name commands: a file monitor, and a transport to fetch what a partial clone lacks.
 _OPTIONS = ("-c", "core.fsmonitor=", "-c", "safe.directory=*", "--no-pager")
 _ENVIRONMENT = {"GIT_ALLOW_PROTOCOL": "", "GIT_NO_LAZY_FETCH": "1", "GIT_OPTIONAL_LOCKS": "0"}
-_READ_BY_GIT = (".git", ".git/HEAD", ".git/config", ".git/index", ".gitignore")
+_READ_BY_GIT = (".git", ".git/HEAD", ".git/config", ".git/index")
 
 
 class GitError(Exception):
@@ -26,38 +27,50 @@ def is_repository(folder: str) -> bool:
     return os.path.lexists(folder + os.sep + ".git")
 
 
-class GitListing:
-    """What git lists below one folder of the repository at `top`. Raises GitError."""
+class Repository(NamedTuple):
+    """What a repository adds to its .gitignore files."""
 
-    def __init__(self, top: str, folder: str, root: str) -> None:
-        if any(is_placeholder_at(os.path.join(top, name)) for name in _READ_BY_GIT):
-            raise GitError
-        # A home folder or a disk that is searched also holds the programs that its owner installed.
-        searched = [place for place in (top, root) if not why_unchosen(place)]
-        program = find_program(_PROGRAM, outside=searched)
-        if program is None:
-            raise GitError
-        self._command = [program, *_OPTIONS, "-C", folder, f"--work-tree={top}"]
-        self._start = len(os.path.join(folder, ""))
-        listing = self._run("ls-files", "-coz", "--exclude-standard")
-        if listing.returncode:
-            raise GitError
-        self._listed = _files_and_folders(listing.stdout)
-        self.is_all_ignored = False
-        """The folder itself is ignored, so git says nothing of what is in it."""
-        if not listing.stdout and folder != top:
-            check = self._run("check-ignore", "-q", "--no-index", folder)
-            self.is_all_ignored = check.returncode == 0
+    rule_files: list[str]
+    """The further files of rules, the one that counts most first."""
+    tracked: frozenset[str] = frozenset()
+    """Each file that git tracks, and every folder above one, from the top. No rule leaves these out."""
+    ignores_case: bool = False
 
-    def ignores(self, path: str, is_folder: bool) -> bool:
-        return composed(path[self._start :]) not in self._listed
 
-    def _run(self, *arguments: str) -> subprocess.CompletedProcess[bytes]:
-        command = [*self._command, *arguments]
-        try:
-            return subprocess.run(command, input=b"", capture_output=True, env=_environment(), timeout=_SECONDS)
-        except (OSError, subprocess.SubprocessError):
-            raise GitError from None
+def without_git(top: str) -> Repository:
+    """What can be known of the repository at `top` when git cannot be asked."""
+    return Repository([os.path.join(top, ".git", "info", "exclude"), _usual_global_rules()])
+
+
+def ask_git(top: str, folder: str, root: str) -> Repository:
+    """Of the repository at `top`, with what it tracks in one folder. Raises GitError."""
+    if any(is_placeholder_at(os.path.join(top, name)) for name in _READ_BY_GIT):
+        raise GitError
+    # A home folder or a disk that is searched also holds the programs that its owner installed.
+    program = find_program(_PROGRAM, outside=[place for place in (top, root) if not why_unchosen(place)])
+    if program is None:
+        raise GitError
+    run = partial(_run, [program, *_OPTIONS, "-C", folder, f"--work-tree={top}"])
+    tracked = _files_and_folders(run("ls-files", "-z", "--full-name"))
+    entries = os.fsdecode(run("config", "-z", "--list")).split("\0")
+    config = {name: value for name, _, value in (entry.partition("\n") for entry in entries)}
+    own_rules = os.path.join(top, ".git", "info", "exclude")
+    if not os.path.isdir(os.path.join(top, ".git")):
+        own_rules = os.path.join(folder, os.fsdecode(run("rev-parse", "--git-path", "info/exclude")).rstrip("\n"))
+    global_rules = os.path.join(top, os.path.expanduser(config.get("core.excludesfile") or _usual_global_rules()))
+    return Repository([own_rules, global_rules], tracked, config.get("core.ignorecase") == "true")
+
+
+def _usual_global_rules() -> str:
+    return os.path.join(os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config"), "git", "ignore")
+
+
+def _run(command: list[str], *arguments: str) -> bytes:
+    try:
+        line = [*command, *arguments]
+        return subprocess.check_output(line, input=b"", stderr=subprocess.DEVNULL, env=_environment(), timeout=_SECONDS)
+    except (OSError, subprocess.SubprocessError):
+        raise GitError from None
 
 
 def _environment() -> dict[str, str]:

@@ -5,13 +5,13 @@ import os
 import stat
 from pathlib import PurePath
 
-from ..wording import excerpt, listed, well_formed
+from ..text.wording import excerpt, listed, well_formed
 from .descent import Descent
 from .file import File, read_stream, stamp_of
 from .globs import Glob, expand_braces, is_glob, split_glob
 from .real_paths import is_inside, names_in, resolve
+from .roots import path_of_uri
 from .scope import Scope
-from .uris import path_of_uri
 
 _MAX_NAMES_TO_COMPARE = 2000
 

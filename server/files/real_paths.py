@@ -4,7 +4,7 @@ import os
 import unicodedata
 
 from ...errors import InputError
-from ..wording import excerpt
+from ..text.wording import excerpt
 
 _MAX_LINKS = 40
 

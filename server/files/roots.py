@@ -1,17 +1,21 @@
 """The folders that tools may read."""
 
 import os
+import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
+from urllib.parse import unquote, urlsplit
 
 from ...errors import InputError
-from ..wording import excerpt, listed
+from ..text.wording import excerpt, listed
 from .real_paths import as_on_disk, is_inside, resolve
-from .uris import path_of_uri as path_of_uri
 from .working_folder import why_unchosen, working_folder
 
 _HOW_TO_ALLOW = f"add its folder to MCP_SEMANTICS_ROOTS (separated by '{os.pathsep}') in the server's settings"
+
+_WINDOWS_PATH = re.compile(r"[A-Za-z]:[\\/]|\\\\")
+_DRIVE = re.compile("[A-Za-z]:")
 
 
 @dataclass(frozen=True)
@@ -85,3 +89,29 @@ class Roots:
         if "\0" in named:
             return []
         return [real for real in self.candidates(named) if os.path.lexists(real)]
+
+
+def path_of_uri(uri: str, *, windows: bool = os.name == "nt") -> str | None:
+    """The path that a file URI or a bare absolute path means here. None for anything else."""
+    if not uri.lower().startswith("file:"):
+        is_absolute = _WINDOWS_PATH.match(uri) if windows else uri.startswith("/")
+        return uri if is_absolute else None
+    # Some hosts leave these two signs as they stand in a name.
+    parts = urlsplit(uri.replace("#", "%23").replace("?", "%3F"))
+    path = unquote(parts.path, errors="surrogateescape")
+    host = unquote(parts.netloc)
+    if host.lower() == "localhost":
+        host = ""
+    if windows:
+        return _windows_path(host, path)
+    return None if host else path
+
+
+def _windows_path(host: str, path: str) -> str:
+    if _DRIVE.fullmatch(host):
+        path = host + path
+    elif host:
+        path = f"//{host}{path}"
+    elif _DRIVE.match(path, 1):
+        path = path.removeprefix("/")
+    return path.replace("/", "\\")

@@ -1,18 +1,17 @@
 """Decide whether an entry of a folder belongs in a walk, and give the reason if not."""
 
 import os
+import re
 import stat
 from typing import NamedTuple
 
 from ...workers.memo import WordMemo
 from . import machine_made, secrets
+from .file import is_listed_as_placeholder, is_placeholder
 from .globs import Glob
 from .ignore import IgnoreRules, Judge
-from .mail_folders import is_housekeeping, is_mail_folder
-from .omissions import PLACEHOLDER
-from .placeholders import is_listed_as_placeholder, is_placeholder
 from .real_paths import is_inside
-from .scope import Scope
+from .scope import PLACEHOLDER, Scope
 
 HIDDEN = "hidden"
 IGNORED = "ignored by .gitignore"
@@ -22,6 +21,9 @@ BINARY = "binary"
 _IS_WINDOWS = os.name == "nt"
 # The bit of a reparse tag that marks links and junctions. Cloud drives have tags without it.
 _NAME_SURROGATE = 0x20000000
+
+# `tmp` holds messages that are still being written.
+_HOUSEKEEPING = re.compile(r"tmp|dovecot.*|courier.*|maildirfolder|maildirsize|subscriptions")
 
 
 class LeftOutError(Exception):
@@ -162,3 +164,12 @@ def leads_to_folder(entry: os.DirEntry[str]) -> bool:
         return entry.is_dir()
     except OSError:
         return False
+
+
+def is_mail_folder(folder: str) -> bool:
+    return all(os.path.isdir(os.path.join(folder, name)) for name in ("cur", "new"))
+
+
+def is_housekeeping(name: str) -> bool:
+    """Whether an entry of a mail folder holds no mail."""
+    return _HOUSEKEEPING.fullmatch(name) is not None

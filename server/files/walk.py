@@ -5,13 +5,12 @@ from collections.abc import Callable
 
 from ...errors import InputError
 from .. import limits
-from ..wording import listed
-from .exclusions import Exclusions
+from ..text.wording import listed
 from .file import File
 from .lookup import Lookup
-from .omissions import EXCLUDED
+from .patterns import Exclusions
 from .roots import Roots
-from .scope import Scope
+from .scope import EXCLUDED, Scope
 
 
 class Walk:
@@ -25,7 +24,7 @@ class Walk:
         paths: list[str],
         roots: Roots,
         argument: str = "paths",
-        checkpoint: Callable[[], None] = lambda: None,
+        check_cancelled: Callable[[], None] = lambda: None,
         is_binary: Callable[[str], bool] = lambda name: False,
     ) -> None:
         self.paths = tuple(paths)
@@ -35,7 +34,7 @@ class Walk:
         # A file's own name may begin with the sign too.
         excluded = [named for named in paths if named.startswith("!") and not roots.existing(named)]
         wanted = [named for named in dict.fromkeys(paths) if named not in excluded]
-        scope = Scope(roots, is_binary, Exclusions(excluded) if excluded else None, checkpoint)
+        scope = Scope(roots, is_binary, Exclusions(excluded) if excluded else None, check_cancelled)
         self._omissions = scope.omissions
         self.files = self._collect(wanted or ["."], scope)
         if excluded and not self._omissions.skipped[EXCLUDED]:

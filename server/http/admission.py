@@ -11,9 +11,9 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from .. import limits
-from ..mcp.escapes import without_lone_surrogates
+from ..mcp.stdio import without_lone_surrogates
 from ..tasks import companions
-from .responses import RefusalError
+from .bodies import RefusalError
 
 
 class Budget(StrEnum):

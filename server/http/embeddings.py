@@ -11,13 +11,12 @@ from starlette.responses import Response
 
 from .. import limits
 from ..api import AsyncSemantics
-from ..corpora.corpus import Corpus
 from ..embedding.embedder import Embedder
 from ..embedding.embedding import Embedding
-from ..wording import listed
-from .bodies import Advice, checked_size, failures_as_refusals, invalid, read_body
+from ..items.corpus import Corpus
+from ..text.wording import listed
+from .bodies import Advice, checked_size, failures_as_refusals, invalid, json_response, read_body
 from .paths import shown_name
-from .responses import json_response
 
 # Up to these sizes, writing the response takes less time than handing it to a thread.
 _FEW_TEXTS = 32

@@ -10,8 +10,8 @@ from starlette.responses import Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from ...workers.addresses import is_loopback
-from ..wording import excerpt
-from .responses import refusal
+from ..text.wording import excerpt
+from .bodies import refusal
 
 _OPEN_PATH = "/health"
 _TO_ALLOW = "If that is meant, add its name to MCP_SEMANTICS_ALLOWED_HOSTS on the server."

@@ -11,8 +11,7 @@ from ...workers.models.catalogue import RERANKER
 from .. import limits
 from ..api import AsyncSemantics
 from ..embedding.reranker import relevances
-from .bodies import Advice, checked_size, failures_as_refusals, read_body
-from .responses import json_response
+from .bodies import Advice, checked_size, failures_as_refusals, json_response, read_body
 
 _ADVICE: Advice = {
     "query": f"Give a string that is not blank, of up to {limits.QUERY_CHARS:,} characters.",

@@ -9,8 +9,8 @@ from starlette.requests import Request
 from starlette.responses import FileResponse, Response
 
 from ...errors import InputError
-from ..answers import files
-from .responses import refusal
+from ..answers import result_files
+from .bodies import refusal
 
 _SIGNED_NAME = re.compile(r"(?P<stem>[0-9a-f]{16})[0-9a-f]{32}(?P<ending>\.[a-z]+)")
 _MEDIA_TYPES = {
@@ -22,7 +22,7 @@ _HEADERS = {"X-Content-Type-Options": "nosniff", "Content-Security-Policy": "fra
 _GONE = "There is no such result file. It may be over a day old, or from before a restart. Make its call again."
 
 
-class Results:
+class ResultUrls:
     """The URLs of result files. A file is named by the hash of its content, which could be guessed, so it is signed."""
 
     def __init__(self, cache_dir: Path) -> None:
@@ -58,8 +58,8 @@ class Results:
             return None
         if not hmac.compare_digest(signed_name, self._signed(parts["stem"], parts["ending"])):
             return None
-        path = self._cache_dir / files.FOLDER / (parts["stem"] + parts["ending"])
+        path = self._cache_dir / result_files.FOLDER / (parts["stem"] + parts["ending"])
         if not path.exists():
             return None
-        real_path = files.handed_out(self._cache_dir, str(path))
+        real_path = result_files.handed_out(self._cache_dir, str(path))
         return Path(real_path) if real_path else None

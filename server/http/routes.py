@@ -12,17 +12,17 @@ from starlette.types import ASGIApp
 from ...workers import VERSION
 from ..api import AsyncSemantics
 from .admission import Admission
+from .bodies import RefusalError, json_response, refusal
 from .connections import Connections
 from .embeddings import embeddings, models
 from .guard import Guard
 from .metrics import Metrics
 from .rerank import rerank
-from .responses import RefusalError, json_response, refusal
-from .results import Results
+from .results import ResultUrls
 
 
 def build_app(
-    semantics: AsyncSemantics, host: str, mcp: ASGIApp, results: Results, connections: Connections
+    semantics: AsyncSemantics, host: str, mcp: ASGIApp, results: ResultUrls, connections: Connections
 ) -> ASGIApp:
     metrics = Metrics(connections)
 

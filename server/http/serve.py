@@ -6,6 +6,7 @@ import math
 import signal
 import socket
 import sys
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -15,15 +16,14 @@ from mcp.server.streamable_http_manager import StreamableHTTPASGIApp, Streamable
 from sse_starlette.sse import AppStatus
 from starlette.types import ASGIApp
 
-from ...errors import is_out_of_descriptors
+from ...errors import SemanticsError, first_line, is_out_of_descriptors
+from ...workers.addresses import is_loopback
 from .. import limits
 from ..api import AsyncSemantics
-from ..mcp.app import build_server
-from .connections import KEEP_ALIVE_SECONDS, Connections
-from .door import HttpDoor
-from .listener import BACKLOG, claim_descriptors, listen
-from .protocol import WatchedProtocol
-from .results import Results
+from ..mcp import build_server
+from .client_policy import HttpClientPolicy
+from .connections import KEEP_ALIVE_SECONDS, Connections, WatchedProtocol
+from .results import ResultUrls
 from .routes import build_app
 
 # In one turn of the loop. Three turns pass before the connections that they displace are closed.
@@ -34,6 +34,13 @@ _DRAIN_SECONDS = 60
 _SECONDS_BETWEEN_WARNINGS = 60
 
 logger = logging.getLogger(__name__)
+
+BACKLOG = 4096
+"""Connections that the system holds until the server accepts them."""
+
+_MOST_CONNECTIONS = 4096
+# For files, databases and workers, and for connections that are accepted and not yet counted.
+_SPARE_DESCRIPTORS = 384
 
 
 def serve(semantics: AsyncSemantics, host: str, port: int) -> None:
@@ -54,10 +61,10 @@ def _is_worth_logging(record: logging.LogRecord) -> bool:
 
 
 async def _run(semantics: AsyncSemantics, host: str, listener: socket.socket) -> None:
-    results = Results(semantics.settings.cache_dir)
+    results = ResultUrls(semantics.settings.cache_dir)
     # No call needs an earlier one, so there is no session to keep, bound or lose in a restart.
     sessions = StreamableHTTPSessionManager(
-        build_server(semantics, HttpDoor(semantics, results)),
+        build_server(semantics, HttpClientPolicy(semantics, results)),
         stateless=True,
         max_request_body_size=limits.HTTP_BODY_BYTES,
     )
@@ -114,3 +121,47 @@ class BoundedServer(uvicorn.Server):
         if loop.time() - self._warned_at > _SECONDS_BETWEEN_WARNINGS:
             self._warned_at = loop.time()
             logger.warning("The server is out of open files, and is closing idle connections. Raise `ulimit -n`.")
+
+
+def listen(host: str, port: int, *, has_token: bool) -> socket.socket:
+    try:
+        family, address = _resolve(host, port)
+        if not has_token and not is_loopback(address[0]):
+            raise SemanticsError(
+                f"Other computers can reach {address[0]}, so serving there needs a token. Set MCP_SEMANTICS_TOKEN to "
+                "a long random string, or leave out --host."
+            )
+        listener = socket.create_server(address, family=family, backlog=BACKLOG)
+    except (OSError, UnicodeError) as error:
+        raise SemanticsError(
+            f"Cannot listen on {host} port {port} ({first_line(error)}). Choose another --host or --port."
+        ) from error
+    # Connections inherit it. Without it, the second part of each answer would wait 40 ms.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def _resolve(host: str, port: int) -> tuple[socket.AddressFamily, tuple[Any, ...]]:
+    """An address of the host, in IPv4 if it has one."""
+    choices = socket.getaddrinfo(host or None, port, type=socket.SOCK_STREAM, flags=socket.AI_PASSIVE)
+    addresses = {family: address for family, _, _, _, address in reversed(choices)}
+    family = socket.AF_INET if socket.AF_INET in addresses else socket.AF_INET6
+    return family, addresses[family]
+
+
+def claim_descriptors() -> int:
+    """Raise the limit on open files as far as is needed and allowed. Returns how many connections fit under it."""
+    if sys.platform == "win32":
+        return _MOST_CONNECTIONS
+    import resource
+
+    wanted = _MOST_CONNECTIONS + _SPARE_DESCRIPTORS
+    limit, ceiling = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if limit == resource.RLIM_INFINITY or limit >= wanted:
+        return _MOST_CONNECTIONS
+    if ceiling != resource.RLIM_INFINITY:
+        wanted = min(wanted, ceiling)
+    with suppress(OSError, ValueError):
+        resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, ceiling))
+        limit = wanted
+    return max(limit - _SPARE_DESCRIPTORS, limit // 2)

@@ -11,13 +11,13 @@ from mcp import MCPError, types
 
 from ...errors import OUT_OF_DESCRIPTORS, ModelError, SemanticsError, first_line, is_out_of_descriptors
 from .. import limits
-from ..answers.paging import text_form
+from ..answers.answer import as_json
 from ..call import Progress
 from ..files.roots import Roots
 from ..tasks import companions
-from ..tools.catalogue import TOOLS
-from ..wording import excerpt, well_formed
-from .door import McpRequest
+from ..text.wording import excerpt, well_formed
+from ..tools import TOOLS
+from .client_policy import McpRequest
 
 _ARGUMENTS_THAT_READ_FILES = ("paths", "examples_path", "against", "at", "like")
 
@@ -31,11 +31,11 @@ async def call_tool(
     if params.name not in TOOLS:
         message = f"There is no tool {excerpt(params.name, 60)!r}. Use one of: {', '.join(TOOLS)}."
         raise MCPError(types.INVALID_PARAMS, well_formed(message))
-    door = request.lifespan_context
+    policy = request.lifespan_context
     try:
         answer = await _answer(request, params)
     except ModelError as error:
-        return error_result(door.shown(str(error)))
+        return error_result(policy.shown(str(error)))
     except SemanticsError as error:
         return error_result(str(error))
     except MemoryError:
@@ -44,11 +44,11 @@ async def call_tool(
         if is_out_of_descriptors(error):
             return error_result(f"The server is out of open files. {OUT_OF_DESCRIPTORS}")
         logger.exception("%s failed", params.name)
-        cause = door.shown(first_line(error))
+        cause = policy.shown(first_line(error))
         return error_result(f"Internal error ({cause}). Other calls still work; please report this one.")
     if answer is None:
         return types.InputRequiredResult(input_requests={"roots": types.ListRootsRequest()})
-    text = types.TextContent(text=text_form(answer))
+    text = types.TextContent(text=as_json(answer))
     return types.CallToolResult(content=[text], structured_content=answer)
 
 
@@ -60,23 +60,23 @@ def error_result(message: str) -> types.CallToolResult:
 async def _answer(request: McpRequest, params: types.CallToolRequestParams) -> Any | None:
     """The tool's answer, or None if the client must first send its roots."""
     deadline = time.monotonic() + limits.CALL_SECONDS
-    door = request.lifespan_context
+    policy = request.lifespan_context
     sent = params.arguments or {}
     notes: list[str] = []
     roots = Roots(())
     if _reads_files(sent):
-        roots = await door.roots(request, params, notes)
+        roots = await policy.roots(request, params, notes)
     if roots is None:
         return None
 
-    async with door.semantics.call(roots, deadline - time.monotonic()) as call:
+    async with policy.semantics.call(roots, deadline - time.monotonic()) as call:
         call.notes += notes
-        call.publish = door.publisher(request)
+        call.publish = policy.publisher(request)
         if not _wants_progress(request):
-            return await door.semantics.fitted_answer(call, params.name, sent)
+            return await policy.semantics.fitted_answer(call, params.name, sent)
         async with companions() as group:
             group.start_soon(_report_progress, request, call.progress)
-            return await door.semantics.fitted_answer(call, params.name, sent)
+            return await policy.semantics.fitted_answer(call, params.name, sent)
 
 
 def _reads_files(sent: Mapping[str, Any]) -> bool:

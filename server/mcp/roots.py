@@ -10,9 +10,8 @@ from mcp.server.context import ServerRequestContext
 from mcp.types.version import MODERN_PROTOCOL_VERSIONS
 
 from ...errors import InputError
-from ..files.roots import Roots
-from ..files.uris import path_of_uri
-from ..wording import listed
+from ..files.roots import Roots, path_of_uri
+from ..text.wording import listed
 
 ROOTS_SECONDS = 20.0
 

@@ -7,7 +7,7 @@ from mcp.server.stdio import stdio_server
 
 from ..api import AsyncSemantics
 from ..tasks import until_signalled
-from .app import build_server
+from . import build_server
 from .stdio import StdioStreams
 
 

@@ -17,7 +17,6 @@ import anyio.to_thread
 
 from .. import limits
 from .calls import error_result
-from .escapes import without_lone_surrogates
 from .roots import with_valid_roots
 
 # JSON may spend six bytes on one byte of text.
@@ -28,6 +27,10 @@ _END_BYTES = 512
 _ID = rb'"id"\s*:\s*(-?\d{1,18}|"[\w.:-]{1,128}")\s*'
 _ID_BEFORE_PARAMS = re.compile(_ID + rb",")
 _ID_AFTER_PARAMS = re.compile(_ID + rb"[^{}\[\]]*\}\s*$")
+
+_ANY_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
+# An escaped backslash, a whole pair, or in the group a lone half.
+_ESCAPE = re.compile(r"\\(?:\\|ud[89ab]..\\ud[c-f]..|(ud[89a-f]..))", re.IGNORECASE)
 
 
 class _Line:
@@ -129,3 +132,14 @@ def _can_poll(descriptor: int) -> bool:
         return False
     mode = os.fstat(descriptor).st_mode
     return stat.S_ISFIFO(mode) or stat.S_ISSOCK(mode)
+
+
+def without_lone_surrogates(message: str) -> str:
+    """The same JSON text, with U+FFFD for each escape of half a pair."""
+    if not _ANY_SURROGATE.search(message):
+        return message
+    return _ESCAPE.sub(_replacement, message)
+
+
+def _replacement(escape: re.Match[str]) -> str:
+    return "\\ufffd" if escape[1] else escape[0]

@@ -2,10 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from .sheets.sheet import Sheet
-from .table import Table
+from .tables import Table
+
+if TYPE_CHECKING:
+    from .tables.sheets import Sheet
 
 Genre = Literal["prose", "asciidoc", "speech", "code", "log"]
 """What a text is, which decides how it is cut into passages."""
@@ -86,7 +88,7 @@ class Content:
     blocks: list[Block] = field(default_factory=list[Block])
     tables: list[Table] = field(default_factory=list[Table])
     notes: list[str] = field(default_factory=list[str])
-    sheets: list[Sheet] = field(default_factory=list[Sheet])
+    sheets: list["Sheet"] = field(default_factory=list["Sheet"])
     """A workbook's cells. They become tables once the caller's `field` is known."""
     guessed_encoding: str | None = None
     is_verbatim: bool = False

@@ -4,10 +4,10 @@ import json
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from ..wording import well_formed
+from ..text.wording import well_formed
 from .content import Block, Content, ReadOptions
-from .sheets.sheet import Sheet
-from .sheets.tables import tables_of
+from .tables.sheets import Sheet
+from .tables.sheets.tables import tables_of
 
 
 @dataclass

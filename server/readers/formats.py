@@ -1,14 +1,34 @@
 """The table of formats: which reader a file gets, and what the rest of the program must know of that reader."""
 
+import codecs
 import re
 from typing import NamedTuple
+
+HEAD_BYTES = 16 << 10
+"""The headers that servers add to a mail may be this long."""
+
+# A repository has thousands of these, and nobody saves a mail or a document under them.
+_TRUSTED_ENDINGS = frozenset(
+    """.c .cc .cpp .cs .css .diff .go .h .hpp .java .js .json .jsx .kt .md .patch .php .py .rb .rs .rst .scala .sh .sql
+    .swift .toml .ts .tsx .yaml .yml""".split()
+)
+_HEADERS = re.compile(
+    rb"(?P<separator>From [^\n]*\n|\d+ *\n)?(?P<fields>(?:[A-Za-z][\w.-]*:[^\n]*+\n(?:[ \t]++\S[^\n]*+\n)*+)++)"
+)
+_FIELD = re.compile(rb"^([\w.-]+):([^\n]*+(?:\n[ \t][^\n]*+)*+)", re.MULTILINE)
+_FROM_SERVERS = {b"received", b"return-path", b"delivered-to", b"x-mozilla-status"}
+_FROM_PROGRAMS = {b"message-id", b"mime-version", b"content-type"}
+_GIT_PATCH_DATE = b"Mon Sep 17 00:00:00 2001"
+_PAGE = re.compile(rb"(?:<\?xml[^>]*>\s*)?<(?:!doctype html|html)", re.IGNORECASE)
 
 
 class Format(NamedTuple):
     """One way to read files."""
 
+    name: str
+    """The index knows it by this, so it never changes."""
     module: str
-    """The file in this folder that has its `read(Source) -> Content`."""
+    """The module below this folder that has its `read(Source) -> Content`."""
     version: int = 1
     """Raise it whenever the same file would give other items, so that a stored document is not used."""
     is_packed: bool = False
@@ -19,29 +39,30 @@ class Format(NamedTuple):
     """It may hold files of any other format."""
 
 
-TEXT = Format("text")
-TEXT_TABLE = Format("text", version=2)
-LOG = Format("text", version=2)
-ASCIIDOC = Format("asciidoc", version=2)
-TRANSCRIPT = Format("transcript", version=2)
+TEXT = Format("text", "text")
+TEXT_TABLE = Format("text", "text", version=3)
+LOG = Format("text", "text", version=2)
+ASCIIDOC = Format("asciidoc", "documents.asciidoc", version=2)
+TRANSCRIPT = Format("transcript", "documents.transcript", version=2)
 
-PDF = Format("pdf", version=2, is_packed=True, is_parsed=True)
-WORD = Format("word", version=2, is_packed=True, is_parsed=True)
-OPENDOCUMENT = Format("opendocument", version=2, is_packed=True, is_parsed=True)
-EPUB = Format("epub", version=2, is_packed=True, is_parsed=True)
-SLIDES = Format("slides", version=2, is_packed=True, is_parsed=True)
-WORKBOOK = Format("workbook", version=2, is_packed=True, is_parsed=True)
-PARQUET = Format("parquet", version=2, is_packed=True, is_parsed=True)
-MAIL = Format("mail", version=2, is_parsed=True, has_attachments=True)
-OUTLOOK = Format("mail.outlook", version=2, is_parsed=True, has_attachments=True)
-RTF = Format("rtf", version=2, is_packed=True, is_parsed=True)
-WEBARCHIVE = Format("webarchive", version=2, is_packed=True, is_parsed=True)
-WEBPAGE = Format("webpage", version=2, is_parsed=True)
-NOTEBOOK = Format("notebook", is_parsed=True)
-UNSUPPORTED = Format("unsupported", is_packed=True, is_parsed=True)
-COMPRESSED = Format("compressed", version=2, is_parsed=True)
+PDF = Format("pdf", "documents.pdf", version=2, is_packed=True, is_parsed=True)
+WORD = Format("word", "documents.word", version=2, is_packed=True, is_parsed=True)
+OPENDOCUMENT = Format("opendocument", "documents.opendocument", version=2, is_packed=True, is_parsed=True)
+EPUB = Format("epub", "documents.epub", version=2, is_packed=True, is_parsed=True)
+SLIDES = Format("slides", "documents.slides", version=2, is_packed=True, is_parsed=True)
+WORKBOOK = Format("workbook", "tables.workbook", version=2, is_packed=True, is_parsed=True)
+BINARY_WORKBOOK = WORKBOOK._replace(version=3)
+PARQUET = Format("parquet", "tables.parquet", version=2, is_packed=True, is_parsed=True)
+MAIL = Format("mail", "mail", version=2, is_parsed=True, has_attachments=True)
+OUTLOOK = Format("mail.outlook", "mail.outlook", version=2, is_parsed=True, has_attachments=True)
+RTF = Format("rtf", "documents.rtf", version=2, is_packed=True, is_parsed=True)
+WEBARCHIVE = Format("webarchive", "documents.webarchive", version=2, is_packed=True, is_parsed=True)
+WEBPAGE = Format("webpage", "documents.webpage", version=2, is_parsed=True)
+NOTEBOOK = Format("notebook", "documents.notebook", is_parsed=True)
+UNSUPPORTED = Format("unsupported", "documents", is_packed=True, is_parsed=True)
+COMPRESSED = Format("compressed", "compressed", version=2, is_parsed=True)
 
-ARCHIVE = Format("")
+ARCHIVE = Format("", "")
 """It has no reader, and is refused without being opened."""
 
 SAVE_AS = {
@@ -60,7 +81,8 @@ _ENDINGS = [
     (OPENDOCUMENT, ".odt"),
     (EPUB, ".epub"),
     (SLIDES, ".pptx .pptm .ppsx"),
-    (WORKBOOK, ".xlsx .xlsm .xlsb .xls .ods"),
+    (WORKBOOK, ".xlsx .xlsm .xls .ods"),
+    (BINARY_WORKBOOK, ".xlsb"),
     (PARQUET, ".parquet"),
     (MAIL, ".eml .emlx .mbox"),
     (OUTLOOK, ".msg"),
@@ -94,3 +116,61 @@ def format_of(ending: str) -> Format:
 def is_never_text(name: str) -> bool:
     """Whether a file's name alone shows that no reader gets text from it."""
     return name.lower().endswith(_NEVER_TEXT)
+
+
+def needs_a_look(ending: str) -> bool:
+    """Whether a file's first bytes may show another format than its ending does."""
+    return ending not in _TRUSTED_ENDINGS and format_of(ending) is not ARCHIVE
+
+
+def format_by_head(ending: str, head: bytes) -> Format:
+    """The format of a file that has this ending and begins with these bytes."""
+    by_ending = format_of(ending)
+    if not needs_a_look(ending):
+        return by_ending
+    start = head.removeprefix(codecs.BOM_UTF8).lstrip()
+    if start.startswith(b"{\\rtf"):
+        return RTF
+    if by_ending is UNSUPPORTED and _PAGE.match(start):
+        return WEBPAGE
+    by_headers = _format_by_headers(start if b"\n" in start else start.replace(b"\r", b"\n"), ending)
+    if by_headers:
+        return by_headers
+    if ending in ("", ".txt") and _is_transcript(head):
+        return TRANSCRIPT
+    return by_ending
+
+
+def _format_by_headers(start: bytes, ending: str) -> Format | None:
+    headers = _HEADERS.match(start)
+    if not headers:
+        return None
+    separator = headers["separator"] or b""
+    fields = {name.lower(): value.lower() for name, value in _FIELD.findall(headers["fields"])}
+    if _FROM_SERVERS.intersection(fields) and len(fields) > 1:
+        return MAIL
+    has_people = b"@" in fields.get(b"from", b"") or b"to" in fields
+    if not has_people:
+        return WEBARCHIVE if not separator and _is_packed_page(fields) else None
+    if b"from" not in fields or _GIT_PATCH_DATE in separator:
+        return None
+    if separator.startswith(b"From ") or _FROM_PROGRAMS.intersection(fields):
+        return MAIL
+    # A memo that somebody typed begins like this too, so its ending decides.
+    is_bare_mail = b"@" in fields[b"from"] and b"subject" in fields and b"date" in fields
+    return MAIL if is_bare_mail and ending != ".txt" else None
+
+
+def _is_packed_page(fields: dict[bytes, bytes]) -> bool:
+    content_type = fields.get(b"content-type", b"").strip()
+    if content_type.startswith(b"multipart/related"):
+        return True
+    return b"mime-version" in fields and content_type.startswith(b"text/html")
+
+
+def _is_transcript(head: bytes) -> bool:
+    from .documents.transcript.cues import cues_of
+
+    is_utf16 = head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    text = head.decode("utf-16" if is_utf16 else "utf-8-sig", "replace")
+    return bool(cues_of(text.splitlines(), is_certain=False))

@@ -3,15 +3,15 @@
 import itertools
 import re
 
-from ..wording import listed
+from ..text.wording import listed
 from .content import Block, Content, Genre, ReadOptions, Source
-from .decode import Decoded, decode
+from .decoding import Decoded, decode
 from .formats import LOG, format_of
 from .logs.terminal import has_codes, screen_of
-from .table import FieldError, Table
-from .tabular.delimited import read_delimited
-from .tabular.json_tables import read_json, read_json_lines, read_lines
-from .tabular.json_text import unescaped
+from .tables import FieldError, Table
+from .tables.delimited import read_delimited
+from .tables.json_tables import read_json, read_json_lines, read_lines
+from .tables.json_text import unescaped
 
 DELIMITED_ENDINGS = (".csv", ".tsv", ".tab")
 JSON_LINES_ENDINGS = (".jsonl", ".ndjson")

@@ -11,8 +11,8 @@ from mcp_local_semantics.batching.cache.lru import VectorCache
 from mcp_local_semantics.batching.policy import Policy
 from mcp_local_semantics.batching.request import Request
 from mcp_local_semantics.errors import BadTextError, ModelError, SemanticsError
+from mcp_local_semantics.workers.executor import WorkerFault
 from mcp_local_semantics.workers.models.spec import HASH_MODEL
-from mcp_local_semantics.workers.taker import WorkerFault
 from rig import eventually, numbered
 
 WIDTH = 64

@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 from mcp_local_semantics.batching.cache.lru import VectorCache
 from mcp_local_semantics.batching.policy import Lane, Policy, Rank, estimate_tokens, keys_of, rank_of
 from mcp_local_semantics.batching.request import Request
+from mcp_local_semantics.workers.executor import Batch
 from mcp_local_semantics.workers.models.spec import HASH_MODEL
-from mcp_local_semantics.workers.taker import Batch
 from rig import numbered
 
 

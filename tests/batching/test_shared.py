@@ -134,15 +134,15 @@ def test_a_folder_of_another_user_is_not_used(folder, monkeypatch):
 async def test_the_pipe_allows_its_user_alone_and_one_of_another_owner_is_not_used(folder, monkeypatch):
     import win32security
 
-    from mcp_local_semantics.batching.shared import windows_pipe
+    from mcp_local_semantics.batching.shared import win32_pipe
 
     path = path_in(folder / "cache")
-    with closing(windows_pipe.create(path, is_first=True)) as pipe:
+    with closing(win32_pipe.create(path, is_first=True)) as pipe:
         security = win32security.GetKernelObjectSecurity(pipe._handle, win32security.DACL_SECURITY_INFORMATION)
         rules = security.GetSecurityDescriptorDacl()
         allowed = [rules.GetAce(number)[-1] for number in range(rules.GetAceCount())]
-        assert list(map(win32security.ConvertSidToStringSid, allowed)) == [windows_pipe.this_user()]
-        monkeypatch.setattr(windows_pipe.Pipe, "owner", lambda pipe: "S-1-5-21-1-2-3-1001")
+        assert list(map(win32security.ConvertSidToStringSid, allowed)) == [win32_pipe.this_user()]
+        monkeypatch.setattr(win32_pipe.Pipe, "owner", lambda pipe: "S-1-5-21-1-2-3-1001")
         async with server(folder) as caller:
             await caller.search("a", ["a"])
             assert "not this user's own pipe" in (await caller.status())["not_shared_because"]

@@ -1,14 +1,22 @@
 """The two promises: what a release offered still works, and what it stored still opens."""
 
 import json
+import os
 import shutil
+import time
 from pathlib import Path
 
 import pytest
+from large_table import LABELS, TABLE, write_csv
 
+from mcp_local_semantics import AsyncSemantics
+from mcp_local_semantics.server import limits
+from mcp_local_semantics.server.items import index, large_tables
+from mcp_local_semantics.server.tools import classify, cluster
+from released import stored_by_b571b47 as b571b47
 from released import stored_index
 from released.surface import surface
-from rig import command, in_memory
+from rig import command, in_memory, keywords, table_of
 
 HERE = Path(__file__).parent
 STORED = HERE / "c4f0b90-cache"
@@ -56,3 +64,53 @@ async def test_index_v1_is_used_in_place_of_the_files(folder):
         caller.write("note.txt", "A zebra went home.\n")
         answer = await caller.search("zebra home", paths=["."], match="keywords")
         assert answer["result"][0]["text"] == "A zebra went home."
+
+
+async def test_the_index_of_b571b47_is_used_in_place_of_the_files(folder, monkeypatch):
+    (folder / "cache").mkdir()
+    shutil.copy(b571b47.STORED / "index-v1.sqlite", folder / "cache")
+    monkeypatch.setattr(index, "read_document", None)
+    for _ in range(2):
+        async with in_memory(folder, workers=1) as caller:
+            paths = [caller.write(name, text) for name, text in stored_index.FILES.items()]
+            answer = await caller.search("zebra", paths=["."], match="keywords")
+            assert {hit["path"] for hit in answer["result"] if "zebra" in hit["text"]} == set(paths)
+
+
+STOPPED_JOBS = {
+    "labels": ("classify", {"labels": LABELS}),
+    "groups": ("cluster", {"groups": 3}),
+    "vectors": ("compare", {"duplicates_above": 0.85}),
+}
+
+
+@pytest.mark.parametrize("is_replaced", [False, True])
+@pytest.mark.parametrize("step", STOPPED_JOBS)
+async def test_a_job_that_b571b47_stopped_goes_on_unless_its_table_was_replaced(folder, monkeypatch, step, is_replaced):
+    monkeypatch.setattr(limits, "ITEMS", 200)
+    monkeypatch.setattr(large_tables, "CHUNK_ROWS", 50)
+    for module in (classify, cluster):
+        monkeypatch.setattr(module, "SAMPLE_ITEMS", 100)
+    monkeypatch.chdir(folder)
+    path = Path(write_csv(folder / "t.csv", TABLE[::-1] if is_replaced else TABLE))
+    checkpoints = b571b47.adopt_job(folder / "resumed" / "cache", path, step)
+    os.utime(checkpoints, (time.time() + 5,) * 2)
+    tool, arguments = STOPPED_JOBS[step]
+    tables = {}
+    encoded = {}
+    (folder / "afresh").mkdir()
+    for name in ("resumed", "afresh"):
+        async with AsyncSemantics(**keywords(folder / name, workers=1)) as semantics:
+            tables[name] = table_of(await getattr(semantics, tool)(paths=["t.csv"], field="text", **arguments))
+            encoded[name] = (await semantics.status())["encoded"]
+    assert tables["resumed"] == tables["afresh"]
+    spared = encoded["afresh"] - encoded["resumed"]
+    assert spared == 0 if is_replaced else spared > 190
+
+
+async def test_corrections_that_b571b47_saved_are_kept(caller):
+    corrections = caller.write("saved.csv", (b571b47.STORED / "corrections.csv").read_bytes())
+    arguments = {"examples_path": corrections, "examples_field": "text", "label_field": "label"}
+    answer = await caller.call("classify_texts", texts=b571b47.CORRECTED, labels=LABELS, **arguments)
+    assert answer["result"][0]["label"] == "boats"
+    assert "kept for the 1 item" in answer["note"]

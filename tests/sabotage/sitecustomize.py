@@ -149,7 +149,7 @@ if is_on("strict-parsers") and MODULE.endswith(".server"):
     if is_on("no-time-to-parse"):
         limits.PARSER_SECONDS = 1.0
 if is_on("strict-parsers") and MODULE.endswith(".reader_process"):
-    from mcp_local_semantics.server.readers import webpage
+    from mcp_local_semantics.server.readers.documents import webpage
 
     def fail(source):
         if b"!crash" in source.data:

@@ -17,7 +17,7 @@ from engines import inherited
 
 from mcp_local_semantics import AsyncSemantics, SemanticsError
 from mcp_local_semantics.workers.backends.hashed import Encoder
-from mcp_local_semantics.workers.remote import service, taker
+from mcp_local_semantics.workers.remote import executor, service
 from mcp_local_semantics.workers.remote.identity import PROBE
 from rig import command, eventually, http_server, in_memory, keywords, numbered
 
@@ -203,8 +203,8 @@ async def test_a_batch_that_gets_no_answer_is_sent_again(folder, mock, monkeypat
 async def test_a_slow_load_is_waited_for_at_the_start_and_after_a_pause_but_not_for_ever(folder, mock, monkeypatch):
     monkeypatch.setattr(service, "TIMEOUT_SECONDS", 0.2)
     monkeypatch.setattr(service, "_MAX_TIMEOUT_FACTOR", 1)
-    monkeypatch.setattr(taker, "_TRUSTED_SECONDS", 0)
-    monkeypatch.setattr(taker, "_IS_UP_SECONDS", 0.1)
+    monkeypatch.setattr(executor, "_TRUSTED_SECONDS", 0)
+    monkeypatch.setattr(executor, "_IS_UP_SECONDS", 0.1)
     async with AsyncSemantics(**keywords(folder, **remote(mock))) as semantics:
         mock.load_seconds = 30
         assert "may be loading its model" in (await semantics.status())["note"]
@@ -314,7 +314,7 @@ async def test_a_service_that_refuses_everything_is_blamed_and_no_text(folder, m
 
 
 async def test_when_the_service_is_down_queued_calls_do_not_wait_for_their_own_turn_to_fail(folder, mock, monkeypatch):
-    monkeypatch.setattr(taker, "_TRUSTED_SECONDS", 60)
+    monkeypatch.setattr(executor, "_TRUSTED_SECONDS", 60)
     async with in_memory(folder, **remote(mock, workers=1)) as caller:
         await caller.search("a", ["a"])
         queued = threading.Event()
@@ -352,7 +352,7 @@ async def test_services_and_models_never_share_vectors(folder, mock, monkeypatch
     await embed(folder, mock, TEXTS[:1], model="n")
     await embed(folder, mock, TEXTS[:1], remote_url=mock.url + "/other")
     assert len(mock.batches) == 3
-    monkeypatch.setattr(taker, "_TRUSTED_SECONDS", 0)
+    monkeypatch.setattr(executor, "_TRUSTED_SECONDS", 0)
     async with AsyncSemantics(**keywords(folder, **remote(mock))) as semantics:
         await semantics.embed(TEXTS[:1])
         mock.model_name = "renamed"

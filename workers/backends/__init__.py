@@ -50,7 +50,7 @@ class Backend(NamedTuple):
     reads_weights: bool = True
     """Whether it runs a model's files on this computer. `auto` takes the first such back end that can."""
     is_elsewhere: bool = False
-    """Whether its module has `describe(wanted, fetch)` and a `Taker`, which takes the pool's place."""
+    """Whether its module has `describe(wanted, fetch)` and an `Executor`, which takes the pool's place."""
     is_light: bool = False
     """Whether its workers cost so little that they may start before a call needs them."""
     extra: str = ""

@@ -7,9 +7,9 @@ from ...errors import ModelError, how_to_add
 from .. import backends
 from ..models.spec import HASH_MODEL, Model, Wanted
 from .actor import peculiarity
-from .taker import Taker
+from .executor import Executor
 
-__all__ = ["Taker", "describe"]
+__all__ = ["Executor", "describe"]
 
 
 def describe(wanted: Wanted, *, fetch: bool) -> Model | None:

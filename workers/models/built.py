@@ -6,7 +6,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from .. import drafts
+from .. import atomic_files
 
 _CHECKSUM_BYTES = 4
 
@@ -47,12 +47,12 @@ def _store(path: Path, header: bytes, content: bytes) -> None:
     folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     folder.mkdir(mode=0o700, exist_ok=True)
     try:
-        with drafts.draft_in(folder) as draft:
-            with draft.open("r+b") as file:
+        with atomic_files.atomic_file(folder) as unfinished:
+            with unfinished.open("r+b") as file:
                 file.write(header)
                 file.write(content)
-            draft.replace(path)
+            unfinished.replace(path)
     finally:
-        # What a killed worker left. A live one whose draft goes has the same bytes in memory.
-        for leftover in folder.glob(f"*{drafts.ENDING}"):
+        # What a killed worker left. A live one whose unfinished goes has the same bytes in memory.
+        for leftover in folder.glob(f"*{atomic_files.ENDING}"):
             leftover.unlink(missing_ok=True)

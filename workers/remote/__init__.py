@@ -1,6 +1,6 @@
 """`ENCODER=remote`: any service that speaks the OpenAI embeddings API."""
 
 from .description import describe
-from .taker import Taker
+from .executor import Executor
 
-__all__ = ["Taker", "describe"]
+__all__ = ["Executor", "describe"]

@@ -6,7 +6,7 @@ import sys
 import anyio
 
 from ...settings import PREFIX
-from ..terminal import printable
+from ...text.terminal import printable
 from .entry import Entry, new_entry
 from .host import NAME, Host, Written
 from .hosts import host_named

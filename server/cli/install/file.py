@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import tomlkit
 
 from ....errors import SemanticsError, first_line
-from ....workers.drafts import draft_in
+from ....workers.atomic_files import atomic_file
 from . import jsonc, toml
 from .entry import Entry
 
@@ -111,14 +111,14 @@ class SettingsFile:
 
     def _replace(self, content: bytes) -> None:
         self.path.parent.mkdir(parents=True, exist_ok=True)
-        with draft_in(self.path.parent) as draft:
-            with draft.open("r+b") as file:
+        with atomic_file(self.path.parent) as unfinished:
+            with unfinished.open("r+b") as file:
                 file.write(content)
                 file.flush()
                 os.fsync(file.fileno())
             if self.path.exists():
-                _copy_access(self.path, draft)
-            draft.replace(self.path)
+                _copy_access(self.path, unfinished)
+            unfinished.replace(self.path)
 
     def _unreadable(self, cause: str) -> SemanticsError:
         return SemanticsError(

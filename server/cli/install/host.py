@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ....errors import SemanticsError
 from ...files.programs import find_program
-from ...wording import excerpt
+from ...text.wording import excerpt
 from .entry import Entry
 from .file import SettingsFile
 

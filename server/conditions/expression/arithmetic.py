@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from ..types import Type, quoted
-from .meeting import comparable_instants, looks_like_a_date, note_percentages
+from .coercion import comparable_instants, looks_like_a_date, note_percentages
 from .operands import Computed, Constant, Interval, Operand
 
 _SECONDS_A_DAY = 86400

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from ..refusals import ExpressionError
+from ...text.refusals import ExpressionError
 from ..typed_column import TypedColumn
 from ..types import Type
 from .fields import Field

@@ -2,16 +2,13 @@
 
 import re
 
-from ..cells.dates import date_meant_by, instant_of, month_in
-from ..cells.days import DayOrder
-from ..cells.marks import narrowed
-from ..cells.numbers import COMMA, amount_in, tidied
-from ..cells.times import time_in
-from ..cells.truths import truth_in
-from ..cells.versions import version_key
-from ..refusals import MismatchError, UnclearError
+from ...text.dates import date_meant_by, instant_of, month_in, time_in
+from ...text.days import DayOrder
+from ...text.marks import narrowed
+from ...text.numbers import COMMA, amount_in, tidied
+from ...text.refusals import MismatchError, UnclearError
 from ..typed_column import TypedColumn
-from ..types import Type, Value
+from ..types import Type, Value, truth_in, version_key
 from .instants import MIDNIGHT
 
 YEAR = re.compile(r"[1-9]\d{3}")

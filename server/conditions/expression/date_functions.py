@@ -6,14 +6,13 @@ from dataclasses import replace
 from datetime import datetime
 from functools import partial
 
-from ..cells.dates import instant_of
-from ..cells.times import time_in
-from ..refusals import MismatchError
+from ...text.dates import instant_of, time_in
+from ...text.refusals import MismatchError
 from ..types import Type, quoted
 from . import instants
 from .arithmetic import calculated, days_between
+from .coercion import clock, looks_like_a_date, note_ignored_zones
 from .fields import Field
-from .meeting import clock, looks_like_a_date, note_ignored_zones
 from .operands import Computed, Constant, Interval, Operand, Zones
 
 _ANY_INSTANT = "2000-01-01" + instants.MIDNIGHT

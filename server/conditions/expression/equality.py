@@ -4,15 +4,14 @@ import re
 from collections.abc import Sequence
 
 from ...files.real_paths import composed
-from ...wording import listed
-from ..cells.marks import is_mark
-from ..cells.numbers import amount_in
-from ..cells.truths import truth_in
+from ...text.marks import is_mark
+from ...text.numbers import amount_in
+from ...text.wording import listed
 from ..typed_column import TypedColumn
-from ..types import Type, quoted
+from ..types import Type, quoted, truth_in
 from .choices import Choice
+from .coercion import Sides, looks_like_a_date, met, note_midnight, type_of_constants, type_of_operands
 from .fields import Field
-from .meeting import Sides, looks_like_a_date, met, note_midnight, type_of_constants, type_of_operands
 from .operands import Computed, Constant, Null, Operand
 
 _MOST_ZEROS = 20

@@ -7,11 +7,11 @@ import calendar
 import re
 from datetime import UTC, datetime, timedelta
 
-from ...wording import excerpt
-from ..cells.dates import date_meant_by, instant_of
-from ..cells.days import DayOrder
-from ..cells.marks import is_mark
-from ..refusals import MismatchError, UnclearError
+from ...text.dates import date_meant_by, instant_of
+from ...text.days import DayOrder
+from ...text.marks import is_mark
+from ...text.refusals import MismatchError, UnclearError
+from ...text.wording import excerpt
 
 CLOCK_CHARS = 26
 MIDNIGHT = " 00:00:00.000000"

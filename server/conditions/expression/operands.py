@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ...wording import excerpt, listed
-from ..refusals import MismatchError
+from ...text.refusals import MismatchError
+from ...text.wording import excerpt, listed
 from ..typed_column import TypedColumn
 from ..types import Type, Value, quoted
 from . import instants

@@ -2,26 +2,25 @@
 
 import re
 
-from ...wording import excerpt
-from ..cells.days import MONTHS
-from ..cells.numbers import amount_in
-from ..cells.times import time_in
-from ..cells.versions import version_key, with_padded_numbers
-from ..refusals import MismatchError
+from ...text.calendar_names import MONTHS, WEEKDAYS
+from ...text.dates import time_in
+from ...text.numbers import amount_in
+from ...text.refusals import MismatchError
+from ...text.wording import excerpt
 from ..typed_column import TypedColumn, as_identifier
-from ..types import Type, quoted
+from ..types import Type, quoted, version_key, with_padded_numbers
 from .choices import Choice
+from .coercion import looks_like_a_date, met, note_midnight, type_of_constants, type_of_operands
 from .fields import Field
-from .meeting import looks_like_a_date, met, note_midnight, type_of_constants, type_of_operands
 from .operands import Computed, Constant, Interval, Null, Operand
 
 _MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 _ISO_MONTH = re.compile(r"\d{4}-\d\d")
 _TWO_DECIMALS = re.compile(r"\.\d\d")
-_WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split()
+_CALENDAR = [name.lower() for name in (*MONTHS, *WEEKDAYS)]
 _RANKS = "trace debug info notice warn warning error fatal critical low medium normal high urgent minor major".split()
 _SIZES = "xs xl xxl small large".split()
-_WORDS_WITH_AN_ORDER = frozenset([*_RANKS, *_SIZES, *_WEEKDAYS, *MONTHS, *(name[:3] for name in MONTHS + _WEEKDAYS)])
+_WORDS_WITH_AN_ORDER = frozenset([*_RANKS, *_SIZES, *_CALENDAR, *(name[:3] for name in _CALENDAR)])
 _CELLS_TO_TRY = 2000
 
 

@@ -5,11 +5,9 @@ from collections.abc import Callable
 from decimal import ROUND_HALF_UP, Decimal
 
 from ...files.real_paths import composed
-from ..cells.numbers import LARGEST_WHOLE, leading_number_in, number_in, tidied
-from ..cells.times import time_as_text, time_in
-from ..cells.truths import truth_in
-from ..cells.versions import version_key
-from ..types import Value
+from ...text.dates import time_as_text, time_in
+from ...text.numbers import LARGEST_WHOLE, leading_number_in, number_in, tidied
+from ..types import Value, truth_in, version_key
 from . import instants
 
 # A double holds 15 digits for sure. A result is settled at one fewer, so that three thirds make one.

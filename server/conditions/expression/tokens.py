@@ -6,7 +6,7 @@ from collections.abc import Callable
 from sqlglot.dialects.sqlite import SQLite
 from sqlglot.tokenizer_core import Token, TokenType
 
-from ..refusals import ExpressionError
+from ...text.refusals import ExpressionError
 
 # Each name becomes a quoted identifier, whose first letter says how it was written.
 FUNCTION = "f"

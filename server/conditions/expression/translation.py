@@ -6,19 +6,18 @@ from typing import Any
 
 from sqlglot import exp
 
-from ...wording import excerpt
-from ..refusals import ExpressionError
+from ...text.refusals import ExpressionError
+from ...text.wording import excerpt
 from ..types import Type
 from . import functions
 from .arithmetic import calculated, negated
 from .choices import Choice, within_limit
 from .date_functions import DateFunctions, interval_of
 from .equality import equals_any, is_same, note_empty_cells
-from .names import Names
+from .functions import is_like, matches_glob
 from .operands import Computed, Constant, Null, Operand
 from .order import in_order
-from .patterns import is_like, matches_glob
-from .syntax import ADVICE, ORDERS
+from .syntax import ADVICE, ORDERS, Names
 
 _SIGNS = {
     exp.Add: "+",

@@ -1,23 +1,32 @@
 """Mask what varies in one line of a log: its times, numbers, ids and addresses."""
 
+import itertools
 import re
 
 from ....workers.memo import WordMemo
-from .levels import is_level
-from .long_lines import shortened
+from ...text.calendar_names import MONTHS, WEEKDAYS
+from .levels import error_positions, is_level, warning_positions
 from .statuses import CLASS_SIGNS, status_offsets, with_class_names, with_class_signs
 
 VARIABLE = "<*>"
 
 _ALL_ZEROS = bytes.maketrans(b"123456789", b"000000000")
 _TOKEN = re.compile(r"""[^\s|=,;()\[\]{}"'<>]+""")
-_CALENDAR = frozenset("Mon Tue Wed Thu Fri Sat Sun Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split())
+_CALENDAR = frozenset(name[:3] for name in (*WEEKDAYS, *MONTHS))
 _HEX_WITHOUT_DIGITS = re.compile(r"(?:[a-f]{2}:){3,}[a-f]{2}|[a-f]{6,}|[A-F]{6,}")
 _NAME_OR_ROUTE = re.compile(r"[A-Za-z_]{3,}:(?!/)|(?:/[A-Za-z_-]+(?=/|\?))+[/?]")
 _NOT_A_WORD = re.compile(r"\W+")
 _VARIABLES_IN_A_ROW = re.compile(r"<\*>(?:[ ,]+<\*>)+")
 _ENTRY_BYTES = 100
 _MOST_SHAPE_BYTES = 16 << 20
+
+_MOST_CHARS = 1000
+_START_CHARS = 300
+_END_CHARS = 150
+_TROUBLE_CHARS = 150
+_LEAD_CHARS = 30
+_MOST_TROUBLES = 3
+_GAP = " … "
 
 
 class Masker:
@@ -83,3 +92,22 @@ def _masked_token(token: str) -> str:
 
 def _varies(token: str) -> bool:
     return "0" in token or token in _CALENDAR or bool(_HEX_WITHOUT_DIGITS.fullmatch(token))
+
+
+def shortened(pattern: str) -> str:
+    """Its start, its end, and the first words of trouble between them."""
+    if len(pattern) <= _MOST_CHARS:
+        return pattern
+    positions = itertools.chain(error_positions(pattern), warning_positions(pattern))
+    unseen = (position for position in positions if position > _START_CHARS - _TROUBLE_CHARS)
+    spans = [(0, _START_CHARS), (len(pattern) - _END_CHARS, len(pattern))]
+    for position in itertools.islice(unseen, _MOST_TROUBLES):
+        spans.append((position - _LEAD_CHARS, position + _TROUBLE_CHARS))
+    pieces: list[str] = []
+    reached = 0
+    for start, end in sorted(spans):
+        if start > reached:
+            pieces.append(_GAP)
+        pieces.append(pattern[max(start, reached) : end])
+        reached = max(reached, end)
+    return "".join(pieces)

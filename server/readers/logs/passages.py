@@ -4,10 +4,9 @@ import itertools
 import re
 from collections.abc import Iterator
 
+from ..passages import LINE_CUTS, Passage, pack, trim
 from ..passages.code import PASSAGE_BYTES
-from ..passages.packing import LINE_CUTS, Passage, pack, trim
-from .events import event_starts
-from .headlines import has_trace
+from .events import event_starts, has_trace
 from .line_roles import looks_of
 
 _FRESH_START = re.compile(r"ERROR|FATAL|CRITICAL|\n\n")

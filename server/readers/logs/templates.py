@@ -1,17 +1,24 @@
 """Collapse a log's events into templates: one for each kind, whatever its times, numbers and addresses."""
 
-from collections.abc import Sequence
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from ... import limits
-from .coded_levels import with_plain_levels
-from .headlines import headline
-from .masking import Masker
-from .merging import merged_patterns
+from .events import headline
+from .levels import Severity, is_level, severity, with_plain_levels
+from .masking import VARIABLE, Masker
 
 _SAMPLE_EVENTS = 1000
 _LEAST_REPETITIVE_EVENTS = 200
 _EVENTS_PER_KIND = 4
+
+_MANY_VALUES = 6
+_MANY_CAUSES = 25
+_LEAST_FIXED_WORDS = 4
+_WORDS_TRIED = 60
+_NOT_A_WORD = re.compile(r"\W+")
 
 
 @dataclass
@@ -77,3 +84,50 @@ def is_repetitive(events: list[str]) -> bool:
     numbers = range(len(sample))
     templates.add(sample, numbers, numbers)
     return _EVENTS_PER_KIND * len(templates.result()) < len(sample)
+
+
+def merged_patterns(patterns: Iterable[str]) -> dict[str, str]:
+    """For each pattern, the one that it becomes. At most one more word is masked in each."""
+    contexts = {pattern: _contexts(pattern.split()) for pattern in patterns}
+    value_counts = Counter[int]()
+    for pattern_contexts in contexts.values():
+        value_counts.update(pattern_contexts)
+    merged: dict[str, str] = {}
+    for pattern, pattern_contexts in contexts.items():
+        counts = [value_counts[context] for context in pattern_contexts]
+        merged[pattern] = _with_variable_word(pattern, counts)
+    return merged
+
+
+def _contexts(words: list[str]) -> list[int]:
+    """For each word, a hash of all the others."""
+    contexts: list[int] = []
+    for position in range(min(len(words), _WORDS_TRIED)):
+        others = (*words[:position], None, *words[position + 1 :])
+        contexts.append(hash(others))
+    return contexts
+
+
+def _with_variable_word(pattern: str, value_counts: list[int]) -> str:
+    """`value_counts` has, for each word, how many values it takes."""
+    words = pattern.split()
+    fixed_words = [word for word in words if VARIABLE not in word]
+    if len(fixed_words) < _LEAST_FIXED_WORDS:
+        return pattern
+    for position, count in enumerate(value_counts):
+        if count >= _MANY_VALUES and not _is_telling(words[position]) and not _is_cause(pattern, count):
+            words[position] = VARIABLE
+            return " ".join(words)
+    return pattern
+
+
+def _is_cause(pattern: str, value_count: int) -> bool:
+    """Whether what varies is likely an error's cause. It is not if it has very many values."""
+    return value_count < _MANY_CAUSES and severity(pattern) is Severity.ERROR
+
+
+def _is_telling(word: str) -> bool:
+    """Whether a word says how grave its line is."""
+    if severity(word) is not Severity.NONE or word.endswith(("Error", "Error:", "timeout")):
+        return True
+    return any(map(is_level, _NOT_A_WORD.split(word)))

@@ -9,11 +9,11 @@ from functools import partial
 
 from ....errors import InputError
 from ...files import secrets
-from ...wording import counted, listed, well_formed
+from ...text.wording import counted, listed, well_formed
 from .. import formats, read_content
 from ..content import Attachment, BinaryError, Content, NotNowError, ReadOptions, Source, UnreadableError
 from ..extract import Extract
-from ..sniffing import HEAD_BYTES, format_by_head
+from ..formats import HEAD_BYTES, format_by_head
 from .message import AttachedFile
 
 MAX_BYTES = 64 << 20

@@ -8,9 +8,9 @@ import email.utils
 import re
 from email.errors import HeaderParseError
 
-from ..charsets import decode_labelled
 from ..content import BinaryError
-from ..markdown import single_spaced
+from ..decoding import decode_labelled
+from ..documents.markdown import single_spaced
 
 _ENCODED_WORDS = re.compile(r"=\?[^?\s]++\?[bBqQ]\?[^?]*+\?=(?:\s*+=\?[^?\s]++\?[bBqQ]\?[^?]*+\?=)*+")
 _NEEDLESS_QUOTES = re.compile(r'"([^"()<>@,:;.\\\[\]]+)"(?= ?<)')

@@ -2,8 +2,7 @@
 
 import re
 
-from ..html_parser import Attributes
-from ..visible_text import Page
+from ..documents.visible_text import Attributes, Page
 
 _QUOTE_CLASS = re.compile(r"gmail_quote|yahoo_quoted|protonmail_quote")
 _SIGNATURE_NAME = re.compile(r"\b(?:gmail_signature|moz-signature|Signature|AppleMailSignature)\b")

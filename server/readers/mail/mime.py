@@ -1,20 +1,37 @@
 """A message in MIME: its headers, the parts that make its text, and the files that are attached."""
 
+import codecs
+import copy
+import email
 import mimetypes
+import quopri
 import re
 from email.message import Message as Part
+from email.policy import Compat32
 from functools import partial
 from typing import cast
 
-from ..charsets import decode_labelled, decode_page
+from ..decoding import decode_labelled
+from ..documents.visible_text import decode_page
 from .headers import addresses, header_text, sortable_date
 from .html_body import html_body
 from .message import MAX_NESTING, AttachedFile, Message
-from .parts import parse_parts, payload
 
 _TEXTS = ("text/plain", "text/html")
 _PLAIN_WEIGHT = 2
 _CHARSET = re.compile(r"""charset\s*=\s*["']?([^\s;"']+)""", re.IGNORECASE)
+
+_PADDED_BREAK = re.compile(rb"=[ \t]++(?=\r?\n)")
+
+
+class _RawHeaders(Compat32):
+    """Leaves each header as it is written, for `headers` to decode."""
+
+    def header_fetch_parse(self, name: str, value: str) -> str:
+        return value.strip()
+
+
+POLICY = _RawHeaders()
 
 
 def parse_message(data: bytes) -> Message:
@@ -94,7 +111,7 @@ def _decoded_text(part: Part, content_type: str) -> str:
     data = payload(part)
     label = _charset(part)
     if content_type == "text/html":
-        page = decode_labelled(data, label) if label else decode_page(data)
+        page = decode_page(data, label)
         return html_body(page.text)
     return decode_labelled(data, label or ("ascii" if data.isascii() else None)).text.strip()
 
@@ -109,3 +126,29 @@ def _file_name(part: Part) -> str:
     if name:
         return name
     return "unnamed" + (mimetypes.guess_extension(part.get_content_type()) or "")
+
+
+def as_sent(data: bytes) -> bytes:
+    """A file's mail without what an editor or a terminal did to it: a byte order mark, other line ends, padding."""
+    data = data.removeprefix(codecs.BOM_UTF8)
+    if b"\n" not in data:
+        data = data.replace(b"\r", b"\n")
+    # Headers end at an empty line, so a file without one has padded lines.
+    if b"\n\n" not in data and b"\n\r\n" not in data:
+        data = b"\n".join(line.rstrip() for line in data.split(b"\n"))
+    return data
+
+
+def parse_parts(data: bytes) -> Part:
+    return email.message_from_bytes(data, policy=POLICY)
+
+
+def payload(part: Part) -> bytes:
+    """The bytes that a part stands for."""
+    is_quoted_printable = part.get("content-transfer-encoding", "").lower() == "quoted-printable"
+    if not is_quoted_printable:
+        return cast(bytes, part.get_payload(decode=True))
+    # A server may pad lines, and the library then fails to join those that "=" breaks.
+    encoded = copy.copy(part)
+    del encoded["content-transfer-encoding"]
+    return quopri.decodestring(_PADDED_BREAK.sub(b"=", cast(bytes, encoded.get_payload(decode=True))))

@@ -7,11 +7,11 @@ from functools import partial
 import olefile
 
 from .. import text
-from ..archive import COMPOUND_FILE
-from ..charsets import decode_labelled, decode_page
 from ..content import Content, Source, UnreadableError
-from ..decode import with_newlines
-from ..markdown import single_spaced
+from ..decoding import with_newlines
+from ..documents.archive import COMPOUND_FILE
+from ..documents.markdown import single_spaced
+from ..documents.visible_text import decode_page
 from .html_body import html_body
 from .message import MAX_NESTING, AttachedFile, Letter, Message
 from .mime import parse_message
@@ -82,7 +82,7 @@ def _body(properties: Properties) -> str:
     page = properties.binary(Key.HTML_BODY)
     if page:
         code_page = properties.number(Key.INTERNET_CODE_PAGE)
-        decoded = decode_labelled(page, code_page_label(code_page)) if code_page else decode_page(page)
+        decoded = decode_page(page, code_page_label(code_page) if code_page else None)
         return html_body(decoded.text)
     return html_body(properties.text(Key.HTML_BODY)) or _rtf_text(properties.binary(Key.RTF_BODY))
 
@@ -90,7 +90,7 @@ def _body(properties: Properties) -> str:
 def _rtf_text(compressed: bytes) -> str:
     from compressed_rtf import decompress
 
-    from ..rtf import rtf_content
+    from ..documents.rtf import rtf_content
 
     return rtf_content(decompress(compressed)).printed().strip() if compressed else ""
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import olefile
 
-from ..charsets import decode_labelled
+from ..decoding import decode_labelled
 
 # The types of their values.
 _INTEGER = 0x0003
@@ -21,7 +21,19 @@ _NUMBER_ENTRY = struct.Struct("<HHIQ")
 _TOP_HEADER_BYTES = 32
 _ENCLOSED_HEADER_BYTES = 24
 _OTHER_HEADER_BYTES = 8
-_CODE_PAGE_NAMES = {20127: "ascii", 20866: "koi8-r", 28591: "iso-8859-1", 28592: "iso-8859-2", 65001: "utf-8"}
+_CODE_PAGE_NAMES = {
+    874: "windows-874",
+    932: "shift_jis",
+    936: "gbk",
+    949: "euc-kr",
+    950: "big5",
+    20127: "ascii",
+    20866: "koi8-r",
+    28591: "iso-8859-1",
+    28592: "iso-8859-2",
+    50220: "iso-2022-jp",
+    65001: "utf-8",
+}
 
 
 class Key(IntEnum):

@@ -1,16 +1,23 @@
 """Messages as a table, with a row for each."""
 
+import re
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
-from ...wording import counted, excerpt, listed, well_formed
+from ...text.wording import counted, excerpt, listed, well_formed
 from ..content import Content, Source
-from ..table import Row, Table
+from ..tables import Row, Table
+from . import phrases
 from .attachments import Attachments
 from .message import Letter, Message
-from .new_words import new_words
+from .quotes import divide
+from .signatures import without_signatures
 
 _FIELDS: tuple[str, ...] = ("subject", "from", "to", "cc", "date", "body")
 _LEFT_OUT_NOTE = "quoted mail and signatures were left out of the text; the column `body` has them"
+
+_EMPTY_LINES = re.compile(r"\n\s*\n")
+_TRAILING_RULE = re.compile(r"[-_=*]{2,}")
 
 
 def mail_content(letters: Iterable[Letter], source: Source) -> Content:
@@ -72,3 +79,31 @@ def _notes_on_rows(rows: list[Row]) -> list[str]:
     if any(row.wording and row.cells["body"] for row in rows):
         notes.append(_LEFT_OUT_NOTE)
     return notes
+
+
+class NewWords(NamedTuple):
+    text: str
+    is_all: bool
+    """Nothing was left out."""
+
+
+def new_words(message: Message) -> NewWords:
+    is_forward = bool(phrases.FORWARD_SUBJECT.match(message.subject))
+    is_reply = not is_forward and (message.is_in_thread or bool(phrases.REPLY_SUBJECT.match(message.subject)))
+    parts = divide(message.body, is_reply=is_reply, is_forward=is_forward)
+    unsigned = without_signatures(parts.written, message.sender)
+    if not parts.has_quotes and unsigned == parts.written:
+        return NewWords(message.body, is_all=True)
+    runs = [_joined_lines(lines) for lines in (*unsigned, parts.passed_on)]
+    text = "\n\n".join(filter(None, runs))
+    # Whoever only quotes means what is quoted.
+    if not text:
+        return NewWords(message.body, is_all=True)
+    return NewWords(text, is_all=False)
+
+
+def _joined_lines(lines: list[str]) -> str:
+    """Lines as a text, without the rule that stood above what was taken away."""
+    text = _EMPTY_LINES.sub("\n\n", "\n".join(lines).strip())
+    above, _, last_line = text.rpartition("\n")
+    return above.rstrip() if _TRAILING_RULE.fullmatch(last_line) else text

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from . import LINE_CUTS, Passage, Span, pack, trim
 from .definitions import Definition, definitions
-from .packing import LINE_CUTS, Passage, Span, pack, trim
 
 PASSAGE_BYTES = 720
 """About 160 tokens. Code spends many on punctuation, and none on its indentation."""

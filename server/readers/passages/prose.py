@@ -4,9 +4,8 @@ import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from ...wording import excerpt
-from .front_matter import front_matter
-from .packing import PROSE_CUTS, Passage, pack, trim
+from ...text.wording import excerpt
+from . import PROSE_CUTS, Passage, pack, trim
 
 PASSAGE_BYTES = 320
 """About 64 tokens: a fuller passage drowns a relevant sentence. See docs/benchmarks.md."""
@@ -31,6 +30,18 @@ _LANDMARK = re.compile(
 )
 _TABLE_HEADER = re.compile(r"^(\|[^\n]{1,400})\n\|", re.MULTILINE)
 _TITLE_MARKUP = re.compile(r"\]\([^)]*\)|\{#[^}]*\}|[\[\]`]|\*\*| [#=]+ *$")
+
+_FRONT_MATTER = re.compile(
+    r"""
+    (?P<fence>---|\+\+\+)[ \t]*\n
+    (?=(?:\#[^\n]*+\n)*+[\w-]+[ ]?[:=])    # a key comes first, or this is only a rule
+    (?P<metadata>(?:[^\n]*+\n){1,200}?)
+    (?P=fence)[ \t]*\n(?=\s*\S)
+    """,
+    re.VERBOSE,
+)
+_TITLE = re.compile(r"""^title ?[:=] *(?:[>|][-+]?\n +)?["']?(.*?)["']?$""", re.MULTILINE | re.IGNORECASE)
+_KEY = re.compile(r"^[\w-]+ ?[:=]", re.MULTILINE)
 
 
 class Landmark(NamedTuple):
@@ -115,3 +126,26 @@ class Outline:
 
 def _stands_alone(text: str, first: int, last: int) -> bool:
     return last - first >= _SCRAP_CHARS and text[last - 1] != ":"
+
+
+class FrontMatter(NamedTuple):
+    end: int
+    """Where the text below it starts."""
+    metadata: str
+
+    @property
+    def title(self) -> str | None:
+        title = _TITLE.search(self.metadata)
+        return title[1] if title else None
+
+    @property
+    def values(self) -> str:
+        """The metadata without its keys."""
+        return _KEY.sub("", self.metadata)
+
+
+def front_matter(text: str) -> FrontMatter:
+    match = _FRONT_MATTER.match(text)
+    if not match:
+        return FrontMatter(0, "")
+    return FrontMatter(match.end(), match["metadata"])

@@ -6,12 +6,23 @@ from pydantic import Field
 
 from ....errors import InputError
 from ... import limits
-from ...wording import listed
-from ..arguments import Cosine, PageArguments, argument
-from ..kinds import NUMBER, Fields, Flag, Names, Texts
+from ...pipeline.argument_types import NUMBER, Fields, Flag, Names, Texts
+from ...pipeline.arguments import Cosine, HtmlArguments, argument
+from ...text.wording import listed
+
+_DESCRIPTION = """\
+Use it to find duplicates, match two lists or see what changed. Pass `paths`; paste no files. For a table set \
+brief=true. Repeats: call without duplicates_above to see cut_offs, then with a safe one, and keep the rows of \
+`table` (a CSV file) whose duplicate_of is empty. Texts that differ in a number, unit, negation or must/may score as \
+copies, so read `differs`. Copied code: across_files=true. To match A to B (products, names, tickets to a FAQ) give \
+B in `against`: `table` is the join; sort and cut it by `confidence`. Two versions of a contract or table, in any \
+formats: changes=true, the new in `paths` and the old in `against`."""
 
 
-class CompareArguments(PageArguments):
+class CompareArguments(HtmlArguments):
+    command = "compare"
+    description = _DESCRIPTION
+
     texts: Texts | None = argument("Texts to compare, if they are in no file.", max_length=limits.INLINE_TEXTS)
     k: Annotated[int, Field(ge=1, le=100_000), NUMBER] = argument(
         "How many closest pairs. With `against`: partners for each item.", 10

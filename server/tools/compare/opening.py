@@ -1,31 +1,37 @@
 """Read the lists that are compared."""
 
-from contextlib import suppress
-
 from ....errors import InputError
 from ...answers.view import View
-from ...corpora import splits
-from ...corpora.corpora import walk_paths
-from ...corpora.corpus import Corpus
-from ...corpora.remarks import LINES_AS_ROWS
-from ...corpora.versions.code import is_code
+from ...call import OutOfTimeError
 from ...files.walk import Walk
+from ...items import splits
+from ...items.corpora import walk_paths
+from ...items.corpus import Corpus
+from ...items.large_tables import LargeTables
+from ...items.read_notes import LINES_AS_ROWS
+from ...items.source import ItemSource
+from ...maths import pairs
+from ...pipeline.call import ToolCall
+from ...pipeline.opening import in_memory, open_inline, open_source, open_view, read_second_table, source_of
 from ...readers.content import ReadOptions
-from ...readers.table import FieldError
-from ..call import ToolCall
-from ..opening import open_corpus, open_view
 from .arguments import CompareArguments
+from .changes.texts import is_code
+
+_SURELY_IN_TIME = 200_000_000
+_USABLE_SHARE = 0.8
 
 
-async def open_one_list(call: ToolCall, arguments: CompareArguments) -> Corpus:
+async def open_one_list(call: ToolCall, arguments: CompareArguments) -> ItemSource:
     if not arguments.paths or not arguments.across_files:
-        return await open_corpus(call, arguments)
+        return await open_source(call, arguments)
     walk = await walk_paths(call, arguments.paths, "paths")
     options = splits.for_copied_passages(_asked_options(arguments), arguments.condition)
-    return await _read(call, walk, options, arguments.condition)
+    return await source_of(call, arguments, await call.corpora.read(call, walk, options, arguments.condition))
 
 
-async def open_two_lists(call: ToolCall, arguments: CompareArguments, against: list[str]) -> tuple[Corpus, Corpus]:
+async def open_two_lists(
+    call: ToolCall, arguments: CompareArguments, against: list[str]
+) -> tuple[ItemSource, ItemSource]:
     """The items of `paths` or `texts`, and those of `against`. Lists of one kind are split alike."""
     asked = _asked_options(arguments)
     second_walk = await walk_paths(call, against, "against")
@@ -33,12 +39,14 @@ async def open_two_lists(call: ToolCall, arguments: CompareArguments, against: l
     if arguments.paths:
         first_walk = await walk_paths(call, arguments.paths, "paths")
         first_options = splits.for_matched_list(first_walk, asked, arguments.condition)
-        first = await _read(call, first_walk, first_options, arguments.condition)
+        first = await source_of(
+            call, arguments, await call.corpora.read(call, first_walk, first_options, arguments.condition)
+        )
         if splits.are_alike(first_walk, second_walk):
             second_options = first_options._replace(where="")
     else:
-        first = await open_corpus(call, arguments)
-    return first, await _read_against(call, arguments, second_walk, second_options)
+        first = await open_source(call, arguments)
+    return first, await source_of(call, arguments, await _read_against(call, arguments, second_walk, second_options))
 
 
 async def open_versions(call: ToolCall, arguments: CompareArguments, against: list[str]) -> tuple[Corpus, Corpus]:
@@ -69,18 +77,20 @@ async def _read_versions(
 ) -> tuple[Corpus, Corpus]:
     where = arguments.condition
     if new_walk is None:
-        new = await open_corpus(call, arguments)
+        new = open_inline(call, arguments)
     else:
-        new = await _read(call, new_walk, splits.for_first_list(new_walk, options, where), where)
+        new = _held(
+            call, await call.corpora.read(call, new_walk, splits.for_first_list(new_walk, options, where), where)
+        )
     old_options = splits.for_first_list(old_walk, options, where)
-    return new, await _read_against(call, arguments, old_walk, old_options, where)
+    return new, _held(call, await _read_against(call, arguments, old_walk, old_options, where))
 
 
-async def open_against_view(call: ToolCall, arguments: CompareArguments, corpus: Corpus) -> View:
+async def open_against_view(call: ToolCall, arguments: CompareArguments, source: ItemSource) -> View:
     """How the caller wants the items of `against` shown."""
     for_against = arguments.model_copy(update={"columns": arguments.against_columns})
     try:
-        return await open_view(call, for_against, corpus)
+        return await open_view(call, for_against, source)
     except InputError as error:
         raise InputError(str(error).replace("`columns`", "`against_columns`")) from None
 
@@ -91,22 +101,19 @@ def _asked_options(arguments: CompareArguments) -> ReadOptions:
 
 async def _read_against(
     call: ToolCall, arguments: CompareArguments, walk: Walk, options: ReadOptions, where: str = ""
-) -> Corpus:
-    """A table's text is in `against_field`, else in `field` if it has that, else in the likely one."""
-    options = options._replace(argument="against_field")
-    if options.field and not arguments.against_field:
-        with suppress(FieldError):
-            corpus = await call.corpora.read(call, walk, options, where)
-            if any(document.is_table for document in corpus.documents):
-                return _noted(call, corpus)
-    return await _read(call, walk, options._replace(field=arguments.against_field or None), where)
+) -> Corpus | LargeTables:
+    own_options = options._replace(field=arguments.against_field, argument="against_field")
+    return await read_second_table(call, walk, own_options, arguments.field, where)
 
 
-async def _read(call: ToolCall, walk: Walk, options: ReadOptions, where: str) -> Corpus:
-    return _noted(call, await call.corpora.read(call, walk, options, where))
-
-
-def _noted(call: ToolCall, corpus: Corpus) -> Corpus:
-    for note in corpus.notes:
-        call.note_once(note)
+def _held(call: ToolCall, items: Corpus | LargeTables) -> Corpus:
+    corpus = in_memory(items)
+    call.note_once(*corpus.notes)
     return corpus
+
+
+def check_time(call: ToolCall, pair_count: int, what: str) -> None:
+    if pair_count <= _SURELY_IN_TIME:
+        return
+    if pairs.seconds_to_compare(pair_count) > _USABLE_SHARE * call.seconds:
+        raise OutOfTimeError(f"Comparing {what}", call.seconds)

@@ -1,18 +1,19 @@
 """What semantic_search takes."""
 
-from typing import Annotated, ClassVar, Literal
+from typing import Annotated, Literal
 
 from pydantic import Field
 
 from ....errors import InputError
 from ... import limits
-from ..arguments import Arguments, argument
-from ..kinds import CHOICE, NUMBER, Flag, Names, Text, Texts
+from ...pipeline.argument_types import CHOICE, NUMBER, Flag, Names, Text, Texts
+from ...pipeline.arguments import Arguments, argument
 
-DESCRIPTION = """Find the passages or rows that answer a question, even with no words in common. Use it on code, \
-notes, PDF and Office files, mail, logs and tables. Pass `paths` (["."] for the project) and do not read or paste \
-files; there is no index step. `quality` says how far to trust the first hit. A name of code gives its definition, \
-then every use. To read on, pass a hit's path:line as `at` with `context`."""
+_DESCRIPTION = """\
+Find the passages or rows that answer a question, even with no words in common. Use it on code, notes, PDF and \
+Office files, mail, logs and tables. Pass `paths` (["."] for the project) and do not read or paste files; there is \
+no index step. `quality` says how far to trust the first hit. A name of code gives its definition, then every use. \
+To read on, pass a hit's path:line as `at` with `context`."""
 
 Match = Literal["meaning", "hybrid", "keywords"]
 
@@ -21,9 +22,11 @@ _PLACE_CHARS = 5000
 
 
 class SearchArguments(Arguments):
-    """The arguments of one search."""
+    command = "search"
+    description = _DESCRIPTION
 
-    inline_name: ClassVar[str] = "documents"
+    has_a_row_for_each_item = False
+    inline_name = "documents"
 
     query: Text | None = argument("Plain words, or a name of code.", max_length=limits.QUERY_CHARS)
     queries: Names | None = argument("Several questions or wordings.", max_length=limits.QUERIES)

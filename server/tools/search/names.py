@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...corpora.corpus import Corpus
-from ...semantics.question import Question, is_shaped_like_a_name
-from ...semantics.signals import Tier
+from ...items.corpus import Corpus
+from .keywords import Keywords
+from .question import Question, is_shaped_like_a_name
+from .signals import Tier
 
 _IDENTIFIER = r"(?:[^\W\d]|\$)[\w$]*"
 _ONE_NAME = re.compile(
@@ -39,7 +40,7 @@ def uses_of_name(corpus: Corpus, question: Question) -> NameUses | None:
     name = parts["name"]
     if parts["keyword"] and not question.is_declaration:
         return None
-    definers = corpus.keywords.definers(name)
+    definers = corpus.once(Keywords).definers(name)
     # With a point in it, it may as well be a file or a host.
     if parts["owners"] and not len(definers):
         return None

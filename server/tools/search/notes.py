@@ -1,9 +1,9 @@
 """What a search tells its caller to do next."""
 
-from ...corpora.corpus import Corpus
-from ...wording import counted, listed
+from ...items.corpus import Corpus
+from ...text.wording import counted, listed
 from .arguments import SearchArguments
-from .outcome import Outcome
+from .one_query import Outcome
 
 _NOT_THERE = "No hit answers this or has its words. The subject is probably not in these files, or has another name."
 _OTHER_WORDS = "No hit answers this, though the files use its words. Ask again in other words."
@@ -37,10 +37,10 @@ def _may_gain_from_reading_all(outcome: Outcome, corpus: Corpus) -> bool:
 
 def _on_one(outcome: Outcome) -> list[str]:
     name = outcome.name
-    if name is not None and not len(name.holders):
-        return [f"`{name.name}` is nowhere in these files; no hit holds it."]
-    if name is not None and len(name.holders) > sum(1 + len(hit.copies) for hit in outcome.hits):
-        return [f"Raise `k` for every use of `{name.name}`."]
+    if name is not None and not outcome.occurrences:
+        return [f"`{name}` is nowhere in these files; no hit holds it."]
+    if name is not None and outcome.occurrences > sum(1 + len(hit.copies) for hit in outcome.hits):
+        return [f"Raise `k` for every use of `{name}`."]
     if outcome.quality != "poor":
         return []
     if len(outcome.terms) == 1:
@@ -52,9 +52,8 @@ def _on_one(outcome: Outcome) -> list[str]:
 
 def _on_several(outcomes: list[Outcome]) -> list[str]:
     notes: list[str] = []
-    names = [outcome.name for outcome in outcomes if outcome.name is not None]
-    if names:
-        counts = [f"{name.name} {len(name.holders):,}" for name in names]
+    counts = [f"{outcome.name} {outcome.occurrences:,}" for outcome in outcomes if outcome.name is not None]
+    if counts:
         notes.append(f"Occurrences: {listed(counts, len(counts))}.")
     items = [hit.item for outcome in outcomes for hit in outcome.hits]
     if len(set(items)) < len(items):

@@ -7,18 +7,20 @@ from typing import NamedTuple
 import numpy as np
 
 from ....errors import InputError
-from ...corpora import splits
-from ...corpora.addresses import Address, address_of, nearest_to, parse_address, starts_at
-from ...corpora.corpora import walk_paths
-from ...corpora.corpus import Corpus
-from ...corpora.large_tables import LargeTables, LargeTablesError, corpus_around
-from ...corpora.paragraphs import OPENED_CHARS, joined, paragraph_of
-from ...files.admission import why_left_out
+from ...files.descent import why_left_out
 from ...files.file import File
+from ...items import splits
+from ...items.corpora import walk_paths
+from ...items.corpus import Corpus
+from ...items.large_tables import LargeTables
+from ...items.paragraphs import OPENED_CHARS, joined, paragraph_of
+from ...items.places import Address, address_of, nearest_to, parse_address, starts_at
+from ...pipeline.call import ToolCall
 from ...readers.content import ReadOptions
-from ...wording import excerpt, listed
-from ..call import ToolCall
+from ...text.wording import excerpt, listed
 from .arguments import SearchArguments
+
+NOT_CHOSEN = "The item at `at` does not meet `where`, or is a repeat of a template. Leave `paths` out."
 
 
 class Spot(NamedTuple):
@@ -30,29 +32,34 @@ class Spot(NamedTuple):
     positions: range
     """In that document."""
     is_stale: bool = False
+    first_index: int = 0
+    """That of the corpus's first item, if it has only the rows around this one."""
 
     @property
     def text(self) -> str:
         texts = self.corpus.documents[self.owner].texts
         return joined(texts[self.positions.start : self.positions.stop])
 
-    @property
-    def indices(self) -> np.ndarray:
-        """In the corpus. There are none if `where` left it out."""
-        corpus = self.corpus
-        is_there = (corpus.owners == self.owner) & np.isin(corpus.positions, self.positions)
-        return np.flatnonzero(is_there)
+    def offsets_in(self, corpus: Corpus) -> np.ndarray:
+        """Where a corpus has it. It may lack its file, or `where` may have left it out."""
+        if corpus is self.corpus:
+            return np.flatnonzero((corpus.owners == self.owner) & np.isin(corpus.positions, self.positions))
+        path = self.corpus.files[self.owner].real
+        line = self.corpus.documents[self.owner].places["line"][self.positions.start]
+        owners = [owner for owner, file in enumerate(corpus.files) if file.real == path]
+        offsets = np.flatnonzero(np.isin(corpus.owners, owners))
+        return offsets[np.array([corpus.first_line(offset) == line for offset in offsets.tolist()], bool)]
 
 
-async def find_spot(call: ToolCall, arguments: SearchArguments, name: str, corpus: Corpus | None) -> Spot:
-    """The item that the argument `name` points at: in the call's corpus if that has its file, else in that file."""
+async def find_spot(call: ToolCall, arguments: SearchArguments, name: str, items: Corpus | LargeTables | None) -> Spot:
+    """The item that the argument `name` points at: among the call's items if they have its file, else in that file."""
     address = _parsed(getattr(arguments, name), name)
     spot = None
-    if corpus is not None:
-        spot = await call.in_thread(partial(_spot_in, call, corpus, address))
+    if items is not None:
+        spot = await call.in_thread(partial(_spot_in, call, items, address, name))
     if spot is None:
-        corpus = await _read_alone(call, arguments, address, name)
-        spot = await call.in_thread(partial(_spot_in_file, call, corpus, 0, address, None))
+        alone = await _read_alone(call, arguments, address, name)
+        spot = await call.in_thread(partial(_spot_in_file, call, alone, 0, address, None, name))
     return await call.in_thread(partial(_checked_for_staleness, call, spot, address))
 
 
@@ -63,7 +70,7 @@ def _parsed(written: str, name: str) -> Address:
     return address
 
 
-def _spot_in(call: ToolCall, corpus: Corpus, address: Address) -> Spot | None:
+def _spot_in(call: ToolCall, corpus: Corpus | LargeTables, address: Address, name: str) -> Spot | None:
     """None if the corpus lacks the file."""
     path = address.path.removeprefix("./").replace(os.sep, "/")
     owners = [owner for owner, file in enumerate(corpus.files) if _is_called(file, path)]
@@ -75,7 +82,7 @@ def _spot_in(call: ToolCall, corpus: Corpus, address: Address) -> Spot | None:
     if len({corpus.files[owner].root for owner in owners}) > 1:
         call.notes.append(f"{file.shown} is in several roots; this is the one in {file.root}. Name another in full.")
     sheet = path[len(file.shown) + 1 :] if path.startswith(f"{file.shown}#") else None
-    return _spot_in_file(call, corpus, owners[0], address, sheet)
+    return _spot_in_file(call, corpus, owners[0], address, sheet, name)
 
 
 def _is_called(file: File, path: str) -> bool:
@@ -89,7 +96,7 @@ def _has_sheet(file: File, path: str) -> bool:
     return path.startswith(f"{file.shown}#")
 
 
-async def _read_alone(call: ToolCall, arguments: SearchArguments, address: Address, name: str) -> Corpus:
+async def _read_alone(call: ToolCall, arguments: SearchArguments, address: Address, name: str) -> Corpus | LargeTables:
     """Read the one file of a place. Unless an answer has shown that file, it must be one that a walk would take."""
     walk = await walk_paths(call, [address.path], name)
     if not walk.is_one_file:
@@ -106,23 +113,30 @@ async def _read_alone(call: ToolCall, arguments: SearchArguments, address: Addre
     if earlier is None and await call.corpora.was_edited(walk.files[0]):
         call.notes.append(f"{file.shown} has changed since it was last read, so this place may be stale.")
     options = ReadOptions(arguments.field or None, arguments.split, searching=True)
-    try:
-        corpus = await call.corpora.read(call, walk, splits.for_first_list(walk, options))
-    except LargeTablesError:
-        if name == "at":
-            call.notes.append("In a table of this size, `index` and `total` count only the rows around this one.")
-        tables = LargeTables(walk, options, "", call.checkpoint)
-        return await call.in_thread(partial(corpus_around, tables, address.line))
+    corpus = await call.corpora.read(call, walk, splits.for_first_list(walk, options))
     call.notes += corpus.notes
     return corpus
 
 
-def _spot_in_file(call: ToolCall, corpus: Corpus, owner: int, address: Address, sheet: str | None) -> Spot:
+def _spot_in_file(
+    call: ToolCall, items: Corpus | LargeTables, owner: int, address: Address, sheet: str | None, name: str
+) -> Spot:
+    if isinstance(items, Corpus):
+        return _spot_in_document(call, items, owner, address, sheet)
+    if name == "at":
+        call.notes.append("In a table of this size, `index` and `total` count only this file's rows, up to about here.")
+    corpus, first_index = items.around(owner, address.line)
+    return _spot_in_document(call, corpus, 0, address, sheet)._replace(first_index=first_index)
+
+
+def _spot_in_document(call: ToolCall, corpus: Corpus, owner: int, address: Address, sheet: str | None) -> Spot:
     path = corpus.files[owner].shown
     document = corpus.documents[owner]
+    starts = starts_at(document, address.line, sheet)
+    if not starts and corpus.lacks_other_rows and corpus.chosen is not None:
+        raise InputError(NOT_CHOSEN)
     if not document.texts:
         raise InputError(f"{path} gave no text: {document.skipped or listed(document.notes) or 'it is empty'}.")
-    starts = starts_at(document, address.line, sheet)
     if not starts:
         nearest = address_of(path, document, nearest_to(document, address.line))
         raise InputError(f"Nothing is at {address}. If the file has changed, search again. The nearest is {nearest}.")

@@ -4,22 +4,20 @@ import numpy as np
 
 from ....workers.models.spec import HASH_MODEL
 from ....workers.models.tokens import Tokens
-from ...answers.hits import Hit
-from ...corpora.corpus import Corpus
-from ...corpora.item import ItemKind
-from ...corpora.keywords import shares_of_terms
-from ...corpora.paragraphs import joined
+from ...embedding.reranker import relevance_of
 from ...embedding.windows import windows_of
-from ...readers.passages.packing import Span
-from ...semantics import relevance
-from ...semantics.diversity import diverse
-from ...semantics.question import Question
-from ...semantics.signals import MEANING_WEIGHT, Scorer
-from ...semantics.vectors import Checkpoint, rounded, top
+from ...items.corpus import Corpus
+from ...items.document import ItemKind
+from ...items.paragraphs import joined
+from ...maths.vectors import CancelCheck, rounded, top
+from ...readers.passages import Span
+from . import relevance
+from .keywords import shares_of_terms
+from .question import Question
+from .report import Hit
+from .signals import MEANING_WEIGHT, Scorer
 from .vectors import SearchVectors
 
-_ABOUT_ONE_THING = 8
-"""An item of up to so many windows, such as an abstract, also counts as a whole. A longer one holds needles."""
 _SHOWN_WHOLE = (ItemKind.PASSAGE, ItemKind.TEMPLATE)
 _JUDGED_WHOLE_CHARS = 2000
 _BY_WORDS = Tokens(HASH_MODEL)
@@ -45,7 +43,7 @@ class Ranking:
         self._question = question
         self._scorer = scorer
         self._vectors = vectors
-        self._has_passages = bool(corpus.files) and corpus.keywords.has_passages
+        self._has_passages = bool(corpus.files) and corpus.has_passages
         self._left_out: set[int] = set()
         self._logits: dict[int, float] = {}
         """The reranker's, by position."""
@@ -77,7 +75,7 @@ class Ranking:
         """The positions of the `k` best. A paragraph, or a passage with copies, stands only once."""
         return self._best_distinct(np.arange(len(self.items)), k)
 
-    def diverse(self, k: int, diversity: float, checkpoint: Checkpoint) -> np.ndarray:
+    def diverse(self, k: int, diversity: float, check_cancelled: CancelCheck) -> np.ndarray:
         """The positions of `k` items that are relevant and unlike each other."""
         assert self._vectors is not None
         embedded, vectors = self._vectors.items.means()
@@ -85,7 +83,7 @@ class Ranking:
         if self._has_passages:
             positions = np.sort(self._best_distinct(positions, len(positions)))
         vectors = vectors[np.searchsorted(embedded, self.items[positions])]
-        return positions[diverse(self._scores[positions], vectors, k, diversity, checkpoint)]
+        return positions[diverse(self._scores[positions], vectors, k, diversity, check_cancelled)]
 
     def text_to_judge(self, position: int) -> str:
         """What the reranker reads of an item: a paragraph with its title, or the best part of a very long item."""
@@ -115,25 +113,13 @@ class Ranking:
         if logit is None:
             return hit
         quality = relevance.quality_of(logit, cosine) if self._is_graded else None
-        return hit._replace(relevance=relevance.relevance_of(logit), quality=quality)
+        return hit._replace(relevance=relevance_of(logit), quality=quality)
 
     def _take_cosines(self, vectors: SearchVectors) -> None:
-        cosines, self._window_cosines = vectors.items.cosines(vectors.query)
-        if self._scorer and vectors.items.spans:
-            self._blend_in_wholes(cosines, vectors)
+        cosines, self._window_cosines = vectors.cosines(blends_wholes=self._scorer is not None)
         is_read = cosines > -np.inf
         self.items = self.items[is_read]
         self._cosines = cosines[is_read]
-
-    def _blend_in_wholes(self, cosines: np.ndarray, vectors: SearchVectors) -> None:
-        """Let a row of a few windows count half by its best window and half as a whole."""
-        embedding = vectors.items
-        long_items, means = embedding.long_means()
-        positions = np.searchsorted(embedding.items, long_items)
-        has_few_windows = np.diff(embedding.starts)[positions] <= _ABOUT_ONE_THING
-        is_blended = has_few_windows & ~self.corpus.keywords.is_passage[long_items]
-        positions = positions[is_blended]
-        cosines[positions] = (cosines[positions] + means[is_blended] @ vectors.query) / 2
 
     def _best_distinct(self, positions: np.ndarray, k: int) -> np.ndarray:
         scores = rounded(self._scores[positions])
@@ -153,7 +139,7 @@ class Ranking:
         firsts: list[int] = []
         for position in positions:
             item = int(self.items[position])
-            if corpus.keywords.is_passage[item]:
+            if corpus.is_passage[item]:
                 if corpus.texts[item] in seen_texts:
                     continue
                 seen_texts.update(corpus.texts[index] for index in corpus.paragraph(item))
@@ -164,7 +150,7 @@ class Ranking:
         """For each of these passages, the others with the same text."""
         if not self._has_passages:
             return {}
-        is_passage = self.corpus.keywords.is_passage
+        is_passage = self.corpus.is_passage
         texts = self.corpus.texts
         item_with = {texts[item]: item for item in items if is_passage[item]}
         same_texts = [index for index, text in enumerate(texts) if text in item_with]
@@ -194,3 +180,23 @@ class Ranking:
             parts = [text[start:end] for start, end in spans]
             scores = scores + (1 - MEANING_WEIGHT) * shares_of_terms(self._question, parts)
         return spans[int(np.argmax(scores))]
+
+
+def diverse(
+    scores: np.ndarray, vectors: np.ndarray, k: int, diversity: float, check_cancelled: CancelCheck
+) -> np.ndarray:
+    """Maximal marginal relevance, in the order of choice. At 1 the query counts for nothing, even in the first."""
+    if not len(scores):
+        return np.empty(0, np.intp)
+    relevance = np.float32(1 - diversity) * scores
+    first = int(np.argmax(rounded(scores))) if diversity < 1 else 0
+    chosen = [first]
+    overlap = np.full(len(scores), -1, np.float32)
+    while len(chosen) < min(k, len(scores)):
+        check_cancelled()
+        latest = chosen[-1]
+        np.maximum(overlap, vectors @ vectors[latest], out=overlap)
+        relevance[latest] = -np.inf
+        gains = relevance - np.float32(diversity) * overlap
+        chosen.append(int(np.argmax(rounded(gains))))
+    return np.array(chosen)

@@ -1,16 +1,22 @@
 """Have the reranker read the best hits together with the question."""
 
-from ...corpora.corpus import Corpus
-from ...corpora.item import ItemKind
+import re
+
 from ...embedding.choice import choose_reranker, is_multilingual
 from ...embedding.reranker import is_short_enough, rerank_logits
-from ...semantics.prose import is_running_text
-from ...semantics.relevance import RERANKED_HITS, rerank_weight
-from ..call import ToolCall
+from ...items.corpus import Corpus
+from ...items.document import ItemKind
+from ...pipeline.call import ToolCall
 from .arguments import SearchArguments
 from .ranking import Ranking
+from .relevance import RERANKED_HITS, rerank_weight
 
 _SECONDS_TO_ANSWER = 0.5
+
+_SAMPLE_CHARS = 600
+_LEAST_WORDS = 4
+_LEAST_WORD_SHARE = 0.6
+_PLAIN_WORD = re.compile(r"""[(\["'“‘*_]*[^\W\d_]+(?:[-'’][^\W\d_]+)*[)\]"'”’*_.,;:!?]*""")
 
 
 async def rerank(call: ToolCall, arguments: SearchArguments, query: str, ranking: Ranking) -> None:
@@ -62,3 +68,10 @@ def _is_prose_item(corpus: Corpus, index: int) -> bool:
     if corpus.document(index).is_code or corpus.kind(index) is ItemKind.TEMPLATE:
         return False
     return is_running_text(corpus.texts[index])
+
+
+def is_running_text(text: str) -> bool:
+    """Whether a text is mostly plain words."""
+    tokens = text[:_SAMPLE_CHARS].split()
+    plain_words = sum(_PLAIN_WORD.fullmatch(token) is not None for token in tokens)
+    return plain_words >= _LEAST_WORDS and plain_words >= _LEAST_WORD_SHARE * len(tokens)

@@ -5,19 +5,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...corpora.corpus import Corpus
 from ...embedding.embedder import Embedder
-from ...embedding.embedding import Embedding
-from ...embedding.shortlist import SECONDS_TO_RANK, Shortlist, is_large
-from ...semantics.question import Question
-from ...semantics.signals import Scorer
-from ...semantics.vectors import top
-from ..call import ToolCall
+from ...embedding.embedding import Cosines, Embedding
+from ...items.corpus import Corpus
+from ...maths.vectors import top
+from ...pipeline.call import ToolCall
 from .arguments import SearchArguments
+from .question import Question
+from .shortlist import SECONDS_TO_RANK, Shortlist, needs_shortlist
+from .signals import Scorer
 
 PATIENCE_SECONDS = 15.0
 """A search that reads all answers in part if the rest would take longer."""
 
+_ABOUT_ONE_THING = 8
+"""An item of up to so many windows, such as an abstract, also counts as a whole. A longer one holds needles."""
 _FIRST_ITEMS = 100
 _FIRST_WINDOWS = 400
 
@@ -27,6 +29,20 @@ class SearchVectors(NamedTuple):
 
     items: Embedding
     query: np.ndarray
+
+    def cosines(self, *, blends_wholes: bool) -> Cosines:
+        """`blends_wholes` lets a row of a few windows count half by its best window and half as a whole."""
+        embedding = self.items
+        cosines = embedding.cosines(self.query)
+        if not blends_wholes or not embedding.spans:
+            return cosines
+        long_items, means = embedding.long_means()
+        positions = np.searchsorted(embedding.items, long_items)
+        has_few_windows = np.diff(embedding.starts)[positions] <= _ABOUT_ONE_THING
+        is_blended = has_few_windows & ~embedding.corpus.is_passage[long_items]
+        positions = positions[is_blended]
+        cosines.of_items[positions] = (cosines.of_items[positions] + means[is_blended] @ self.query) / 2
+        return cosines
 
 
 async def embed_for_search(
@@ -43,7 +59,7 @@ async def embed_for_search(
     if query.spans and arguments.match != "keywords":
         call.note_once("The query exceeded the model's window; it stands for the mean of its parts.")
 
-    if scorer and arguments.may_shortlist and is_large(corpus, arguments.k, embedder):
+    if scorer and arguments.may_shortlist and not call.is_bulk and needs_shortlist(corpus, arguments.k, embedder):
         # Without the query's vector there is no shortlist, so this waits for as long as the call lasts.
         await embedder.fill(call, [query.missing()], reserve=-math.inf)
         vector = query.means().vectors[0]

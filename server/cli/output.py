@@ -1,0 +1,64 @@
+"""Print an answer as text, CSV, JSON or JSON Lines."""
+
+import sys
+from collections.abc import Iterable
+
+from ..answers.answer import Answer, as_json
+from ..answers.fitting import Answers
+from ..text.terminal import escaped_json, printable, set_output, without_controls
+from .job_options import as_options
+
+_CSV_LINE_END = "\r\n"
+
+
+def print_answer(command: str, form: str, answers: Answers, answer: Answer) -> None:
+    """The answer goes to standard output. Its note goes to standard error, unless the form has a place for it."""
+    set_output(form)
+    report = answers.report
+    streamed = report.every_entry() if report.view.lists_every_entry else None
+    if form == "json" and streamed:
+        _print_json_with_list(answer, report.main, streamed)
+        return
+    if form == "json":
+        _print_json([answer])
+        return
+    if form == "jsonl":
+        _print_json(streamed or answer.get(report.main, [answer]))
+    elif form == "csv":
+        _print_csv(report.as_csv(answer, answers.notes))
+    else:
+        _print_text(report.as_text(answer), answer)
+    sys.stdout.flush()
+    if answers.notes:
+        note = as_options(" ".join(answers.notes), command)
+        print(f"note: {printable(note)}", file=sys.stderr)
+
+
+def _print_json(values: Iterable[object]) -> None:
+    for value in values:
+        print(escaped_json(as_json(value)))
+
+
+def _print_json_with_list(answer: Answer, name: str, entries: Iterable[object]) -> None:
+    """The answer with one more list, which is never in memory."""
+    sys.stdout.write(escaped_json(as_json(answer)).removesuffix("}") + f',"{name}":[')
+    separator = ""
+    for entry in entries:
+        sys.stdout.write(separator + escaped_json(as_json(entry)))
+        separator = ","
+    print("]}")
+
+
+def _print_csv(lines: Iterable[str]) -> None:
+    for line in lines:
+        cells = line.removesuffix(_CSV_LINE_END)
+        sys.stdout.write(without_controls(cells) + _CSV_LINE_END)
+
+
+def _print_text(lines: Iterable[str], answer: Answer) -> None:
+    for line in lines:
+        print(line)
+    if "table" in answer:
+        print(f"Table: {printable(answer['table'])}")
+    if "html" in answer:
+        print(f"Page: {printable(answer['html'])}")

@@ -1,0 +1,164 @@
+"""What a page holds, as JSON. web/data.d.ts declares the same for its JavaScript."""
+
+from typing import Literal, TypedDict
+
+from ..answers.answer import Accuracy, ConfusedPair
+
+
+class Source(TypedDict):
+    """A file that was read."""
+
+    path: str
+    modified: str
+
+
+class About(TypedDict):
+    """What was read, when, and with which model."""
+
+    sources: list[Source]
+    """The first few."""
+    source_count: int
+    date: str
+    model: str | None
+    notes: list[str]
+    complete: bool
+
+
+class Column(TypedDict):
+    """One of the user's columns."""
+
+    name: str
+    cells: list[str]
+
+
+class Listing(TypedDict):
+    """The items that a page shows. Each list has an entry for each of them, and a row is a position in those."""
+
+    indices: list[int]
+    texts: list[str]
+    places: list[str]
+    path_numbers: list[int]
+    """Positions in `paths`. Both are empty for inline texts."""
+    paths: list[str]
+    columns: list[Column]
+
+
+class Category(TypedDict):
+    """A group or a label."""
+
+    name: str
+    size: int
+    """Of all items, also those that the page does not show."""
+    keywords: list[str]
+    typical: list[str]
+
+
+class PageTheme(TypedDict):
+    """Groups on one broad subject."""
+
+    name: str
+    keywords: list[str]
+    groups: list[int]
+
+
+class Breakdown(TypedDict):
+    """The counts by the `by` column, of all items."""
+
+    name: str
+    values: list[str]
+    value_of_row: list[int]
+    totals: list[int]
+    counts: list[tuple[int, int, int]]
+    """A value, a category, and how many items have both."""
+
+
+class Example(TypedDict):
+    """A text from which the labels were learnt."""
+
+    text: str
+    labels: list[int]
+
+
+class Rerun(TypedDict):
+    """How to label the items again, with the corrections."""
+
+    before_file: str
+    after_file: str
+    """The command, on each side of the name that the page gives the file."""
+    examples: list[Example]
+    """Those of this call. They are saved with the corrections, since a call takes only one table of examples."""
+    texts_file: str | None
+    """Where the command expects the items, if they are in no file."""
+
+
+class Review(TypedDict):
+    """How far labels can be trusted, and what it takes to correct them."""
+
+    has_tags: bool
+    no_label: int
+    """The category of the items that have none."""
+    accuracy: Accuracy | None
+    confused: list[ConfusedPair]
+    count_ranges: dict[str, list[int]]
+    scores: list[float]
+    margins: list[float]
+    runners_up: list[int | None]
+    given: list[int]
+    """The rows whose labels the caller gave."""
+    rerun: Rerun
+
+
+class MapContent(TypedDict):
+    """Groups or labels."""
+
+    kind: Literal["groups", "labels"]
+    total: int
+    listing: Listing
+    x: list[int]
+    y: list[int]
+    lines: list[int] | None
+    """For templates, what each counts for."""
+    categories: list[Category]
+    categories_of_row: list[list[int]]
+    themes: list[PageTheme]
+    breakdown: Breakdown | None
+    review: Review | None
+
+
+class MarkedPart(TypedDict):
+    """A changed clause or cell. Each version is in pieces, of which every second one differs."""
+
+    name: str | None
+    left: list[str]
+    right: list[str]
+
+
+class PagePair(TypedDict, total=False):
+    """Two rows, one from each listing. A side is absent where it has no item."""
+
+    left: int
+    right: int
+    score: float
+    sureness: float
+    """What the cut-off applies to."""
+    differs: list[str]
+    change: str
+    parts: list[MarkedPart]
+
+
+class PairContent(TypedDict):
+    """Matches, duplicates or changes."""
+
+    kind: Literal["matches", "duplicates", "changes"]
+    total: int
+    """How many items were compared."""
+    left: Listing
+    right: Listing
+    pairs: list[PagePair]
+    unshown: list[float | None]
+    """The sureness of each pair that the page leaves out."""
+    counts: dict[str, int]
+    """Of all pairs, for the head of the page."""
+
+
+Content = MapContent | PairContent

@@ -1,0 +1,78 @@
+"""Choose the items that a page shows, and list them within its size."""
+
+import bisect
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..answers.view import View
+from ..items.corpus import Corpus
+from ..maths.sampling import sample_rows
+from ..text.wording import counted, excerpt
+from .data import Column, Listing
+
+MOST_ROWS = 50_000
+MOST_CHARS = 12_000_000
+"""Of the texts and cells of one listing."""
+
+_PLACE_WORDS = {"attachment": "{}", "sheet": "{}", "page": "page {}", "slide": "slide {}", "time": "{}"}
+
+
+def choose_rows(count: int, needed: Sequence[int] = ()) -> np.ndarray:
+    """The positions to show, in order: all, or else the `needed` ones and a random sample of the others."""
+    kept = np.unique(np.array(needed[:MOST_ROWS], np.intp))
+    others = np.setdiff1d(np.arange(count), kept)
+    return np.union1d(kept, sample_rows(others, MOST_ROWS - len(kept)))
+
+
+def listing_of(view: View, indices: list[int], notes: list[str]) -> Listing:
+    """These items. If they are too much text, the longest are cut, and `notes` hears of it."""
+    corpus = view.corpus
+    offsets: list[int] = view.chunk.indices.searchsorted(indices).tolist()
+    texts = [corpus.texts[offset] for offset in offsets]
+    cells_by_name = {name: [cells[offset] for offset in offsets] for name, cells in view.columns.items()}
+    lengths = np.array([len(text) for column in (texts, *cells_by_name.values()) for text in column])
+    limit = _longest_that_fits(lengths)
+    cut_count = int(np.count_nonzero(lengths > limit))
+    if cut_count:
+        notes.append(f"The page and the files that it saves cut {counted(cut_count, 'text')} at {limit:,} characters.")
+
+    columns: list[Column] = []
+    for name, cells in cells_by_name.items():
+        columns.append(Column(name=name, cells=[excerpt(cell, limit) for cell in cells]))
+    number_of_path: dict[str, int] = {}
+    path_numbers: list[int] = []
+    for file in map(corpus.file, offsets):
+        if file:
+            path_numbers.append(number_of_path.setdefault(file.shown, len(number_of_path)))
+    return Listing(
+        indices=indices,
+        texts=[excerpt(text, limit) for text in texts],
+        places=[_place_in_words(corpus, offset) for offset in offsets],
+        path_numbers=path_numbers,
+        paths=list(number_of_path),
+        columns=columns,
+    )
+
+
+def _longest_that_fits(lengths: np.ndarray) -> int:
+    def size_at(limit: int) -> int:
+        return int(np.minimum(lengths, limit).sum())
+
+    return bisect.bisect(range(1, MOST_CHARS + 1), MOST_CHARS, key=size_at)
+
+
+def _place_in_words(corpus: Corpus, index: int) -> str:
+    """Where an item is in its file, such as "Orders, row 12" or "page 3"."""
+    place = corpus.place(index)
+    if not place:
+        return f"index {index}"
+    words = [form.format(place[name]) for name, form in _PLACE_WORDS.items() if name in place]
+    if "sheet" in place:
+        # This is the number that a spreadsheet shows beside the row.
+        words.append(f"row {place['line']}")
+    elif "row" in place:
+        words.append(f"row {place['row']}")
+    elif not words:
+        words.append(f"line {place['line']}")
+    return ", ".join(words)

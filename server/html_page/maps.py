@@ -1,0 +1,95 @@
+"""What the pages of groups and of labels have in common: items on a map, in categories."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from ..answers.view import CountsBy, View, one_line
+from ..maths.layout import lay_out
+from ..maths.vectors import CancelCheck
+from ..text.wording import excerpt
+from .data import Breakdown, Category, MapContent
+from .listing import listing_of
+
+_GRID = 10_000
+"""Points are whole numbers up to this, which are short to write."""
+_TYPICAL_TEXTS = 3
+_TYPICAL_CHARS = 160
+
+
+@dataclass(frozen=True)
+class Sorting:
+    """Which item of a sample is in which categories. The counts are of all items."""
+
+    categories: list[Category]
+    indices: list[int]
+    """The embedded items of the sample, in order. The next two have an entry for each."""
+    categories_of_item: list[list[int]]
+    vectors: np.ndarray
+    total: int
+    by: CountsBy
+
+
+def map_content(
+    kind: Literal["groups", "labels"],
+    view: View,
+    sorting: Sorting,
+    rows: np.ndarray,
+    notes: list[str],
+    check_cancelled: CancelCheck,
+) -> MapContent:
+    """`rows` are the positions in `sorting` that the page shows. `notes` hears of what it leaves out."""
+    total = sorting.total
+    if len(rows) < total:
+        notes.append(f"The page shows a sample of {len(rows):,} of the {total:,} items. Its counts are of all.")
+    positions: list[int] = rows.tolist()
+    indices = [sorting.indices[position] for position in positions]
+    points = np.rint(_GRID * lay_out(sorting.vectors[rows], check_cancelled)).astype(int)
+    content = MapContent(
+        kind=kind,
+        total=total,
+        listing=listing_of(view, indices, notes),
+        x=points[:, 0].tolist(),
+        y=points[:, 1].tolist(),
+        lines=None,
+        categories=sorting.categories,
+        categories_of_row=[sorting.categories_of_item[position] for position in positions],
+        themes=[],
+        breakdown=None,
+        review=None,
+    )
+    if view.corpus.counts is not None:
+        content["lines"] = view.weights(indices).tolist()
+    if view.by:
+        values = [view.by_values[view.chunk.offset_of(index)] for index in indices]
+        content["breakdown"] = _breakdown(view.by, sorting.by, values)
+    return content
+
+
+def typical_texts(view: View, most_typical_first: Iterable[int]) -> list[str]:
+    """The first few different texts of these items."""
+    texts: list[str] = []
+    for index in most_typical_first:
+        text = excerpt(one_line(view.text(index)), _TYPICAL_CHARS)
+        if text not in texts:
+            texts.append(text)
+        if len(texts) == _TYPICAL_TEXTS:
+            break
+    return texts
+
+
+def _breakdown(name: str, totals: CountsBy, values_of_rows: list[str]) -> Breakdown:
+    values = list(dict.fromkeys([*totals.items, *values_of_rows]))
+    number_of_value = {value: number for number, value in enumerate(values)}
+    counts: list[tuple[int, int, int]] = []
+    for value, counts_of_value in totals.of_values().items():
+        counts += [(number_of_value[value], category, count) for category, count in counts_of_value.items()]
+    return Breakdown(
+        name=name,
+        values=values,
+        value_of_row=[number_of_value[value] for value in values_of_rows],
+        totals=[totals.items.get(value, 0) for value in values],
+        counts=counts,
+    )

@@ -1,1 +1,0 @@
-"""Match two lists by meaning and spelling together: candidates first, then a choice among them."""

@@ -1,0 +1,142 @@
+"""The HTML page of classify_texts, with the command that hands its corrections back."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from ...answers.detail import WHOLE
+from ...answers.view import View
+from ...html_page.data import Category, Example, MapContent, Rerun, Review
+from ...html_page.listing import MOST_CHARS, choose_rows
+from ...html_page.maps import Sorting, map_content, typical_texts
+from ...maths.sampling import sample_rows
+from ...maths.vectors import CancelCheck, all_shown, top
+from ...pipeline.call import ToolCall
+from ...pipeline.command import command_for
+from ...pipeline.vectors import Embedded
+from ...text.keywords import count_words, distinctive_words
+from .arguments import ClassifyArguments
+from .report import Labelled
+from .teaching import Teaching
+
+_NO_LABEL = "No label"
+_KEYWORDS = 6
+_KEYWORD_SAMPLE = 10_000
+_MOST_DOUBTFUL = 2000
+"""So many are in any sample, since they are the ones to correct."""
+
+_EXAMPLES_FILE = "CORRECTIONS_FILE"
+"""Stands for the name that the page chooses."""
+_TEXTS_FILE = "texts.csv"
+_TEACHING = ("examples", "examples_path", "examples_field", "label_field", "known", "sample")
+_OF_FILES = ("texts", "paths", "split", "where", "columns", "by")
+
+
+def labels_content(
+    call: ToolCall,
+    arguments: ClassifyArguments,
+    report: Labelled,
+    teaching: Teaching,
+    sample: Embedded,
+    notes: list[str],
+) -> MapContent:
+    """The rows of the sample, with the counts of all. `notes` hears of what the page leaves out."""
+    view = report.view.of(sample.chunk, counts_by=True)
+    indices: list[int] = sample.indices.tolist()
+    entries = report.results.at(indices)
+    labels_of_item = report.totals.classifier.categories_of_each(entries)
+    categories = _categories(view, report, indices, entries, labels_of_item, call.check_cancelled)
+    sorting = Sorting(
+        categories, indices, labels_of_item, sample.vectors, len(report.results.indices), report.totals.by
+    )
+    rerun = _rerun(call, arguments, view, teaching, notes)
+    rows = choose_rows(len(indices), top(-entries["margin"], _MOST_DOUBTFUL).tolist())
+    content = map_content("labels", view, sorting, rows, notes, call.check_cancelled)
+    content["review"] = _review(report, entries[rows], rerun)
+    return content
+
+
+def _categories(
+    view: View,
+    report: Labelled,
+    indices: list[int],
+    entries: np.ndarray,
+    labels_of_item: list[list[int]],
+    check_cancelled: CancelCheck,
+) -> list[Category]:
+    """One for each label, and a last one for the items that have none."""
+    names = [*report.names, _NO_LABEL]
+    sizes = [*report.totals.counts.tolist(), report.totals.unmatched]
+    members: list[list[int]] = [[] for _ in names]
+    for position in np.argsort(-entries["score"], kind="stable").tolist():
+        for label in labels_of_item[position]:
+            members[label].append(indices[position])
+    step = math.ceil(len(indices) / _KEYWORD_SAMPLE)
+    samples = [list(map(view.text, own[::step])) for own in members]
+    keywords = distinctive_words(count_words(samples, check_cancelled), _KEYWORDS)
+    categories: list[Category] = []
+    for name, size, own, words in zip(names, sizes, members, keywords, strict=True):
+        categories.append(Category(name=name, size=size, keywords=words, typical=typical_texts(view, own)))
+    return categories
+
+
+def _review(report: Labelled, entries: np.ndarray, rerun: Rerun) -> Review:
+    tally = report.tally(WHOLE)
+    runners_up: list[int | None] = entries["runner_up"].tolist()
+    if len(report.names) == 1:
+        runners_up = [None for _ in entries]
+    return Review(
+        has_tags=report.totals.classifier.has_tags,
+        no_label=len(report.names),
+        accuracy=tally.get("accuracy"),
+        confused=tally.get("confused", []),
+        count_ranges=tally.get("count_ranges", {}),
+        scores=all_shown(entries["score"]),
+        margins=all_shown(entries["margin"]),
+        runners_up=runners_up,
+        given=np.flatnonzero(entries["is_given"]).tolist(),
+        rerun=rerun,
+    )
+
+
+def _rerun(
+    call: ToolCall, arguments: ClassifyArguments, view: View, teaching: Teaching, page_notes: list[str]
+) -> Rerun:
+    """The same job, taught by one file that has this call's examples and the corrections."""
+
+    changes: dict[str, Any] = dict.fromkeys(_TEACHING)
+    changes["html"] = None
+    texts_file = None
+    # The saved files are named as they are, since only the person knows where the browser puts them.
+    more_words = ["--examples-path", _EXAMPLES_FILE, "--examples-field", "text", "--label-field", "label"]
+    more_words += ["--html", "corrected.html"]
+    is_inline_or_piped = all(file.content is not None for file in view.source.files)
+    if is_inline_or_piped:
+        texts_file = _TEXTS_FILE
+        changes |= dict.fromkeys(_OF_FILES)
+        changes["field"] = "text"
+        more_words.append(_TEXTS_FILE)
+    command = command_for(arguments.model_copy(update=changes), call.roots, *more_words)
+    before_file, _, after_file = command.rpartition(_EXAMPLES_FILE)
+    return Rerun(
+        before_file=before_file,
+        after_file=after_file,
+        examples=_examples(teaching, view, page_notes),
+        texts_file=texts_file,
+    )
+
+
+def _examples(teaching: Teaching, view: View, page_notes: list[str]) -> list[Example]:
+    """The lessons, or a sample if they are too much text for a page."""
+    examples: list[Example] = []
+    for lesson in teaching.lessons:
+        # An item keeps its label only for an example with its very text.
+        text = lesson.text if lesson.item is None else view.text(lesson.item)
+        examples.append(Example(text=text, labels=list(lesson.labels)))
+    chars = sum(len(example["text"]) for example in examples)
+    if chars <= MOST_CHARS:
+        return examples
+    kept = sample_rows(np.arange(len(examples)), len(examples) * MOST_CHARS // chars).tolist()
+    page_notes.append(f"The page saves only {len(kept):,} of the {len(examples):,} examples with its corrections.")
+    return [examples[position] for position in kept]

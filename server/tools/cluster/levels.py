@@ -1,0 +1,134 @@
+"""Choose how many groups some texts form, and how many themes stand above them."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ...maths.sampling import sample_rows
+from ...maths.vectors import CancelCheck, sums_by
+from .kmeans import fit_axes, kmeans
+
+MAX_GROUPS = 50
+MAX_GROUPS_WITHOUT_THEMES = 12
+MAX_THEMES = 10
+
+_SAMPLE = 4096
+_RESTARTS = 4
+_COARSE_STEPS = 14
+_AROUND_THE_BEST = (0.85, 0.92, 1.08, 1.15)
+_ENOUGH_FOR_AXES = 200
+_ENOUGH_FOR_FINE_AXES = 1000
+_NOISE = 0.004
+"""How much a silhouette differs between two samples of one table."""
+_DISTINCT = 0.25
+"""The silhouette of groups that stand so far apart that every sample finds them."""
+_WIDTH_OF_A_PEAK = 2 * _NOISE
+_FEW = range(3, 7)
+_TWICE_AS_MANY = range(8, 13)
+_CLEAR_LEAD = 1.03
+
+
+class Levels(NamedTuple):
+    """The numbers of groups and of themes."""
+
+    groups: int
+    themes: int = 0
+    are_themes_clear: bool = False
+    """Whether the texts really fall into so many themes. Otherwise the themes only sum up the groups."""
+
+
+class _Silhouettes:
+    """How clearly some points fall into each number of groups."""
+
+    def __init__(self, points: np.ndarray, check_cancelled: CancelCheck) -> None:
+        self._points = points
+        self._check_cancelled = check_cancelled
+        self._widths: dict[int, float] = {}
+
+    def of(self, k: int) -> float:
+        if k not in self._widths:
+            partition = kmeans(self._points, k, self._check_cancelled, _RESTARTS)
+            self._widths[k] = _silhouette(self._points, partition.groups, k)
+        return self._widths[k]
+
+    def mean_of(self, counts: range) -> float:
+        return sum(map(self.of, counts)) / len(counts)
+
+    def best_count(self, most: int) -> int:
+        """The number with the best silhouette: first in coarse steps, then around the best of those."""
+        counts = _whole_counts(np.geomspace(2, most, _COARSE_STEPS), most)
+        best = max(sorted(counts), key=self.of)
+        counts |= _whole_counts(best * np.array(_AROUND_THE_BEST), most)
+        return max(sorted(counts), key=self.of)
+
+    def has_broad_level(self) -> bool:
+        """Whether a few groups are clearer than twice as many. Means vary less between samples than peaks do."""
+        return self.mean_of(_FEW) >= _CLEAR_LEAD * self.mean_of(_TWICE_AS_MANY)
+
+    def broad_count(self, most: int) -> int:
+        """Of the numbers that are about as good as the best, the one just past the peak. One too few loses more."""
+
+        def with_the_one_before(k: int) -> float:
+            return self.mean_of(range(max(k - 1, 2), k + 1))
+
+        counts = self._as_good_as_the_best(most, _WIDTH_OF_A_PEAK)
+        few = [k for k in counts if k < _FEW.stop]
+        return max(few or counts, key=with_the_one_before)
+
+    def steady_count(self, most: int) -> int:
+        """A number up to `most` that the next sample would get too. Which is the very best changes between them."""
+        if most >= _TWICE_AS_MANY[-1] and self.has_broad_level():
+            return self.broad_count(most)
+        return max(self._as_good_as_the_best(most, _NOISE))
+
+    def _as_good_as_the_best(self, most: int, tolerance: float) -> list[int]:
+        counts = range(2, most + 1)
+        good_enough = max(map(self.of, counts)) - tolerance
+        return [k for k in counts if self.of(k) >= good_enough]
+
+
+def choose_levels(vectors: np.ndarray, distinct: int, check_cancelled: CancelCheck) -> Levels:
+    """`distinct` is how many different texts there are."""
+    sample = sample_rows(vectors, _SAMPLE)
+    most = _most_groups(len(sample), distinct)
+    if most < 2:
+        return Levels(groups=1)
+    as_given = _Silhouettes(sample, check_cancelled)
+    on_axes = as_given
+    if len(sample) >= _ENOUGH_FOR_AXES:
+        on_axes = _Silhouettes(fit_axes(sample).project(sample), check_cancelled)
+
+    fine = on_axes if len(sample) >= _ENOUGH_FOR_FINE_AXES else as_given
+    groups = fine.best_count(most)
+    if groups <= MAX_GROUPS_WITHOUT_THEMES and fine.of(groups) >= _DISTINCT:
+        return Levels(groups)
+    if groups <= MAX_GROUPS_WITHOUT_THEMES:
+        return Levels(groups=on_axes.steady_count(min(most, MAX_GROUPS_WITHOUT_THEMES)))
+    if on_axes.has_broad_level():
+        return Levels(groups, on_axes.broad_count(MAX_THEMES), are_themes_clear=True)
+    # No number stands out, so the best would be another in the next sample.
+    return Levels(groups, MAX_THEMES)
+
+
+def _most_groups(texts: int, distinct: int) -> int:
+    in_pairs = max(2, texts // 2)
+    return min(distinct, texts - 1, in_pairs, int(2 * texts**0.5), MAX_GROUPS)
+
+
+def _whole_counts(counts: np.ndarray, most: int) -> set[int]:
+    return set(np.rint(counts).clip(2, most).astype(int).tolist())
+
+
+def _silhouette(points: np.ndarray, groups: np.ndarray, k: int) -> float:
+    """The mean silhouette. For cosine distance it follows exactly from the groups' sums."""
+    sizes = np.bincount(groups, minlength=k)
+    at_home = (np.arange(len(points)), groups)
+    totals = points @ sums_by(groups, points, k).T
+    companions = sizes[groups] - 1
+    inside = 1 - (totals[at_home] - 1) / np.maximum(companions, 1)
+    means = totals / sizes
+    means[at_home] = -np.inf
+    outside = 1 - means.max(axis=1)
+    widths = (outside - inside) / np.maximum(inside, outside).clip(min=1e-6)
+    widths[companions == 0] = 0
+    return round(float(widths.mean()), 5)

@@ -1,0 +1,80 @@
+"""The maths that says how right labels are, against simulations whose truth is known."""
+
+import numpy as np
+import pytest
+
+from mcp_local_semantics.server.maths.sampling import draw
+from mcp_local_semantics.server.maths.vectors import unit
+from mcp_local_semantics.server.tools.classify import classifier
+from mcp_local_semantics.server.tools.classify.accuracy import Check, Confusion
+from mcp_local_semantics.server.tools.classify.lessons import Lessons
+
+NONE_KNOWN = np.empty(0, np.intp)
+
+
+def go_on():
+    """A check_cancelled that never stops the work."""
+
+
+def marks(labels):
+    return np.eye(3, dtype=bool)[labels]
+
+
+def noisy_course(random, items, known):
+    """Items of three unequal labels that overlap, and a course made of the first few."""
+    labels = random.choice(3, items, p=[0.6, 0.3, 0.1])
+    vectors = unit((np.eye(32)[labels] + random.normal(0, 0.6, (items, 32))).astype(np.float32))
+    names = np.eye(32, dtype=np.float32)[-3:]
+    lessons = Lessons([""] * known, vectors[:known], marks(labels[:known]), np.ones(known, bool))
+    return classifier.Course(["a", "b", "c"], names, lessons, np.arange(known), None), vectors[known:], labels[known:]
+
+
+def test_the_ranges_hold_the_truth():
+    random = np.random.default_rng(0)
+    accuracies_inside = 0
+    counts_inside = 0
+    for _ in range(20):
+        course, vectors, labels = noisy_course(random, 1100, 100)
+        result = classifier.fit_one_label(course, None, go_on)
+        given = result.label([], vectors, go_on)["best"]
+        share = result.check.accuracy()
+        assert share.high - share.low < 0.23
+        accuracies_inside += share.low <= np.mean(given == labels) <= share.high
+        low, high = result.check.count_ranges(np.bincount(given, minlength=3), 1000).T
+        assert (high - low < 250).all()
+        counts_inside += np.count_nonzero((low <= np.bincount(labels)) & (np.bincount(labels) <= high))
+    assert accuracies_inside >= 18
+    assert counts_inside >= 54
+
+
+def test_the_check_of_tags_is_of_lessons_that_were_left_out():
+    random = np.random.default_rng(0)
+    course, _, _ = noisy_course(random, 101, 100)
+    # Each has a word of its own, by which its random tags can be learnt by heart.
+    lessons = course.lessons._replace(texts=[f"word{n}" for n in range(100)], labels=random.random((100, 3)) < 0.3)
+    result = classifier.fit_any_tags(course._replace(lessons=lessons), go_on)
+    assert result.check.precision() < 0.45
+
+
+@pytest.mark.parametrize(("limit", "value", "checked"), [("_ENOUGH_CHECKED", 25, 30), ("_CHECKING_WORK", 600, 20)])
+def test_a_large_course_is_checked_on_some_of_its_folds(monkeypatch, limit, value, checked):
+    monkeypatch.setattr(classifier, limit, value)
+    course, _, _ = noisy_course(np.random.default_rng(0), 101, 100)
+    assert classifier.fit_one_label(course, None, go_on).check.size == checked
+
+
+def test_the_check_leaves_out_what_min_score_would():
+    course, _, _ = noisy_course(np.random.default_rng(0), 101, 100)
+    strict = course._replace(min_score=0.99)
+    assert not classifier.fit_one_label(strict, None, go_on).check.given.any()
+    assert not classifier.fit_any_tags(strict, go_on).check.given.any()
+
+
+def test_confusions_count_both_ways_and_the_commonest_comes_first():
+    check = Check(true=marks([0, 1, 2, 2, 1, 0]), given=marks([1, 2, 1, 1, 1, 0]))
+    assert check.confusions(5) == [Confusion(1, 2, 3), Confusion(0, 1, 1)]
+
+
+def test_rows_that_are_added_leave_the_order_of_a_sample_as_it_was():
+    longer = draw(150, 150, NONE_KNOWN)
+    assert longer[longer < 100].tolist() == draw(100, 100, NONE_KNOWN).tolist()
