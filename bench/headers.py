@@ -1,9 +1,8 @@
-"""Where the header of a CSV file is found, on files that people published and labelled.
+"""Where the data of a CSV file begins, on files that people published and that Pollock's authors labelled.
 
-    python -m bench.headers POLLOCK/survey
+    python -m bench.headers POLLOCK/survey_sample
 
-POLLOCK is a checkout of github.com/HPI-Information-Systems/Pollock. Its labels say whether a file has lines above its
-header, and whether it has a header at all. The files are halved by their names, and weights are chosen on the first half.
+POLLOCK is a checkout of github.com/HPI-Information-Systems/Pollock. The files are halved by their names.
 """
 
 import json
@@ -13,40 +12,33 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from mcp_local_semantics.server.readers.content import UnreadableError
 from mcp_local_semantics.server.readers.decoding import decode
 from mcp_local_semantics.server.readers.tables.delimited import read_delimited
 
-HEAD_BYTES = 30_000
 
-
-def verdicts(survey: Path) -> Iterator[tuple[int, str, bool]]:
-    """For each file with one table: its half, its kind, and whether it was read as that."""
-    for path in sorted((survey / "csv").iterdir()):
-        labels = json.loads((survey / "annotations" / f"{path.name}_annotations.json").read_text())
-        if labels["table_multiple_tables"] or labels["table_multirow_header"]:
-            continue
-        try:
-            table = read_delimited(decode(path.read_bytes()[:HEAD_BYTES]).text, None)
-        except UnreadableError:
-            continue
-        half = zlib.crc32(path.name.encode()) % 2
+def verdicts(sample: Path) -> Iterator[tuple[Path, str, bool]]:
+    """Each file with its kind, and whether it was read as that."""
+    for path in sorted((sample / "csv").iterdir()):
+        labels = json.loads((sample / "parameters" / f"{path.name}_parameters.json").read_text())
+        table = read_delimited(decode(path.read_bytes()).text, None)
         is_in_doubt = any("if it is data" in note for note in table.notes)
-        if labels["table_no_header"]:
-            yield half, "no header: the note says that it may be data", is_in_doubt
-        elif labels["table_preamble_rows"]:
-            yield half, "a title: the header is found below it", bool(table.outside_rows)
+        header_lines = int(labels["header_lines"])
+        title_lines = int(labels["preamble_lines"])
+        if not header_lines:
+            yield path, "no header: a note says that its first row may be data", is_in_doubt
+        elif title_lines:
+            yield path, "a title: the header is found below it", bool(table.outside_rows)
         else:
-            yield half, "a header in the first row: it is found there", not table.outside_rows
-            yield half, "a header in the first row: no note doubts it", not is_in_doubt
+            yield path, "no title: the header is found at the top", not table.outside_rows
+            yield path, "no title: no note doubts the header", not is_in_doubt
 
 
 def main() -> None:
-    results: dict[tuple[int, str], list[bool]] = defaultdict(list)
-    for half, kind, is_right in verdicts(Path(sys.argv[1])):
-        results[half, kind].append(is_right)
-    for (half, kind), own in sorted(results.items()):
-        print(f"half {half + 1}  {sum(own) / len(own):.3f} of {len(own):5,}  {kind}")
+    results: dict[tuple[str, int], list[bool]] = defaultdict(list)
+    for path, kind, is_right in verdicts(Path(sys.argv[1])):
+        results[kind, zlib.crc32(path.name.encode()) % 2].append(is_right)
+    for (kind, half), own in sorted(results.items()):
+        print(f"half {half + 1}  {sum(own):3} of {len(own):3}  {kind}")
 
 
 if __name__ == "__main__":

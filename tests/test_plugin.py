@@ -67,7 +67,7 @@ def test_the_skill_is_short_and_names_only_what_exists():
     names = {*TOOLS, "fair", "poor", "duplicate_of"}
     for tool in TOOLS.values():
         names.update(tool.arguments.input_schema()["properties"])
-    for module in (PROJECT / "server" / "answers" / "types").glob("*.py"):
+    for module in (PROJECT / "server").rglob("answer.py"):
         names.update(re.findall(r"^    (\w+): ", module.read_text("utf-8"), re.MULTILINE))
     assert set(re.findall(r"`(\w+)`", SKILL)) - names == set()
 

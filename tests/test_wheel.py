@@ -1,6 +1,5 @@
 """The default install, in an environment of its own: torch's pins would hide what it resolves to."""
 
-import json
 import os
 import runpy
 import shutil
@@ -19,12 +18,13 @@ EXAMPLES = PROJECT / "docs" / "examples"
 NATIVE = Path("workers", "backends", "native")
 QUESTION = "how are failed uploads retried"
 SEARCH = f"""
-import json
-from mcp_local_semantics import Semantics
+from mcp_local_semantics import Semantics, SemanticsError
 
 with Semantics() as semantics:
-    answer = semantics.search({QUESTION!r}, paths=[{str(EXAMPLES)!r}], k=1)
-    print(json.dumps({{"answer": answer, "status": semantics.status()}}))
+    try:
+        semantics.search({QUESTION!r}, paths=[{str(EXAMPLES)!r}], k=1)
+    except SemanticsError as error:
+        print(error)
 """
 KERNELS = "from mcp_local_semantics.workers.backends.native import _bert; print(_bert.kernels())"
 VECTORS = f"""
@@ -93,15 +93,12 @@ def test_without_a_compiler_it_runs_on_native_with_the_same_vectors(installed):
     assert installed.printed(installed.python, "-c", script) == installed.printed(sys.executable, "-c", script)
 
 
-@pytest.mark.skipif(sys.version_info >= (3, 14), reason="there may be no onnx to fall back on")
-def test_a_failed_build_is_named_by_the_status_and_the_first_answer(installed):
+def test_a_failed_build_is_named_with_what_to_install(installed):
     (installed.source / NATIVE / "c" / "a_first_file.c").write_text("#error broken on purpose\n")
     installed.install(installed.source, "--no-deps")
-    printed = json.loads(installed.printed(installed.python, "-c", SEARCH))
-    assert printed["answer"]["result"][0]["section"] == "Uploads > When the connection drops"
-    assert printed["status"]["encoder"] == "onnx"
-    assert "broken on purpose" in printed["status"]["not_faster_because"]
-    assert "broken on purpose" in printed["answer"]["note"]
+    message = installed.printed(installed.python, "-c", SEARCH)
+    assert "broken on purpose" in message
+    assert "[onnx]" in message
 
 
 @pytest.mark.skipif(sys.platform != "linux" or not shutil.which("cc"), reason="it builds with cc, for Linux")

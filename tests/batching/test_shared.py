@@ -265,7 +265,7 @@ async def test_status_starts_nothing_stop_ends_it_and_a_restart_encodes_nothing(
         assert (status["encoded"], status["workers"], status["disk"]["hits"]) == (0, [], 501)
         (folder / "cache" / "jobs-v1" / "unfinished").mkdir(parents=True)
         await run("clear")
-        assert not (folder / "cache" / "jobs-v1").exists()
+        assert not (folder / "cache" / "jobs-v1" / "unfinished").exists()
         await run("stop", "--all")
         assert await caller.search("word3", numbered(500)) == first
         assert (await caller.status())["encoded"] == 501

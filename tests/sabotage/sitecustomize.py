@@ -148,7 +148,7 @@ if is_on("strict-parsers") and MODULE.endswith(".server"):
     limits.PARSER_BYTES = 150 << 20
     if is_on("no-time-to-parse"):
         limits.PARSER_SECONDS = 1.0
-if is_on("strict-parsers") and MODULE.endswith(".reader_process"):
+if is_on("strict-parsers") and MODULE.endswith(".reader_pool.process"):
     from mcp_local_semantics.server.readers.documents import webpage
 
     def fail(source):

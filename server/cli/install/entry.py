@@ -20,7 +20,13 @@ Entry = dict[str, Any]
 
 _COMMAND = "local-semantics"
 _DISTRIBUTION = "mcp-local-semantics"
-_MODULE_OF_EXTRA = {"large": "usearch", "parquet": "pyarrow", "ray": "ray", "torch": "sentence_transformers"}
+_MODULE_OF_EXTRA = {
+    "large": "usearch",
+    "onnx": "onnxruntime",
+    "parquet": "pyarrow",
+    "ray": "ray",
+    "torch": "sentence_transformers",
+}
 
 # Hosts pass a server few variables. Without these it would use other folders than the command line does.
 _FOLDER_VARIABLES = ("XDG_CACHE_HOME", "HF_HOME", "HF_HUB_CACHE", "HUGGINGFACE_HUB_CACHE")

@@ -11,7 +11,7 @@ from ... import limits
 from . import Row, Table
 from .formulas import unguarded_table
 from .header import Heading, heading_of
-from .header_signs import SAMPLE_ROWS, find_header, header_naming, likeliest_header, looks_like_header, name_share
+from .header_score import SAMPLE_ROWS, find_header, header_naming, likeliest_header, looks_like_header, name_share
 from .raw_rows import RawRow, parts_of, split_rows
 
 ReadParts = Callable[[], Iterator[str]]

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from .header_signs import header_naming, looks_like_header, may_be_data
+from .header_score import header_naming, looks_like_header, may_be_data
 from .names import stacked_name, unique_names
 from .raw_rows import RawRow
 

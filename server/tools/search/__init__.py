@@ -23,6 +23,7 @@ from .query import query_of
 from .question import Question
 from .report import Hit, Hits
 
+_SHORT_QUERY_CHARS = 2000
 _NEAREST_ROWS = "In a table of this size, `context` shows the nearest rows that meet `where`."
 
 
@@ -32,7 +33,7 @@ async def search(call: ToolCall, arguments: SearchArguments) -> Report:
     source = await open_source(call, arguments, searching=True)
     view = await open_view(call, arguments, source)
     spot = None if arguments.like is None else await find_spot(call, arguments, "like", _held_corpus(view))
-    questions = [Question.like(spot.text)] if spot else map(Question.of, arguments.questions)
+    questions = [Question.like(spot.text)] if spot else await _questions(call, arguments)
     queries = [await query_of(call, arguments, source, question) for question in questions]
     if source.is_large:
         view = await call.in_thread(partial(view.showing, await finalists(call, arguments, source, queries)))
@@ -43,6 +44,14 @@ async def search(call: ToolCall, arguments: SearchArguments) -> Report:
     report = _report_on(call, arguments, view, outcomes)
     call.corpora.recent_hits.remember(view.corpus, report.items_shown)
     return report
+
+
+async def _questions(call: ToolCall, arguments: SearchArguments) -> list[Question]:
+    def take_apart() -> list[Question]:
+        return [Question.of(text) for text in arguments.questions]
+
+    is_short = sum(map(len, arguments.questions)) <= _SHORT_QUERY_CHARS
+    return take_apart() if is_short else await call.in_thread(take_apart)
 
 
 def _held_corpus(view: View) -> Corpus | None:

@@ -7,7 +7,7 @@ import itertools
 from collections.abc import Iterator
 from dataclasses import replace
 
-from ..header_signs import is_short_title, is_usual_name
+from ..header_score import HINT, PROOF, Line, header_score, is_short_title, is_value
 from ..names import fold
 from . import Sheet, SheetRow
 
@@ -17,7 +17,6 @@ _MOST_TABLES_ACROSS = 20
 
 _SAMPLE_ROWS = 20
 _MOST_TITLE_ROWS = 12
-_PLACEHOLDERS = {"n/a", "na", "tbd", "tba", "tbc", "none", "null", "unknown", "pending", "new", "total", "subtotal"}
 
 
 class HeaderSigns:
@@ -35,9 +34,7 @@ class HeaderSigns:
 
     def heads_its_rows(self, rows: list[SheetRow], index: int) -> bool:
         """Whether a row of names differs in kind from the rows below it."""
-        row = rows[index]
-        below = _block_below(rows, index)
-        return _stands_out(row, below) or _is_over_values(row, below) or _has_usual_name(row)
+        return _score(rows[index], _block_below(rows, index)) >= HINT
 
     def starts_table(self, rows: list[SheetRow], header: int, title: int, index: int) -> bool:
         """Whether the row at `index` is a new header. The last one is at `header`, and its rows end before `title`."""
@@ -45,21 +42,13 @@ class HeaderSigns:
         earlier = rows[header]
         above = rows[max(header + 1, title - _SAMPLE_ROWS) : title]
         below = _block_below(rows, index)
-        if self.is_declared(row):
+        if self.is_declared(row) or _shares_names(row, earlier):
             return True
-        if _shares_names(row, earlier) or (_stands_out(row, below) and _stands_out(row, above)):
-            return True
-        if _is_over_values(row, above) or (_is_over_values(row, below) and not _fits_under(row, earlier, above)):
-            return True
-        hints = [
-            _has_usual_name(row),
-            _is_over_phrases(row, below) and _is_over_phrases(row, above),
-            _has_other_columns(row, earlier, below),
-            title < index,
-            rows[title].number - rows[title - 1].number > 2,
-        ]
-        is_about_names = any(hints[:3])
-        return is_about_names and sum(hints) >= 2
+        # One word among numbers is no header, if the table above has the same columns and mixes the two as well.
+        score = _score(row, above) if _fits_under(row, earlier, above) else max(_score(row, above), _score(row, below))
+        score += HINT * _has_other_columns(row, earlier, below)
+        is_set_off = title < index or rows[title].number - rows[title - 1].number > 2
+        return score >= (HINT if is_set_off else PROOF)
 
     def is_table(self, rows: list[SheetRow], header: int, end: int, next_header: SheetRow) -> bool:
         """Whether the rows from `header` up to `end` are a table, and not some facts above one, such as its author."""
@@ -222,45 +211,22 @@ def _shares_names(row: SheetRow, header: SheetRow) -> bool:
     return 2 * len(shared) >= len(names)
 
 
-def _stands_out(row: SheetRow, others: list[SheetRow]) -> bool:
-    bold = [other for other in others if other.is_bold]
-    return row.is_bold and 2 * len(bold) < len(others)
-
-
-def _has_usual_name(row: SheetRow) -> bool:
-    return any(map(is_usual_name, row.shown.values()))
-
-
 def _has_other_columns(row: SheetRow, header: SheetRow, below: list[SheetRow]) -> bool:
     """Whether a row and those below it all fill columns other than those of a header."""
     columns = row.shown.keys()
     return columns != header.shown.keys() and all(other.shown.keys() == columns for other in below)
 
 
-def _is_over_values(row: SheetRow, others: list[SheetRow]) -> bool:
-    """Whether a row has a word in a column in which the others have only numbers or dates."""
-    for column, name in row.shown.items():
-        cells = [other.stored.get(column) or other.shown[column] for other in others if column in other.shown]
-        if cells and fold(name) not in _PLACEHOLDERS and all(map(_is_value, cells)):
-            return True
-    return False
-
-
 def _fits_under(row: SheetRow, header: SheetRow, above: list[SheetRow]) -> bool:
     """Whether a row could go on with the table above it: it has the same columns, and those hold values and words."""
     if row.shown.keys() != header.shown.keys():
         return False
-    return any(_is_value(cell) for other in above for cell in other.shown.values())
+    return any(is_value(cell) for other in above for cell in other.shown.values())
 
 
-def _is_over_phrases(row: SheetRow, others: list[SheetRow]) -> bool:
-    """Whether a row has a word or two in a column in which the others have only longer texts."""
-    for column, name in row.shown.items():
-        lengths = [len(other.shown[column].split()) for other in others if column in other.shown]
-        if lengths and min(lengths) > len(name.split()) + 1:
-            return True
-    return False
-
-
-def _is_value(cell: str) -> bool:
-    return cell.lstrip("-+$€£¥(")[:1].isdigit()
+def _score(row: SheetRow, others: list[SheetRow]) -> int:
+    lines = [
+        Line(other.shown | {column: value for column, value in other.stored.items() if value}, other.is_bold)
+        for other in others
+    ]
+    return header_score(Line(row.shown, row.is_bold), lines)

@@ -9,7 +9,7 @@ from dataclasses import replace
 from ....text.wording import counted, excerpt, listed
 from .. import Row, Table
 from ..header import Spans, heading_of
-from ..header_signs import SAMPLE_ROWS, find_header
+from ..header_score import SAMPLE_ROWS, find_header
 from ..raw_rows import RawRow
 from . import MOST_CELLS, Area, Sheet, SheetRow, TooManyCellsError
 from .regions import Region, regions_of, used_columns

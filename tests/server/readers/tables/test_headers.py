@@ -79,14 +79,14 @@ def test_a_merged_name_reaches_only_as_far_as_its_cells():
             [],
             {"Key, Tag (1), Tag (2), Note (1), Note (2)": 2},
         ),
-        ([["Id", "Task", None], [None, "Oil", "Paint"]], [], {}),
+        ([["Id", "Task", None], [None, "Oil", "Paint"]], [], {"Id, Task, column 3": 1}),
         (
             [["Id", "Name", None, "Town"], [None, "Ann", "Lee " * 40, None], [2, "Bo", "Ek", "York"]],
             [(0, 1, 0, 2)],
             {"Id, Name, column 3, Town": 2},
         ),
     ],
-    ids=["a merged title", "a merged name", "repeated names", "no data", "a long text"],
+    ids=["a merged title", "a merged name", "repeated names", "nothing below", "a long text"],
 )
 def test_what_is_no_header_of_two_rows(rows, merged, expected):
     assert headers(sheet(rows, merged)) == expected

@@ -1,7 +1,9 @@
-"""Which of a table's rows is a header."""
+"""Which of a table's rows is a header. `header_score` is the one judge of that, for CSV files and for sheets."""
 
 import re
 from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 from .names import fold, possible_names
 from .raw_rows import RawRow
@@ -16,6 +18,63 @@ _USUAL_NAMES = frozenset(
     """id text body title subject name label message content description comment question answer date summary
     comments remark remarks note notes feedback complaint reason status category owner""".split()
 )
+
+
+_PLACEHOLDERS = frozenset("n/a na tbd tba tbc none null unknown pending new total subtotal".split())
+
+HINT = 1
+PROOF = 2
+"""The least scores for a row that may be a header, and for one that surely is."""
+
+
+class Line(NamedTuple):
+    """A row as the scorer sees it."""
+
+    cells: Mapping[int, str]
+    """Those that are filled, by their column."""
+    is_bold: bool = False
+
+    @classmethod
+    def of(cls, row: RawRow) -> "Line":
+        return cls({column: cell.strip() for column, cell in enumerate(row.cells) if cell.strip()})
+
+
+def header_score(row: Line, others: Sequence[Line]) -> int:
+    """How much speaks for a row's being names, and the others' being data."""
+    if not others:
+        return 0
+    score = HINT * any(fold(name) in _USUAL_NAMES for name in row.cells.values())
+    if row.is_bold and 2 * sum(other.is_bold for other in others) < len(others):
+        score += PROOF
+    contrasts = [
+        _contrast(name, [other.cells[column] for other in others if column in other.cells])
+        for column, name in row.cells.items()
+    ]
+    return score + max(contrasts, default=0)
+
+
+def may_be_data(header: RawRow, below: list[RawRow]) -> bool:
+    """Whether a row that was taken for the header could as well be the first row of data."""
+    if not below:
+        return not looks_like_header(header)
+    return header_score(Line.of(header), list(map(Line.of, below))) < _least_score(header)
+
+
+def _least_score(header: RawRow) -> int:
+    return HINT if looks_like_header(header) else PROOF
+
+
+def _contrast(name: str, cells: list[str]) -> int:
+    """How unlike its column a name is: a word above numbers or dates, or a word or two above longer texts."""
+    if not cells or fold(name) in _PLACEHOLDERS or is_value(name):
+        return 0
+    if all(map(is_value, cells)):
+        return PROOF
+    return HINT * (min(len(cell.split()) for cell in cells) > len(name.split()) + 1)
+
+
+def is_value(cell: str) -> bool:
+    return cell.lstrip("-+$€£¥(.")[:1].isdigit()
 
 
 def find_header(sample: list[RawRow], field: str | None) -> int:
@@ -39,7 +98,7 @@ def header_naming(sample: list[RawRow], field: str | None) -> int | None:
 
 
 def likeliest_header(sample: list[RawRow]) -> int:
-    """The header's index in the sample, by the rows' shapes alone. As a rule it is the first row of full width."""
+    """The header's index in the sample. As a rule it is the first row of full width."""
     if not sample:
         return 0
     usual_reach = _usual_reach(sample)
@@ -49,12 +108,17 @@ def likeliest_header(sample: list[RawRow]) -> int:
     # Rows may be wider than their header, if they are broken. A title is not a row of names.
     if sample[0].reach > 1 and name_share(sample[0]) == 1 and name_share(sample[first]) < 1:
         return 0
-    if first and _lacks_last_name(sample[first - 1], sample[first], usual_reach):
-        return first - 1
-    for index in wide[1:4]:
-        if _is_set_off_from_title(sample, index, sample[first]):
-            return index
-    return first
+    # The last column may have no name, and a title above a gap may be as wide as the table.
+    one_short = [first - 1] if first and 1 < sample[first - 1].reach == usual_reach - 1 else []
+    after_gaps = [index for index in wide[1:4] if sample[index].line > sample[index - 1].end_line + 1]
+    lines = list(map(Line.of, sample))
+
+    def merit(index: int) -> tuple[bool, bool, float, int]:
+        score = header_score(lines[index], lines[index + 1 :])
+        is_rival = index == first or looks_like_header(sample[index])
+        return is_rival, index < first and score >= PROOF, name_share(sample[index]), score
+
+    return max([first, *one_short, *after_gaps], key=merit)
 
 
 def looks_like_header(row: RawRow) -> bool:
@@ -65,15 +129,6 @@ def looks_like_header(row: RawRow) -> bool:
     if is_spaced and name_share(row) < 1:
         return False
     return all(map(is_short_title, filled))
-
-
-def may_be_data(header: RawRow, below: list[RawRow]) -> bool:
-    """Whether a row that was taken for the header could as well be the first row of data."""
-    if not looks_like_header(header):
-        return True
-    if not below or any(map(is_usual_name, header.cells)):
-        return False
-    return not any(_is_unlike_its_column(name, position, below) for position, name in enumerate(header.cells))
 
 
 def name_share(row: RawRow) -> float:
@@ -87,42 +142,10 @@ def is_short_title(cell: str) -> bool:
     return bool(_SHORT_TITLE.fullmatch(cell.strip())) and len(cell.split()) < 5
 
 
-def is_usual_name(cell: str) -> bool:
-    return fold(cell) in _USUAL_NAMES
-
-
 def _usual_reach(sample: list[RawRow]) -> int:
     rows = [row for row in sample if not _is_comment(row)] or sample
     counts = Counter(row.reach for row in rows)
     return max(counts, key=lambda reach: (counts[reach], reach))
-
-
-def _lacks_last_name(header: RawRow, first_wide: RawRow, usual_reach: int) -> bool:
-    """Whether a row is a header that is one short, since the last column has no name."""
-    is_one_short = header.reach > 1 and header.reach == usual_reach - 1
-    is_above_data = any(cell[:1].isdigit() for cell in first_wide.cells)
-    return is_one_short and is_above_data and looks_like_header(header)
-
-
-def _is_set_off_from_title(sample: list[RawRow], index: int, title: RawRow) -> bool:
-    """Whether a row follows a gap, and is more like names than either side. A title can be as wide as the table."""
-    row = sample[index]
-    if row.line <= sample[index - 1].end_line + 1:
-        return False
-    neighbours = [title, *sample[index + 1 : index + 2]]
-    return all(name_share(row) > name_share(neighbour) for neighbour in neighbours)
-
-
-def _is_unlike_its_column(name: str, position: int, below: list[RawRow]) -> bool:
-    """Whether a name stands above numbers, dates or much longer text."""
-    cells = [row.cells[position].strip() for row in below if position < len(row.cells)]
-    filled = [cell for cell in cells if cell]
-    if not filled:
-        return False
-    if not any(cell[0].isalpha() for cell in filled):
-        return True
-    fewest_words = min(len(cell.split()) for cell in filled)
-    return fewest_words > 3 * len(name.split())
 
 
 def _is_comment(row: RawRow) -> bool:
