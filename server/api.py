@@ -20,8 +20,9 @@ from ..workers import VERSION
 from ..workers.cores import default_workers
 from ..workers.models.spec import Model
 from .answers.answer import Answer
-from .answers.fitting import Answers
+from .answers.fitting import Answers, Form, as_text
 from .answers.paging import Pages
+from .answers.report import Report
 from .answers.result_files import ResultFiles, handed_out
 from .call import Call, OutOfTimeError, Threads
 from .embedding.models import Models
@@ -177,32 +178,32 @@ class AsyncSemantics:
         arguments = TOOLS[tool].arguments.read(sent, call.notes)
         return await self._run(call, tool, arguments), arguments
 
-    async def fitted_answer(self, call: ToolCall, tool: str, sent: Mapping[str, Any]) -> Answer:
-        """Run a tool, and give one page of its answer within the call's time and the caller's size."""
+    async def fitted_answer(self, call: ToolCall, tool: str, sent: Mapping[str, Any]) -> Answer | str:
+        """Run a tool, and give one page of its answer in the settings' form, within the call's time and size."""
         with anyio.move_on_after(call.seconds_left):
             arguments = TOOLS[tool].arguments.read(sent, call.notes)
-            if arguments.offset:
-                return await self._later_page(call, tool, arguments)
-            return await self._first_page(call, tool, arguments)
+            give_page = self._later_page if arguments.offset else self._first_page
+            report, page = await give_page(call, tool, arguments)
+            return page if self.settings.answers == "json" else as_text(report, page)
         raise _out_of_time(call)
 
-    async def _first_page(self, call: ToolCall, tool: str, arguments: Arguments) -> Answer:
+    async def _first_page(self, call: ToolCall, tool: str, arguments: Arguments) -> tuple[Report, Answer]:
         answers = await self._run(call, tool, arguments)
-        page = await _page(call, answers, arguments)
+        page = await _page(call, answers, arguments, self.settings.answers)
         if "next_offset" in page:
             await self._pages.remember(call, _answer_key(call, tool, arguments), answers, is_first=True)
         elif not self._pages.is_empty and arguments.paths:
             self._pages.forget(_answer_key(call, tool, arguments))
-        return page
+        return answers.report, page
 
-    async def _later_page(self, call: ToolCall, tool: str, arguments: Arguments) -> Answer:
+    async def _later_page(self, call: ToolCall, tool: str, arguments: Arguments) -> tuple[Report, Answer]:
         key = _answer_key(call, tool, arguments)
         answers = await self._pages.recall(call, key)
         if answers is None:
             answers = await self._run(call, tool, arguments)
             await self._pages.note_any_change(call, key)
             await self._pages.remember(call, key, answers, is_first=False)
-        return await _page(call, answers, arguments)
+        return answers.report, await _page(call, answers, arguments, self.settings.answers)
 
     async def _run(self, call: ToolCall, tool: str, arguments: Arguments) -> Answers:
         report = await TOOLS[tool].run(call, arguments)
@@ -230,9 +231,9 @@ class AsyncSemantics:
         return replace(roots, cache_dir=self._real_cache_dir, handed_out=results)
 
 
-async def _page(call: Call, answers: Answers, arguments: Arguments) -> Answer:
+async def _page(call: Call, answers: Answers, arguments: Arguments, form: Form) -> Answer:
     is_chosen = "max_chars" in arguments.model_fields_set
-    fit = partial(answers.fitted, arguments.offset, arguments.max_chars, is_chosen=is_chosen)
+    fit = partial(answers.fitted, arguments.offset, arguments.max_chars, form, is_chosen=is_chosen)
     if answers.report.is_slight:
         return call.on_loop(fit)
     return await call.in_thread(fit)

@@ -133,6 +133,9 @@ class Settings(BaseSettings):
     disk_mb: _Amount = 1024
     results_mb: _Amount = 8192
     idle_seconds: _Amount = 300.0
+    answers: Annotated[Literal["json", "text"], BeforeValidator(_lower_case)] = Field(
+        default="json", description="json or text"
+    )
     share: bool = Field(default=True, description="1 or 0")
     cache_dir: _CacheFolder = Field(default_factory=_default_cache_dir, description="a folder, not a file")
     roots: _Folders = Field(default=(), description=f"existing folders, separated by '{os.pathsep}'")

@@ -1,12 +1,13 @@
 """The answers of one report: whole, or fitted to a size by shortening texts, then inner lists, then paging."""
 
 import bisect
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from ...errors import InputError
+from ..text.terminal import printable
 from ..text.wording import excerpt, well_formed
 from .answer import Answer, Body, as_json, size_of
 from .attachments import Attached, Attachments
@@ -15,7 +16,31 @@ from .report import Report
 from .result_files import ResultFiles
 
 _USEFUL_PAGE = 3
+_JSON_PER_TEXT = 3
+"""An entry is at most about so many times as long in JSON as in the text form."""
 _LONGEST_NOTE_SHARE = 0.25
+_FILE_TITLES = {"full_result": "full_result", "table": "Table", "html": "Page", "xlsx": "Workbook"}
+
+
+Form = Literal["json", "text"]
+
+
+def text_lines(report: Report, answer: Answer) -> Iterator[str]:
+    """An answer as lines to read, but for its note."""
+    yield from report.as_text(answer)
+    for name, title in _FILE_TITLES.items():
+        if name in answer:
+            yield f"{title}: {printable(answer.get(name, ''))}"
+
+
+def as_text(report: Report, answer: Answer) -> str:
+    """An answer as one block of plain text."""
+    lines = list(text_lines(report, answer))
+    if not answer["complete"]:
+        lines.append("This is not complete.")
+    if "note" in answer:
+        lines.append(f"Note: {printable(answer['note'])}")
+    return well_formed("\n".join(lines).strip("\n"))
 
 
 class Page(NamedTuple):
@@ -28,7 +53,10 @@ class Page(NamedTuple):
 class AnswerWriter:
     """Writes the answers that begin at one offset."""
 
-    def __init__(self, report: Report, notes: list[str], attachments: Attachments | None, offset: int) -> None:
+    def __init__(
+        self, report: Report, notes: list[str], attachments: Attachments | None, offset: int, form: Form = "json"
+    ) -> None:
+        self._form = form
         self.note_limit: int | None = None
         """The most characters of the tool's notes."""
         self._report = report
@@ -41,6 +69,10 @@ class AnswerWriter:
     def to_the_end(self, detail: Detail) -> Answer:
         return self._answer(detail, self._report.length)
 
+    def size_of(self, answer: Answer) -> int:
+        """In bytes, in the form that the caller gets."""
+        return size_of(answer) if self._form == "json" else len(as_text(self._report, answer).encode())
+
     def one_entry(self, detail: Detail) -> Answer:
         return self._answer(detail, min(self._start + 1, self._report.length))
 
@@ -49,7 +81,7 @@ class AnswerWriter:
         if not self._report.is_slight and self._reach(detail, max_size) < self._report.length:
             return None
         answer = self.to_the_end(detail)
-        if size_of(answer) > max_size:
+        if self.size_of(answer) > max_size:
             return None
         return answer
 
@@ -61,7 +93,7 @@ class AnswerWriter:
             return Page(unpaged, self._report.length - self._start)
 
         def size_up_to(end: int) -> int:
-            return size_of(self._answer(detail, end))
+            return self.size_of(self._answer(detail, end))
 
         ends = range(self._start + 1, self._reach(detail, max_size) + 1)
         entries = bisect.bisect(ends, max_size, key=size_up_to)
@@ -72,6 +104,8 @@ class AnswerWriter:
     def _reach(self, detail: Detail, max_size: int) -> int:
         """Where the entries alone fill the answer, so that no longer page need be built."""
         used = 0
+        if self._form == "text":
+            max_size *= _JSON_PER_TEXT
         for n in range(self._start, self._report.length):
             used += size_of(self._report.entry(n, detail))
             if used > max_size:
@@ -135,9 +169,9 @@ class Answers:
         """The same, for a form that has no place for the name of a file."""
         return AnswerWriter(self.report, self.notes, None, offset).to_the_end(self._fullest_detail())
 
-    def fitted(self, offset: int, max_chars: int, *, is_chosen: bool) -> Answer:
+    def fitted(self, offset: int, max_chars: int, form: Form, *, is_chosen: bool) -> Answer:
         """The fullest answer within `max_chars`. `is_chosen` says that the caller set it, and so wants it used."""
-        writer = self._writer(offset)
+        writer = self._writer(offset, form)
         if not self.report.view.brief:
             return writer.unpaged(WHOLE, max_chars) or self._shortened(writer, self._steps()[1:], max_chars)
         steps = self._steps()
@@ -145,8 +179,8 @@ class Answers:
         shortest = replace(steps[-1], highlights=1)
         return self._within_aim(writer, steps, aim) or self._shortened(writer, [shortest], max_chars)
 
-    def _writer(self, offset: int) -> AnswerWriter:
-        return AnswerWriter(self.report, self.notes, self._attachments, offset)
+    def _writer(self, offset: int, form: Form = "json") -> AnswerWriter:
+        return AnswerWriter(self.report, self.notes, self._attachments, offset, form)
 
     def _fullest_detail(self) -> Detail:
         if self.report.view.brief:
@@ -157,6 +191,8 @@ class Answers:
         """The details at which to try the whole list, fullest first."""
         fullest = self._fullest_detail()
         steps = shorter_texts(fullest)
+        if not self.report.view.brief:
+            steps[1:1] = self.report.fuller_steps()
         if self.report.has_matrix:
             steps += shorter_texts(replace(fullest, has_matrix=False))
         if self.report.length:
@@ -184,7 +220,7 @@ class Answers:
             page = _best_page(writer, page_steps, max_size)
             if page:
                 return page.answer
-        least = size_of(writer.one_entry(page_steps[-1]))
+        least = writer.size_of(writer.one_entry(page_steps[-1]))
         # The note may take a quarter of the larger size too.
         enough = least * 4 // 3 + 50
         raise InputError(f"`max_chars` is too small for even one entry. Give more, such as {enough}.")

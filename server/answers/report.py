@@ -45,6 +45,10 @@ class Report(ABC):
         """Whether writing it out is sure to take no time to speak of."""
         return False
 
+    def fuller_steps(self) -> list[Detail]:
+        """The details to try before those that all tools share, if its texts are long."""
+        return []
+
     @abstractmethod
     def entry(self, n: int, detail: Detail) -> object:
         """Entry `n` of the main list."""

@@ -4,7 +4,7 @@ import sys
 from collections.abc import Iterable
 
 from ..answers.answer import Answer, as_json
-from ..answers.fitting import Answers
+from ..answers.fitting import Answers, text_lines
 from ..text.terminal import escaped_json, printable, set_output, without_controls
 from .job_options import as_options
 
@@ -27,7 +27,8 @@ def print_answer(command: str, form: str, answers: Answers, answer: Answer) -> N
     elif form == "csv":
         _print_csv(report.as_csv(answer, answers.notes))
     else:
-        _print_text(report.as_text(answer), answer)
+        for line in text_lines(report, answer):
+            print(line)
     sys.stdout.flush()
     if answers.notes:
         note = as_options(" ".join(answers.notes), command)
@@ -53,12 +54,3 @@ def _print_csv(lines: Iterable[str]) -> None:
     for line in lines:
         cells = line.removesuffix(_CSV_LINE_END)
         sys.stdout.write(without_controls(cells) + _CSV_LINE_END)
-
-
-def _print_text(lines: Iterable[str], answer: Answer) -> None:
-    for line in lines:
-        print(line)
-    if "table" in answer:
-        print(f"Table: {printable(answer['table'])}")
-    if "html" in answer:
-        print(f"Page: {printable(answer['html'])}")

@@ -46,6 +46,7 @@ def _install_options(parser: argparse.ArgumentParser) -> None:
 
 def _serve_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--http", action="store_true", help="serve /mcp, /v1/embeddings, /v1/rerank, /health, /metrics")
+    parser.add_argument("--answers", choices=("json", "text"), help="text is for a model to read. Default: json.")
     parser.add_argument("--host", help="the address to listen on. Default: 127.0.0.1. Any other needs a token.")
     parser.add_argument("--port", type=int, help="Default: 8765. 0 takes a free one.")
 

@@ -24,25 +24,26 @@ def run(options: argparse.Namespace) -> int:
         raise InputError(f"--port is {port}. Give a number from 1 to 65535, or 0 for any free port.")
 
     threading.Thread(target=_start_engine, args=[Settings.load()], daemon=True).start()
+    keywords = {"answers": options.answers} if options.answers else {}
     if options.http:
-        _serve_http(host, port)
+        _serve_http(host, port, keywords)
     else:
-        _serve_stdio()
+        _serve_stdio(keywords)
     return 0
 
 
-def _serve_http(host: str, port: int) -> None:
+def _serve_http(host: str, port: int, keywords: dict[str, str]) -> None:
     with lasting_imports():
         from ..api import AsyncSemantics
         from ..http.serve import serve
-    serve(AsyncSemantics(), host, port)
+    serve(AsyncSemantics(**keywords), host, port)
 
 
-def _serve_stdio() -> None:
+def _serve_stdio(keywords: dict[str, str]) -> None:
     with lasting_imports():
         from ..api import AsyncSemantics
         from ..mcp.serve import serve
-    serve(AsyncSemantics())
+    serve(AsyncSemantics(**keywords))
 
 
 def _start_engine(settings: Settings) -> None:

@@ -8,6 +8,8 @@ from ...errors import InputError
 from ..files.roots import Roots
 from ..files.walk import Walk
 from ..items.reading import ATTACHMENT_LEVELS, content_of
+from ..items.screening import screen
+from ..readers import masking
 from ..readers.content import ReadOptions, UnreadableError
 from ..text.terminal import printable, set_output, without_controls
 
@@ -20,6 +22,7 @@ def run(options: argparse.Namespace) -> int:
     file = walk.files[0]
     try:
         content = content_of(file, ReadOptions(split="passages"), attachment_levels=ATTACHMENT_LEVELS)
+        screen(file, content)
         # A table's rows are read only now.
         text = content.printed()
     except UnreadableError as error:
@@ -29,6 +32,8 @@ def run(options: argparse.Namespace) -> int:
     notes = list(content.notes)
     for table in content.tables:
         notes += [note for note in table.located_notes() if note not in notes]
+    if masking.MARK in text:
+        notes.append(masking.NOTE)
     if content.guessed_encoding:
         notes.append(f"guessed the encoding: {content.guessed_encoding}")
     for note in notes:

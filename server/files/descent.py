@@ -63,7 +63,7 @@ class Descent:
                 real, status = self._screen.admit(entry, is_folder, rules)
             except LeftOutError as reason:
                 if not (str(reason) == HIDDEN and self._note_stub(folder, entry.name)):
-                    self._scope.omissions.skip(shown, str(reason))
+                    self._scope.omissions.skip(shown, str(reason), entry.path)
                 continue
             is_link = real != entry.path
             is_behind_link = is_link or folder.is_behind_link

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from .. import limits
 from ..text.wording import counted, listed
@@ -17,6 +18,14 @@ PLACEHOLDER = "only in the cloud"
 _MAX_PROBLEMS = 5
 
 
+class Skipped(NamedTuple):
+    """A file or a folder that a walk met and left out."""
+
+    shown: str
+    real: str
+    reason: str
+
+
 @dataclass
 class Omissions:
     skipped: Counter[str] = field(default_factory=Counter[str])
@@ -26,7 +35,11 @@ class Omissions:
     problems: list[str] = field(default_factory=list[str])
     """Whole sentences, mostly about an entry of `paths` that gave nothing."""
 
-    def skip(self, shown: str, reason: str) -> None:
+    entries: list[Skipped] = field(default_factory=list[Skipped])
+
+    def skip(self, shown: str, reason: str, real: str = "") -> None:
+        if real:
+            self.entries.append(Skipped(shown, real, reason))
         if reason == PLACEHOLDER:
             self.placeholders.append(shown)
         else:

@@ -18,6 +18,8 @@ IGNORED = "ignored by .gitignore"
 OUR_CACHE = "our own cache"
 BINARY = "binary"
 
+_OF_A_PROJECT = (".github", ".gitlab", ".gitlab-ci.yml", ".circleci", ".devcontainer", ".pre-commit-config.yaml")
+"""These are read even where git does not say that it tracks them."""
 _IS_WINDOWS = os.name == "nt"
 # The bit of a reparse tag that marks links and junctions. Cloud drives have tags without it.
 _NAME_SURROGATE = 0x20000000
@@ -37,6 +39,9 @@ class FolderRules(NamedTuple):
     honours_ignore: bool
     is_in_cache: bool
     is_mail_folder: bool
+    is_in_hidden_folder: bool
+    """It was entered only for the files that git tracks in it."""
+    name: str
 
 
 class Screen:
@@ -53,14 +58,21 @@ class Screen:
 
     def rules_in(self, folder: str, *, honours_ignore: bool = True) -> FolderRules:
         judge = self._rules_below(self._top_of(folder)).judge(folder)
-        return FolderRules(judge, honours_ignore, self._is_in_cache(folder), is_mail_folder(folder))
+        is_in_cache = self._is_in_cache(folder)
+        name = os.path.basename(folder)
+        return FolderRules(
+            judge, honours_ignore, is_in_cache, is_mail_folder(folder), self._is_behind_hidden(folder), name
+        )
 
     def admit(self, entry: os.DirEntry[str], is_folder: bool, rules: FolderRules) -> tuple[str, os.stat_result]:
         """The real path and the status of an entry. Raises LeftOutError."""
         name = entry.name
         real = entry.path
-        if name[0] == "." and self._is_hidden(real):
+        is_hidden = rules.is_in_hidden_folder or (name[0] == "." and self._is_hidden(real))
+        if is_hidden and not rules.judge.tracks(real):
             raise LeftOutError(HIDDEN)
+        if not is_folder and secrets.is_in_secrets_folder(rules.name, name):
+            raise LeftOutError(secrets.REASON)
         if rules.is_mail_folder and is_housekeeping(name):
             raise LeftOutError(machine_made.REASON)
         if rules.is_in_cache or (is_folder and self._is_in_cache(real)):
@@ -90,20 +102,30 @@ class Screen:
         if not self._roots.root_of(real):
             raise LeftOutError("linked outside the roots")
         top = self._top_of(real)
-        on_the_way = top
-        for name in real[len(top) :].split(os.sep):
-            on_the_way = os.path.join(on_the_way, name)
-            if name.startswith(".") and self._is_hidden(on_the_way):
-                raise LeftOutError(HIDDEN)
+        if self._is_behind_hidden(real):
+            raise LeftOutError(HIDDEN)
+        folder, name = os.path.split(real)
+        if not is_folder and secrets.is_in_secrets_folder(os.path.basename(folder), name):
+            raise LeftOutError(secrets.REASON)
         if self._is_in_cache(real):
             raise LeftOutError(OUR_CACHE)
         if self._rules_below(top).covers(real, is_folder):
             self._meet_ignored(rules)
-        self._check_name(os.path.basename(real), is_folder)
+        self._check_name(name, is_folder)
+
+    def _is_behind_hidden(self, path: str) -> bool:
+        """Whether an entry, or any folder on the way to it, is hidden."""
+        on_the_way = self._top_of(path)
+        for name in path[len(on_the_way) :].split(os.sep):
+            on_the_way = os.path.join(on_the_way, name)
+            if name.startswith(".") and self._is_hidden(on_the_way):
+                return True
+        return False
 
     def _is_hidden(self, path: str) -> bool:
         """Whether an entry whose name begins with a point is skipped for that."""
-        return not self._glob.names_hidden(os.path.basename(path)) and not is_mail_folder(path)
+        name = os.path.basename(path)
+        return name not in _OF_A_PROJECT and not self._glob.names_hidden(name) and not is_mail_folder(path)
 
     def _meet_ignored(self, rules: FolderRules) -> None:
         if rules.honours_ignore:

@@ -9,15 +9,14 @@ _NAME = re.compile(
     r"(?:\.(?:bak|backup|old|orig|local|json))?"
     r"|.*\.env\.(?!(?:example|sample|template|dist|d\.ts|[cm]?[jt]s|py|md)$)[\w.-]+"
     r"|[._]?(?:netrc|npmrc|pypirc|pgpass|htpasswd|git-credentials|kubeconfig|credentials|shadow)"
-    rf"|(?:.*[._-])?(?:secrets?|credentials?)(?:\.\w+)?\.(?:{_DATA})"
+    rf"|(?:.*[._-])?(?:secrets?|credentials?|passwords?)(?:\.(?!rst|md)\w+)?\.(?:{_DATA})"
     r"|env\.(?:prod(?:uction)?|dev(?:elopment)?|staging|local|test)|(?:.*access_?keys?|rootkey)\.csv"
     r"|(?:client_secret|service[_-]?account).*\.json|token\.json|kubeconfig\.(?:ya?ml|json)",
     re.IGNORECASE,
 )
 _BACKUP = re.compile(r"(?i)(?:\.(?:bak|backup|old|orig)|~)$")
-# The header alone is code that is about keys. A key has its base64 too, perhaps quoted or commented out.
-_KEY_BLOCK = re.compile(r"PRIVATE KEY(?: BLOCK)?(?:-----| ----)(?s:.{0,400}?)[A-Za-z0-9+/]{40}")
-_PUTTY_KEY = re.compile(r"Private-Lines: \d+\s+[A-Za-z0-9+/]{40}")
+_FOLDERS = ("secrets", ".secrets", "credentials")
+_DATA_NAME = re.compile(rf"(?i)[^.]*|.*(?<!\.rst)\.(?:{_DATA})")
 
 REASON = "key or credential"
 
@@ -26,5 +25,6 @@ def is_secret_name(name: str) -> bool:
     return bool(_NAME.fullmatch(name) or _NAME.fullmatch(_BACKUP.sub("", name)))
 
 
-def holds_private_key(text: str) -> bool:
-    return bool(_KEY_BLOCK.search(text) or _PUTTY_KEY.search(text))
+def is_in_secrets_folder(folder_name: str, name: str) -> bool:
+    """Source code and documentation in such a folder are about secrets, and are read."""
+    return folder_name.lower() in _FOLDERS and _DATA_NAME.fullmatch(name) is not None

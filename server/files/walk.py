@@ -10,7 +10,7 @@ from .file import File
 from .lookup import Lookup
 from .patterns import Exclusions
 from .roots import Roots
-from .scope import EXCLUDED, Scope
+from .scope import EXCLUDED, Scope, Skipped
 
 
 class Walk:
@@ -43,6 +43,10 @@ class Walk:
     @property
     def problems(self) -> list[str]:
         return self._omissions.problems
+
+    @property
+    def skipped(self) -> list[Skipped]:
+        return self._omissions.entries
 
     @property
     def is_one_file(self) -> bool:

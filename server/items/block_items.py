@@ -7,7 +7,7 @@ from .. import limits
 from ..files.machine_made import without_base64
 from ..readers.content import Block, Content, LineRange
 from ..readers.logs import passages as log_passages
-from ..readers.passages import Passage, asciidoc, code
+from ..readers.passages import Passage, asciidoc, code, diff
 from ..readers.passages.prose import Outline
 from .document import Item
 
@@ -63,6 +63,8 @@ def _passages(text: str, block: Block, outline: Outline) -> Iterable[Passage]:
         return log_passages.passages(text)
     if block.genre == "code":
         return code.passages(text)
+    if block.genre == "diff":
+        return diff.passages(text)
     if block.genre == "speech":
         return [Passage(0, len(text))]
     if block.genre == "asciidoc":
@@ -83,6 +85,7 @@ def _located(passages: Iterable[Passage], text: str, block: Block, printed_line:
     """Each passage as an item with its place. `printed_line` is where the block starts in the printed text."""
     first = 0
     counted_to = 0
+    last_end = None
     for start, end, section, defines in passages:
         first += text.count("\n", counted_to, start)
         counted_to = start
@@ -93,8 +96,16 @@ def _located(passages: Iterable[Passage], text: str, block: Block, printed_line:
             line = printed_line + first
             end_line = printed_line + last
         place = {"line": line, "end_line": end_line, "section": section, **block.place}
-        item = Item(text[start:end], place, defines)
+        item = Item(text[start:end], place, defines, gap=_gap_before(text, start, last_end))
+        last_end = end
         yield _as_speech(item, block.speaker, block.times[first]) if block.times else item
+
+
+def _gap_before(text: str, start: int, last_end: int | None) -> str:
+    if last_end is not None:
+        return text[last_end:start]
+    line_start = text.rfind("\n", 0, start) + 1
+    return "\n\n" + text[line_start:start]
 
 
 def _as_speech(item: Item, speaker: str, time: str) -> Item:

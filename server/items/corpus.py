@@ -13,7 +13,6 @@ from ..conditions.findings import Findings
 from ..files.file import File
 from ..text.wording import counted, listed
 from .document import Document, ItemKind
-from .paragraphs import HIT_CHARS, paragraph_of
 from .places import address_of
 
 T = TypeVar("T")
@@ -128,17 +127,6 @@ class Corpus:
         if file is None:
             return f"index {index}"
         return str(address_of(file.shown, self.document(index), int(self.positions[index])))
-
-    def paragraph(self, index: int) -> range:
-        """The items that a hit shows: the passages of its paragraph, unless `where` left one of them out."""
-        alone = range(index, index + 1)
-        position = int(self.positions[index])
-        positions = paragraph_of(self.document(index), position, HIT_CHARS)
-        first = index - (position - positions.start)
-        indices = range(first, first + len(positions))
-        if first < 0 or self.positions[first : indices.stop].tolist() != list(positions):
-            return alone
-        return indices
 
     def first_line(self, index: int) -> int:
         return self.document(index).places["line"][self.positions[index]]

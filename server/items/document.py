@@ -2,13 +2,16 @@
 
 import bisect
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields
 from enum import StrEnum
 from functools import cached_property
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple, Self, TypeVar
 
 from ...workers import frames
+from ..readers.content import Genre
+
+T = TypeVar("T")
 
 FORMAT_VERSION = 2
 """Of a packed document. Raise it when a field goes or changes its meaning, or when a text gets other terms."""
@@ -53,6 +56,9 @@ class Document:
     """Trying again costs little, so it is not even kept in memory."""
     is_table: bool = False
     is_code: bool = False
+    genre: Genre = "prose"
+    gaps: list[str] = field(default_factory=list[str])
+    """For the passages of a search, the white space before each, so that a hit can show the text around it."""
     record_of: list[int] = field(default_factory=list[int])
     """For each item of a table, its position in `records`."""
     sheets: list[tuple[str, int]] = field(default_factory=list[tuple[str, int]])
@@ -84,6 +90,13 @@ class Document:
         record_bytes = _UNPACKED_RECORDS * sum(len(self.arrays.get(name, b"")) for name in ("records", "stored"))
         overhead = _DOCUMENT_OVERHEAD_BYTES + _ITEM_OVERHEAD_BYTES * len(self.texts)
         return text_bytes + array_bytes + record_bytes + overhead
+
+    def once(self, derive: Callable[["Document"], T]) -> T:
+        """What is derived from it alone. That is kept for as long as it is."""
+        derived = vars(self).setdefault("_derived", {})
+        if derive not in derived:
+            derived[derive] = derive(self)
+        return derived[derive]
 
     def place(self, position: int) -> dict[str, Any]:
         """The fields that say where an item is in its file."""
@@ -161,6 +174,8 @@ class Item(NamedTuple):
     """The names of code that it defines."""
     record: int = 0
     """For a row, its position among the document's records."""
+    gap: str = "\n\n"
+    """The white space before it."""
 
 
 def item_kind(split: str, *, is_table: bool) -> ItemKind:

@@ -6,7 +6,8 @@ from collections.abc import Iterable
 from typing import Any
 
 from .. import limits
-from ..readers.content import Attachment, Content, ReadOptions
+from ..readers import masking
+from ..readers.content import Attachment, Content, Genre, ReadOptions
 from ..readers.logs.templates import is_repetitive
 from ..readers.passages.prose import front_matter
 from ..text.terms import name_ids, term_ids
@@ -14,7 +15,7 @@ from ..text.wording import counted, listed
 from .block_items import event_items, items_of_blocks, whole_file_items
 from .document import Document, Item, item_kind
 from .row_items import items_of_tables
-from .screening import holds_private_key
+from .screening import has_marks
 
 _TERM_BYTES = 4
 _TITLE_CHARS = 20
@@ -41,6 +42,8 @@ def document_of(content: Content, options: ReadOptions, besides: Iterable[str] =
         fill(document, rows, options)
     else:
         _fill_with_text(document, content, options)
+    if has_marks(document.texts) or masking.MARK.encode() in document.arrays.get("records", b""):
+        document.notes.append(masking.NOTE)
     return document
 
 
@@ -55,12 +58,16 @@ def fill(document: Document, items: Iterable[Item], options: ReadOptions, metada
         document.record_of = [item.record for item in taken]
     if options.searching:
         _add_terms(document, taken, metadata)
+    if options.searching and document.is_passages:
+        document.gaps = [item.gap for item in taken]
 
 
 def _fill_with_text(document: Document, content: Content, options: ReadOptions) -> None:
     split = _text_split(content, options)
     document.kind = item_kind(split, is_table=False)
     document.is_code = any(block.genre == "code" for block in content.blocks)
+    genres: set[Genre] = {block.genre for block in content.blocks}
+    document.genre = genres.pop() if len(genres) == 1 else "prose"
     metadata = ""
     if split == "passages" and content.blocks:
         metadata = front_matter(content.blocks[0].text).values
@@ -101,9 +108,9 @@ def _add_terms(document: Document, items: list[Item], metadata: str) -> None:
     texts = document.texts if document.is_code else map(_under_heading, items)
     _add_array(document, "text", [term_ids(text) for text in texts])
 
-    sections = document.places.get("section") or [""] * len(items)
+    sections = [" ".join(filter(None, map(item.place.get, ("sheet", "section")))) for item in items]
     metadata_terms = term_ids(metadata)
-    terms_of = {section: term_ids(section or "") + metadata_terms for section in set(sections)}
+    terms_of = {section: term_ids(section) + metadata_terms for section in set(sections)}
     _add_array(document, "section", [terms_of[section] for section in sections])
 
     _add_array(document, "defined", [name_ids(item.defines) for item in items])
@@ -131,27 +138,17 @@ def with_attachments(messages: list[Item], attachments: list[Attachment], notes:
     message_at = {message.place["row"]: message for message in messages}
     attached: list[Item] = []
     cut: list[str] = []
-    secret: list[str] = []
     for attachment in attachments:
-        if _holds_key(attachment.content):
-            secret.append(attachment.name)
-            continue
         room = min(MAX_ITEMS, MAX_TOTAL_ITEMS - len(attached))
         items = list(itertools.islice(_items(attachment.content), room + 1))
         if len(items) > room:
             cut.append(attachment.name)
         message = message_at[attachment.row]
         attached += [_in_message(item, attachment.name, message) for item in items[:room]]
-    if secret:
-        notes.append(f"skipped {counted(len(secret), 'attachment')} with a private key ({listed(secret, 3)})")
     if cut:
         limit = f"past {MAX_ITEMS:,} passages or rows each, or {MAX_TOTAL_ITEMS:,} in all"
         notes.append(f"skipped the rest of {counted(len(cut), 'attachment')} ({listed(cut, 3)}), {limit}")
     return sorted([*messages, *attached], key=lambda item: item.record)
-
-
-def _holds_key(content: Content) -> bool:
-    return holds_private_key(content) or any(_holds_key(inner.content) for inner in content.attachments)
 
 
 def _items(content: Content) -> Iterable[Item]:

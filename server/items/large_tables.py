@@ -13,10 +13,10 @@ from .. import limits
 from ..conditions.columns import Columns
 from ..conditions.evidence import CellsOfFile
 from ..conditions.parts import ConditionInParts
-from ..files import secrets
 from ..files.file import File, read_parts
 from ..files.walk import Walk
 from ..maths.vectors import CancelCheck
+from ..readers import masking
 from ..readers.content import ReadOptions, UnreadableError
 from ..readers.tables import FILE, FieldError, Row
 from ..readers.tables.formulas import ADDED_COLUMNS
@@ -24,6 +24,7 @@ from ..readers.tables.names import matching_fields
 from ..readers.tables.streams import RowBatch, TableStream, can_stream
 from .corpus import Corpus
 from .row_items import SkippedRows, packed_records, text_fields
+from .screening import masked_rows
 from .streamed_rows import StreamedRow, corpus_of_rows
 
 Excess = Literal["bytes", "items"]
@@ -111,12 +112,14 @@ class LargeTables:
         skipped = SkippedRows()
         rows: list[StreamedRow] = []
         chars = 0
+        has_secrets = False
         for batch in stream.batches(CHUNK_ROWS):
             self.check_cancelled()
             self._mark_progress(owner, batch)
+            without_secrets = masked_rows(batch.rows)
+            has_secrets = has_secrets or without_secrets != batch.rows
+            batch = batch._replace(rows=without_secrets)
             texts = skipped.texts_of(batch.rows, fields)
-            if not file.named:
-                _refuse_keys(file, batch.rows)
             for position in self._chosen(file, batch.rows, texts, condition):
                 row = batch.rows[position]
                 number = batch.first_number + position
@@ -129,6 +132,8 @@ class LargeTables:
         if rows:
             yield rows
         of_file = stream.table.located_notes(*skipped.notes(stream.table, fields, self.options))
+        if has_secrets:
+            of_file.append(masking.NOTE)
         if stream.guessed_encoding:
             of_file.append(f"its encoding was guessed to be {stream.guessed_encoding}")
         notes += [f"{file.shown}: {note}." for note in of_file]
@@ -224,11 +229,3 @@ def _most_rows(files: list[File]) -> int:
         else:
             count += sum(max(part.count(b"\n"), part.count(b"\r")) + 1 for part in read_parts(file.real))
     return count
-
-
-def _refuse_keys(file: File, rows: list[Row]) -> None:
-    """A folder's walk never gives away a private key."""
-    if secrets.holds_private_key("\n".join([cell for row in rows for cell in row.cells.values()])):
-        raise InputError(
-            f"{file.shown} holds a private key, so it is read only if it is named. Name it, or leave it out."
-        )

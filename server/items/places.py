@@ -10,9 +10,11 @@ from typing import NamedTuple, TypedDict
 import numpy as np
 
 from .document import Document
-from .paragraphs import OPENED_CHARS, paragraph_of
 
-_ADDRESS = re.compile(r"(?P<path>.+?)(?:#item(?P<ordinal>[1-9]\d{0,8}))?:(?P<line>\d{1,12})(?:[-:]\d+)?", re.DOTALL)
+_OPENED_CHARS = 3000
+_ADDRESS = re.compile(
+    r"(?P<path>.+?)(?:#item(?P<ordinal>[1-9]\d{0,8}))?:(?P<line>\d{1,12})(?:-(?P<last>\d{1,12})|:\d+)?", re.DOTALL
+)
 
 
 class Place(TypedDict, total=False):
@@ -51,20 +53,25 @@ class Address(NamedTuple):
     line: int
     ordinal: int | None = None
     """Which of the items that begin on that line, from 1."""
+    last_line: int | None = None
+    """Set for a range of lines."""
 
     def __str__(self) -> str:
+        if self.last_line not in (None, self.line):
+            return f"{self.path}:{self.line}-{self.last_line}"
         if self.ordinal is None:
             return f"{self.path}:{self.line}"
         return f"{self.path}#item{self.ordinal}:{self.line}"
 
 
 def parse_address(written: str) -> Address | None:
-    """None if it is no address. A range of lines, or a column after the line, is passed over."""
+    """None if it is no address. A column after the line is passed over."""
     parts = _ADDRESS.fullmatch(written.strip())
     if parts is None:
         return None
     ordinal = int(parts["ordinal"]) if parts["ordinal"] else None
-    return Address(parts["path"], int(parts["line"]), ordinal)
+    last_line = int(parts["last"]) if parts["last"] else None
+    return Address(parts["path"], int(parts["line"]), ordinal, last_line)
 
 
 def address_of(path: str, document: Document, position: int) -> Address:
@@ -74,9 +81,19 @@ def address_of(path: str, document: Document, position: int) -> Address:
         path = f"{path}#{sheets[position]}"
     lines = document.places["line"]
     on_its_line = document.sharing_a_line(position)
-    if position == on_its_line.start or paragraph_of(document, position, OPENED_CHARS) == on_its_line:
+    if position == on_its_line.start or opened_at(document, position) == on_its_line:
         return Address(path, lines[position])
     return Address(path, lines[on_its_line.start], position - on_its_line.start + 1)
+
+
+def opened_at(document: Document, position: int) -> range:
+    """The items that the line of this one opens: all the passages on it, if they are prose and not too long."""
+    alone = range(position, position + 1)
+    on_its_line = document.sharing_a_line(position)
+    if not document.is_passages or document.is_code or len(on_its_line) > _OPENED_CHARS:
+        return alone
+    chars = sum(len(document.texts[other]) for other in on_its_line)
+    return on_its_line if chars <= _OPENED_CHARS else alone
 
 
 def starts_at(document: Document, line: int, sheet: str | None) -> list[int]:

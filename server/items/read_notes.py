@@ -1,6 +1,7 @@
 """What a caller should know of how its files were read."""
 
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 
 from ..files.file import File
 from ..files.walk import Walk
@@ -39,24 +40,22 @@ def field_notes(walk: Walk, documents: list[Document], options: ReadOptions) -> 
 
 def file_notes(walk: Walk, documents: list[Document]) -> list[str]:
     """One sentence for each thing that happened, with the files that it happened to."""
-    notes = _notes_of_readers(walk.files, documents)
-    guesses: list[str] = []
+    notes = notes_of_readers(walk.files, documents)
     skipped: Counter[str] = Counter()
-    for file, document in zip(walk.files, documents, strict=True):
-        if document.guessed_encoding:
-            guesses.append(f"{document.guessed_encoding} for {file.shown}")
+    for document in documents:
         if not (document.texts or document.notes or document.field_error):
             skipped[document.skipped or "empty"] += 1
-    if guesses:
-        notes.append(f"Guessed the encoding: {listed(guesses, 3)}.")
     return [*notes, *walk.notes(skipped)]
 
 
-def _notes_of_readers(files: list[File], documents: list[Document]) -> list[str]:
+def notes_of_readers(files: Sequence[File], documents: Sequence[Document]) -> list[str]:
     """What was lost comes before what was chosen, and names more of its files."""
     paths_of: defaultdict[str, list[str]] = defaultdict(list)
     losses: set[str] = set()
+    guesses: list[str] = []
     for file, document in zip(files, documents, strict=True):
+        if document.guessed_encoding:
+            guesses.append(f"{document.guessed_encoding} for {file.shown}")
         for stored in document.notes:
             note = stored.replace(FILE, file.shown)
             paths_of[note].append(file.shown)
@@ -70,4 +69,6 @@ def _notes_of_readers(files: list[File], documents: list[Document]) -> list[str]
     other_paths = {path for note in ordered[_MAX_FILE_NOTES:] for path in paths_of[note]}
     if other_paths:
         notes.append(f"More was skipped or guessed in {listed(sorted(other_paths), 3)}.")
+    if guesses:
+        notes.append(f"Guessed the encoding: {listed(guesses, 3)}.")
     return notes

@@ -19,7 +19,7 @@ from .document import Document
 from .file_formats import sure_format_of_file
 from .filling import document_of
 from .log_items import collapse, comes_in_parts, log_parts
-from .screening import LeftOutError, screen
+from .screening import LeftOutError, may_hold_secret, screen
 
 ATTACHMENT_LEVELS = 3
 """An attached mail may have attachments of its own."""
@@ -68,7 +68,11 @@ def content_of(file: File, options: ReadOptions, extract: Extract | None = None,
     if form.is_parsed and not file.size:
         return Content()
     read = partial(_read, file, form, options, attachment_levels)
-    content = (extract or Extract()).content(read, options) if form.is_packed else read()
+    extract = extract or Extract()
+    content = extract.content(read, options) if form.is_packed else read()
+    if may_hold_secret(extract.packed):
+        # It is stored before any masking.
+        extract.packed = b""
     if file.sheet is not None:
         content.tables = _tables_on_sheet(content.tables, file.sheet)
     return content

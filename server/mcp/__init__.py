@@ -19,8 +19,12 @@ from .client_policy import ClientPolicy, McpRequest
 STATUS_URI = "semantics://status"
 
 _INSTRUCTIONS = (
-    "Search, compare, cluster and classify text by meaning. When the text is in files, pass `paths` instead of "
-    "reading or pasting it."
+    "These tools read files themselves: pass `paths`, and never read a file to paste it. "
+    "Use semantic_search before grep when you do not know the exact words, to see a name's definition with its uses, "
+    "to outline a file or a folder, and for PDF, Office files and mail. Its hits are whole functions and sections, so "
+    "there is seldom need to read the file. Use grep for an exact string or a pattern. "
+    "For more rows than you would read, cluster_texts says what they are about, classify_texts labels and counts them "
+    "or finds all on one subject, and compare_texts finds repeats, matches two lists or shows what changed."
 )
 
 _Page = types.PaginatedRequestParams | None
@@ -70,6 +74,8 @@ async def _list_tools(request: McpRequest, params: _Page) -> types.ListToolsResu
             description=f"{tool.arguments.description} {_where_text_goes(settings)}",
             input_schema=tool.arguments.input_schema(),
             annotations=hints,
+            # Without this, a host that defers tools does not show them to its model.
+            _meta={"anthropic/alwaysLoad": True},
         )
         for tool in TOOLS.values()
     ]

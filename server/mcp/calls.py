@@ -48,6 +48,9 @@ async def call_tool(
         return error_result(f"Internal error ({cause}). Other calls still work; please report this one.")
     if answer is None:
         return types.InputRequiredResult(input_requests={"roots": types.ListRootsRequest()})
+    if isinstance(answer, str):
+        # A host that gets both forms shows its model only the structured one.
+        return types.CallToolResult(content=[types.TextContent(text=answer)])
     text = types.TextContent(text=as_json(answer))
     return types.CallToolResult(content=[text], structured_content=answer)
 

@@ -9,7 +9,7 @@ from .tables import Table
 if TYPE_CHECKING:
     from .tables.sheets import Sheet
 
-Genre = Literal["prose", "asciidoc", "speech", "code", "log"]
+Genre = Literal["prose", "asciidoc", "speech", "code", "log", "diff"]
 """What a text is, which decides how it is cut into passages."""
 
 LineRange = tuple[int, int]

@@ -8,6 +8,7 @@ from .content import Block, Content, Genre, ReadOptions, Source
 from .decoding import Decoded, decode
 from .formats import LOG, format_of
 from .logs.terminal import has_codes, screen_of
+from .passages import diff
 from .tables import FieldError, Table
 from .tables.delimited import read_delimited
 from .tables.json_tables import read_json, read_json_lines, read_lines
@@ -43,6 +44,8 @@ def content_of_text(decoded: Decoded, source: Source) -> Content:
         text, is_redrawn = screen_of(text)
         if is_redrawn:
             notes.append("a line that was redrawn, such as a progress bar, reads as its last state")
+    if diff.is_diff(text):
+        genre = "diff"
     return Content([Block(text, genre)], notes=notes, guessed_encoding=guess, is_verbatim=True)
 
 

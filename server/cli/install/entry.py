@@ -50,7 +50,7 @@ def new_entry(roots: list[str]) -> Entry:
     for root in roots:
         _check_root(root)
     settings = Settings.load(roots=roots) if roots else Settings.load()
-    variables = _variables_of(settings)
+    variables = {f"{PREFIX}ANSWERS": "text"} | _variables_of(settings)
     variables |= _inherited(_FOLDER_VARIABLES + _NETWORK_VARIABLES + _MATHS_VARIABLES)
 
     line = _line_through_runner()
@@ -59,10 +59,7 @@ def new_entry(roots: list[str]) -> Entry:
     else:
         line = _direct_line()
 
-    entry: Entry = {"command": line[0], "args": line[1:]}
-    if variables:
-        entry["env"] = variables
-    return entry
+    return {"command": line[0], "args": line[1:], "env": variables}
 
 
 def _check_root(root: str) -> None:

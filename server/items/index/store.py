@@ -15,8 +15,9 @@ from pathlib import Path
 from ....batching.cache.database import FAULTS, Database
 from ...files.file import File, is_unchanged, read_parts
 from ...readers.content import ReadOptions
-from ..document import FORMAT_VERSION
+from ..document import FORMAT_VERSION, Document
 from ..file_formats import format_of_file, reader_version
+from ..screening import may_hold_secret
 from .version_1 import migrated_value, released_key
 
 FILE_NAME = "index-v1.sqlite"
@@ -111,6 +112,7 @@ class DocumentStore:
             value = migrated_value(file, rows[key], options) if key in rows else None
             if value:
                 values.setdefault(file, value)
+        values = {file: value for file, value in values.items() if _is_read_alike_today(value, options)}
         self.put(values, options)
         self._write({}, without=list(rows))
         return values
@@ -144,6 +146,17 @@ def way_of_reading(file: File, options: ReadOptions | None) -> tuple[object, ...
     # Only a condition can see how the path was spelled, and when the file was changed.
     seen_by_condition = (file.shown, file.stamp) if options.where else None
     return (name, options, file.named, file.sheet, file.is_result, seen_by_condition)
+
+
+def _is_read_alike_today(value: bytes, options: ReadOptions | None) -> bool:
+    """Releases masked no secrets, cut a diff like any text, and kept nothing of what lies between passages."""
+    if options is None:
+        return not may_hold_secret(value)
+    document = Document.unpack(value)
+    if document.is_passages or document.skipped:
+        return False
+    texts = json.dumps([document.texts, document.outside_rows]).encode()
+    return not may_hold_secret(texts + document.arrays.get("records", b""))
 
 
 def _path_key(file: File) -> bytes:

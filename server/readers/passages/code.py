@@ -24,7 +24,7 @@ def passages(text: str) -> Iterator[Passage]:
     for definition in definitions(text):
         cut = definition.start
         if definition.name or definition.scope:
-            cut = _start_of_preamble(text, start, cut)
+            cut = start_of_preamble(text, start, cut)
         if _ends_passage(text, (start, cut), definition, enclosing):
             yield from _parts(text, (start, cut), enclosing, names)
             start = cut
@@ -37,7 +37,7 @@ def passages(text: str) -> Iterator[Passage]:
     yield from _parts(text, (start, len(text)), enclosing, names)
 
 
-def _start_of_preamble(text: str, floor: int, line: int) -> int:
+def start_of_preamble(text: str, floor: int, line: int) -> int:
     """The start of the comments and decorators right above a line, but not before `floor`."""
     for _ in range(_PREAMBLE_LINES):
         if line <= floor:

@@ -24,7 +24,7 @@ _DECLARED = rf"""
     (?:<[^\n>]*>[ ])?
     (?:\(\w*[ ]?\*?(?P<receiver>\w+)[^)\n]*\)[ ]|(?:\w+(?:\.|::))*+)
     (?P<declared>{_NAME}[?!=]?)
-    (?=[ ]?(?:[(:<{{=\[\n]|extends|implements|struct|interface|func|where|do\b))
+    (?=[ ]?(?:[(:;<{{=\[\n]|extends|implements|struct|interface|func|where|do\b))
 """
 # impl Display for Store
 _EXTENDED = r"impl(?:<[^\n]*?>)?[ ](?:[^\n]{1,200}?[ ]for[ ])?(?P<extended>\w+)"
@@ -34,7 +34,7 @@ _METHOD = rf"""
 """
 # int size() const {
 _MEMBER = rf"""
-    (?=[^\n]{{1,300}}+(?<=[{{(])\n)(?!{_STATEMENT})
+    (?=[^\n]{{1,300}}+(?<=[{{(])\n)(?!{_STATEMENT})(?:<[^\n(]{{0,60}}>[ ])?
     (?:[\w:]++(?:<[^\n(=]{{0,60}}>)?[\[\]?*&]*+[ ][*&]?){{0,3}}    # its type
     (?:\w++::)*+(?!{_STATEMENT})
     (?P<member>{_NAME})(?:<[^\n(]{{0,60}}>)?
@@ -57,6 +57,7 @@ _DEFINITION = re.compile(
         {_MODIFIERS}(?:{_DECLARED}|{_EXTENDED})
       | {_METHOD}
       | {_MEMBER}
+      | (?P<constructor>constructor)\(
       | {_ARROW}
       | (?<=\n)(?:{_CONSTANT}|{_ROUTINE}|{_ASSIGNED}|{_NAMELESS})
     )""",

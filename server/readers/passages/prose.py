@@ -17,6 +17,8 @@ _LANDMARK = re.compile(
     # A fenced block or a comment is matched whole, so that nothing inside it starts a section.
       ^(?P<fence>`{3,}+|~~~(?!~))[^\n]*+\n(?:[^\n]*+\n){0,400}?(?P=fence)
     | ^(?P<comment><!--)[^<>]{0,2000}+(?<=--)>
+    # So is the rule of a table in reStructuredText, with the row below it.
+    | ^(?P<table>={2,}+(?:[ ]++={2,}+)++)[ ]*$
     # A heading with marks in front.
     | ^(?P<marks>\#{1,6}|={1,6})[ \t]+(?P<marked>[^\s=][^\n]*)
     # A heading with a rule below it, and perhaps one above.
@@ -94,7 +96,7 @@ class Outline:
             title = match["marked"] or match["underlined"]
             if title:
                 yield Landmark(*match.span(), title, self._level_of(match))
-            elif not (match["fence"] or match["comment"]):
+            elif not (match["fence"] or match["comment"] or match["table"]):
                 yield Landmark(*match.span())
 
     def _parts(self, text: str, start: int, end: int, size: int) -> Iterator[Passage]:

@@ -20,6 +20,8 @@ class HitScores(TypedDict):
 
 class ShownHit(HitScores, Place):
     text: str
+    best_lines: NotRequired[list[int]]
+    cut: NotRequired[bool]
     text_line: NotRequired[int]
     at: NotRequired[str]
     also_at: NotRequired[list[str]]
@@ -31,6 +33,10 @@ class ShownHit(HitScores, Place):
 
 class SearchBody(Body):
     result: list[ShownHit]
+    outline: NotRequired[list[str]]
+    uses: NotRequired[list[str]]
+    more: NotRequired[list[str]]
+    absent: NotRequired[list[str]]
     quality: NotRequired[Quality]
     occurrences: NotRequired[int]
     read_by_model: NotRequired[int]

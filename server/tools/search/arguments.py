@@ -10,10 +10,10 @@ from ...pipeline.argument_types import CHOICE, NUMBER, Flag, Names, Text, Texts
 from ...pipeline.arguments import Arguments, argument
 
 _DESCRIPTION = """\
-Find the passages or rows that answer a question, even with no words in common. Use it on code, notes, PDF and \
-Office files, mail, logs and tables. Pass `paths` (["."] for the project) and do not read or paste files; there is \
-no index step. `quality` says how far to trust the first hit. A name of code gives its definition, then every use. \
-To read on, pass a hit's path:line as `at` with `context`."""
+Find what answers a question, even with no words in common, in code, notes, PDF and Office files, mail, logs and \
+tables. Pass `paths` (["."] for the project); there is no index step. Each hit is a whole function, section or row, \
+so you need not read the file. A name of code gives its definition and every use. `at` opens any place, or outlines a \
+file or folder."""
 
 Match = Literal["meaning", "hybrid", "keywords"]
 
@@ -31,7 +31,9 @@ class SearchArguments(Arguments):
     query: Text | None = argument("Plain words, or a name of code.", max_length=limits.QUERY_CHARS)
     queries: Names | None = argument("Several questions or wordings.", max_length=limits.QUERIES)
     like: Text | None = argument("path:line of an item to find more like.", max_length=_PLACE_CHARS)
-    at: Text | None = argument("path:line of an item to open.", max_length=_PLACE_CHARS)
+    at: Text | None = argument(
+        "path:line or path:first-last to open. A path alone gives an outline.", max_length=_PLACE_CHARS
+    )
     context: Annotated[int, Field(ge=0, le=limits.CONTEXT_ITEMS), NUMBER] = argument(
         "Items to show before and after each hit.", 0
     )

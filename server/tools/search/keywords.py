@@ -1,6 +1,5 @@
 """What the words of a query say of each item of a corpus, and of the file that it is in."""
 
-import operator
 import os
 import posixpath
 import re
@@ -34,7 +33,13 @@ class TermCounts(NamedTuple):
         return self.terms / self.items
 
     def plus(self, other: "TermCounts") -> "TermCounts":
-        return TermCounts(*map(operator.add, self, other))
+        return TermCounts(
+            self.items + other.items,
+            self.terms + other.terms,
+            self.holders + other.holders,
+            self.literal_holders + other.literal_holders,
+            self.name_holders + other.name_holders,
+        )
 
 
 class Keywords:
@@ -74,11 +79,14 @@ class Keywords:
             return np.empty(0, np.intp)
         return self._surroundings.defined.match([term_id(name)]).items
 
-    def best_share(self, question: Question) -> float:
-        """The most of a question's terms that any one item has, rare ones counting more."""
-        matches = self.text.match([term_id(term) for term in question.terms])
-        idf = matches.idf()
-        return float(matches.present(idf).max() / (idf.sum() or 1))
+    def role_of(self, item: int) -> int:
+        """What the item's file is for."""
+        return int(self._surroundings.roles[item]) if self._surroundings else 0
+
+    def holder_counts(self, terms: list[str]) -> np.ndarray:
+        """For each term, how many items have it in their text."""
+        matches = self.text.match([term_id(term) for term in terms])
+        return np.bincount(matches.terms, minlength=matches.width)
 
     def _text_scores(self, question: Question, matches: Matches, whole: TermCounts | None) -> np.ndarray:
         """BM25 as a share of the most that the query could score. An exact literal counts its parts once more."""
@@ -133,8 +141,8 @@ class _Surroundings:
         pairs = zip(paths, documents, strict=True)
         file_roles = np.array([roles.role_of(path, is_code=document.is_code) for path, document in pairs])
         depths = np.array([file.shown.count("/") for file in files])
-        self._roles = file_roles[owners]
-        self._steps_deeper = roles.steps_deeper(self._roles, depths[owners])
+        self.roles = file_roles[owners]
+        self._steps_deeper = roles.steps_deeper(self.roles, depths[owners])
         self._is_code = np.array([document.is_code for document in documents])[owners]
 
     def evidence(self, question: Question, matches: Matches, text_scores: np.ndarray) -> PassageEvidence:
@@ -153,7 +161,7 @@ class _Surroundings:
             signals["path"] = self._paths.match(terms).present(idf)[owners] / total
             signals["name"] = self._shares_of_names(terms)[owners]
             signals["file_text"] = matches.grouped(owners, self._file_count).shares()[owners]
-        aside = roles.steps_aside(self._roles, question.text)
+        aside = roles.steps_aside(self.roles, question.text)
         return PassageEvidence(signals, aside, self._steps_deeper, self._is_code, self._passage_files)
 
     def _shares_of_names(self, terms: list[int]) -> np.ndarray:

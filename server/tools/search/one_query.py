@@ -1,5 +1,6 @@
 """The search for one query: its words, then the vectors, then the ranking, then the reranker."""
 
+from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -11,15 +12,18 @@ from ...embedding.legibility import note_illegible
 from ...items.corpus import Corpus
 from ...pipeline.call import ToolCall
 from ...pipeline.vectors import leave_incomplete
+from .absence import absent_from
 from .arguments import SearchArguments
-from .keywords import Keywords
+from .hits import Hit
+from .names import NameUses, Use, lines_with
 from .query import Query, Words
 from .question import Question
 from .ranking import Ranking
 from .relevance import Quality
-from .report import Hit
 from .reranking import rerank
 from .vectors import SearchVectors, embed_for_search
+
+MORE_UNITS = 10
 
 
 class Outcome(NamedTuple):
@@ -29,12 +33,15 @@ class Outcome(NamedTuple):
     terms: list[str]
     items_read: int
     complete: bool
+    more: Sequence[Hit] = ()
+    """The next units."""
+    absent: Sequence[str] = ()
     name: str | None = None
-    """Set if the query is one name of code."""
+    """Set if the query is one name."""
     occurrences: int = 0
     """How many items hold that name."""
-    share_of_words: float = 0
-    """The most of the query's words that any one item has, rare ones counting more."""
+    uses: Sequence[Use] | None = None
+    """For a name of code, the lines that hold it."""
 
     @property
     def quality(self) -> Quality | None:
@@ -73,7 +80,7 @@ class QuerySearch:
         is_slight = vectors is not None and vectors.items.window_count <= FEW_ITEMS and not self._arguments.diversity
         ranking = call.on_loop(rank) if is_slight else await call.in_thread(rank)
         # The reranker judges answers to a question, which neither an item nor a name is.
-        is_question = self._left_out is None and words.name is None
+        is_question = self._left_out is None and words.uses is None
         if is_question or self._arguments.rerank:
             await rerank(call, self._arguments, words.question.text, ranking)
 
@@ -105,15 +112,32 @@ class QuerySearch:
         return ranking
 
     def _outcome(self, words: Words, ranking: Ranking) -> Outcome:
-        arguments = self._arguments
-        if arguments.diversity:
-            positions = ranking.diverse(arguments.k, arguments.diversity, self._call.check_cancelled)
+        name = words.uses.name if words.uses else None
+        absent = self._query.absent
+        if self._query.whole is None and absent:
+            absent = absent_from(self._corpus, absent)
+        outcome = Outcome([], words.question.terms, ranking.items_read, ranking.is_complete, absent=absent)
+        outcome = outcome._replace(name=name, occurrences=words.occurrences)
+        if words.uses and words.uses.is_code and self._arguments.match == "auto" and not self._arguments.diversity:
+            hits = self._definitions(words.uses, ranking)
+            return outcome._replace(hits=hits, uses=lines_with(words.uses, self._corpus, hits))
+        k = self._arguments.k
+        wanted = k + (MORE_UNITS if self._corpus.has_passages and not self._arguments.brief else 0)
+        if self._arguments.diversity:
+            positions = ranking.diverse(wanted, self._arguments.diversity, self._call.check_cancelled)
         else:
-            positions = ranking.best(arguments.k)
+            positions = ranking.best(wanted)
         hits = ranking.hits(positions)
-        outcome = Outcome(
-            hits, words.question.terms, ranking.items_read, ranking.is_complete, words.name, words.occurrences
-        )
-        if outcome.quality == "poor":
-            return outcome._replace(share_of_words=self._corpus.once(Keywords).best_share(words.question))
-        return outcome
+        return outcome._replace(hits=hits[:k], more=hits[k:])
+
+    def _definitions(self, uses: NameUses, ranking: Ranking) -> list[Hit]:
+        """Without any, the best use. A caller who chose `k` gets units that use the name after them."""
+        k = self._arguments.k
+        if "k" in self._arguments.model_fields_set:
+            ranking.keep(uses.holders)
+        elif len(uses.definers):
+            ranking.keep(uses.definers)
+        else:
+            ranking.keep(uses.holders)
+            k = 1
+        return ranking.hits(ranking.best(k))

@@ -9,12 +9,13 @@ import numpy as np
 from ....errors import InputError
 from ...files.descent import why_left_out
 from ...files.file import File
+from ...files.walk import Walk
 from ...items import splits
 from ...items.corpora import walk_paths
 from ...items.corpus import Corpus
 from ...items.large_tables import LargeTables
-from ...items.paragraphs import OPENED_CHARS, joined, paragraph_of
-from ...items.places import Address, address_of, nearest_to, parse_address, starts_at
+from ...items.places import Address, address_of, nearest_to, opened_at, parse_address, starts_at
+from ...items.units import units_of
 from ...pipeline.call import ToolCall
 from ...readers.content import ReadOptions
 from ...text.wording import excerpt, listed
@@ -38,17 +39,25 @@ class Spot(NamedTuple):
     @property
     def text(self) -> str:
         texts = self.corpus.documents[self.owner].texts
-        return joined(texts[self.positions.start : self.positions.stop])
+        return "\n".join(texts[self.positions.start : self.positions.stop])
+
+    def widened(self) -> "Spot":
+        """With all the passages of its unit."""
+        units = units_of(self.corpus.documents[self.owner])
+        if units is None:
+            return self
+        shown = units.excerpt(units.around(self.positions.start))
+        return self._replace(positions=units.whole.positions_in(shown.span))
 
     def offsets_in(self, corpus: Corpus) -> np.ndarray:
         """Where a corpus has it. It may lack its file, or `where` may have left it out."""
         if corpus is self.corpus:
             return np.flatnonzero((corpus.owners == self.owner) & np.isin(corpus.positions, self.positions))
         path = self.corpus.files[self.owner].real
-        line = self.corpus.documents[self.owner].places["line"][self.positions.start]
+        lines = self.corpus.documents[self.owner].places["line"][self.positions.start : self.positions.stop]
         owners = [owner for owner, file in enumerate(corpus.files) if file.real == path]
         offsets = np.flatnonzero(np.isin(corpus.owners, owners))
-        return offsets[np.array([corpus.first_line(offset) == line for offset in offsets.tolist()], bool)]
+        return offsets[np.array([corpus.first_line(offset) in lines for offset in offsets.tolist()], bool)]
 
 
 async def find_spot(call: ToolCall, arguments: SearchArguments, name: str, items: Corpus | LargeTables | None) -> Spot:
@@ -67,6 +76,8 @@ def _parsed(written: str, name: str) -> Address:
     address = parse_address(written)
     if address is None:
         raise InputError(f"`{name}` is {excerpt(written, 100)!r}. Give a path and a line, such as plan.md:12.")
+    if address.last_line is not None and address.last_line < address.line:
+        raise InputError(f"`{name}` ends before it begins. Give the first line first, such as plan.md:12-30.")
     return address
 
 
@@ -96,20 +107,28 @@ def _has_sheet(file: File, path: str) -> bool:
     return path.startswith(f"{file.shown}#")
 
 
+async def screen_as_a_walk(call: ToolCall, walk: Walk) -> None:
+    """For the walk of one file. Unless an answer has shown that file, it must be one that a search would take."""
+    file = walk.files[0]
+    earlier = call.corpora.recent_hits.last_in(file)
+    if file.is_result or (earlier and earlier.file.named):
+        return
+    reason = await call.in_thread(partial(why_left_out, file, call.roots))
+    if reason:
+        raise InputError(f"A search skips {file.shown} ({reason}). To read it all the same, name it in `paths`.")
+    # So what it holds is screened too.
+    walk.files[0] = file._replace(named=False)
+
+
 async def _read_alone(call: ToolCall, arguments: SearchArguments, address: Address, name: str) -> Corpus | LargeTables:
-    """Read the one file of a place. Unless an answer has shown that file, it must be one that a walk would take."""
+    """Read the one file of a place."""
     walk = await walk_paths(call, [address.path], name)
     if not walk.is_one_file:
         problem = walk.problems[0] if walk.problems else f"{excerpt(address.path, 200)} is not a file."
         raise InputError(f"`{name}` cannot be opened. {problem}")
     file = walk.files[0]
     earlier = call.corpora.recent_hits.last_in(file)
-    if not file.is_result and not (earlier and earlier.file.named):
-        reason = await call.in_thread(partial(why_left_out, file, call.roots))
-        if reason:
-            raise InputError(f"A search skips {file.shown} ({reason}). To read it all the same, name it in `paths`.")
-        # So what it holds is screened too.
-        walk.files[0] = file._replace(named=False)
+    await screen_as_a_walk(call, walk)
     if earlier is None and await call.corpora.was_edited(walk.files[0]):
         call.notes.append(f"{file.shown} has changed since it was last read, so this place may be stale.")
     options = ReadOptions(arguments.field or None, arguments.split, searching=True)
@@ -133,6 +152,10 @@ def _spot_in_document(call: ToolCall, corpus: Corpus, owner: int, address: Addre
     path = corpus.files[owner].shown
     document = corpus.documents[owner]
     starts = starts_at(document, address.line, sheet)
+    if not starts and address.last_line is not None:
+        # A range may begin with blank lines.
+        later = [line for line in document.places.get("line", ()) if address.line < line <= address.last_line]
+        starts = starts_at(document, min(later), sheet) if later else []
     if not starts and corpus.lacks_other_rows and corpus.chosen is not None:
         raise InputError(NOT_CHOSEN)
     if not document.texts:
@@ -148,8 +171,8 @@ def _spot_in_document(call: ToolCall, corpus: Corpus, owner: int, address: Addre
         if address.ordinal > len(on_line):
             raise InputError(f"Nothing is at {address}. If the file has changed, search again.")
         return Spot(corpus, owner, on_line[address.ordinal - 1 : address.ordinal])
-    positions = paragraph_of(document, starts[0], OPENED_CHARS)
-    if positions != on_line:
+    positions = opened_at(document, starts[0])
+    if positions != on_line and address.last_line is None and not document.gaps:
         call.notes.append(f"That line has {len(on_line):,} items. This is the first, and `next` leads on.")
     return Spot(corpus, owner, positions)
 

@@ -8,18 +8,20 @@ from ...embedding.reranker import relevance_of
 from ...embedding.windows import windows_of
 from ...items.corpus import Corpus
 from ...items.document import ItemKind
-from ...items.paragraphs import joined
+from ...items.places import opened_at
 from ...maths.vectors import CancelCheck, rounded, top
 from ...readers.passages import Span
 from . import relevance
+from .hits import Claims, Hit
 from .keywords import shares_of_terms
 from .question import Question
-from .report import Hit
 from .signals import MEANING_WEIGHT, Scorer
 from .vectors import SearchVectors
 
 _SHOWN_WHOLE = (ItemKind.PASSAGE, ItemKind.TEMPLATE)
 _JUDGED_WHOLE_CHARS = 2000
+_JUDGED_LINE_CHARS = 1200
+_CHOICE_OF_UNITS = 400
 _BY_WORDS = Tokens(HASH_MODEL)
 """Cuts a long item into parts by its words, so that a keyword search needs no model."""
 
@@ -59,7 +61,10 @@ class Ranking:
 
     def leave_out(self, items: np.ndarray) -> None:
         self._left_out = set(items.tolist())
-        is_kept = ~np.isin(self.items, items)
+        self.keep(np.setdiff1d(self.items, items))
+
+    def keep(self, items: np.ndarray) -> None:
+        is_kept = np.isin(self.items, items)
         self.items = self.items[is_kept]
         self._scores = self._scores[is_kept]
         if self._cosines is not None:
@@ -72,7 +77,7 @@ class Ranking:
         self._is_graded = is_graded
 
     def best(self, k: int) -> np.ndarray:
-        """The positions of the `k` best. A paragraph, or a passage with copies, stands only once."""
+        """The positions of the `k` best. A unit, or a passage with copies, stands only once."""
         return self._best_distinct(np.arange(len(self.items)), k)
 
     def diverse(self, k: int, diversity: float, check_cancelled: CancelCheck) -> np.ndarray:
@@ -81,7 +86,7 @@ class Ranking:
         embedded, vectors = self._vectors.items.means()
         positions = np.flatnonzero(np.isin(self.items, embedded))
         if self._has_passages:
-            positions = np.sort(self._best_distinct(positions, len(positions)))
+            positions = np.sort(self._best_distinct(positions, max(k, _CHOICE_OF_UNITS)))
         vectors = vectors[np.searchsorted(embedded, self.items[positions])]
         return positions[diverse(self._scores[positions], vectors, k, diversity, check_cancelled)]
 
@@ -89,22 +94,31 @@ class Ranking:
         """What the reranker reads of an item: a paragraph with its title, or the best part of a very long item."""
         item = int(self.items[position])
         if self._has_passages and self.corpus.kind(item) is ItemKind.PASSAGE:
-            first, *others = self.corpus.paragraph(item)
-            return joined([self.corpus.for_model(first), *(self.corpus.texts[index] for index in others)])
+            return self._paragraph(item)
         text = self.corpus.for_model(item)
         part = self._best_part(item) if len(text) > _JUDGED_WHOLE_CHARS else None
         return text[slice(*part)] if part else text
 
     def hits(self, positions: np.ndarray) -> list[Hit]:
         copies = self._copies(self.items[positions].tolist())
-        return [self._hit(position, copies) for position in positions.tolist()]
+        claims = Claims(self.corpus)
+        return [self._hit(position, copies, claims) for position in positions.tolist()]
 
-    def _hit(self, position: int, copies: dict[int, list[int]]) -> Hit:
+    def _paragraph(self, item: int) -> str:
+        """A passage as the model read it, with the others on its line if they are few."""
+        document = self.corpus.document(item)
+        position = int(self.corpus.positions[item])
+        positions = opened_at(document, position)
+        first = item - (position - positions.start)
+        texts = document.texts[positions.start : positions.stop]
+        if self.corpus.chosen is not None or sum(map(len, texts)) > _JUDGED_LINE_CHARS:
+            return self.corpus.for_model(item)
+        return " ".join([self.corpus.for_model(first), *texts[1:]])
+
+    def _hit(self, position: int, copies: dict[int, list[int]], claims: Claims) -> Hit:
         item = int(self.items[position])
         score = float(rounded(self._scores[position]))
-        hit = Hit(item, score, part=self._best_part(item), copies=copies.get(item, ()))
-        if self._has_passages and len(self.corpus.paragraph(item)) > 1:
-            hit = hit._replace(paragraph=self.corpus.paragraph(item))
+        hit = Hit(item, score, part=self._best_part(item), copies=copies.get(item, ()), unit=claims.take(item))
         cosine = None if self._cosines is None else float(self._cosines[position])
         is_more_than_the_cosine = self._scorer is not None or self._logits
         if self._cosines is not None and is_more_than_the_cosine:
@@ -127,23 +141,27 @@ class Ranking:
             return positions[top(scores, k)]
         looked_at = 2 * k
         while True:
-            best = self._first_of_each(positions[top(scores, looked_at)].tolist())
+            best = self._first_of_each(positions[top(scores, looked_at)].tolist(), k)
             if len(best) >= k or looked_at >= len(positions):
                 return np.array(best[:k], np.intp)
             looked_at *= 8
 
-    def _first_of_each(self, positions: list[int]) -> list[int]:
-        """Without a passage whose text or paragraph has come before."""
+    def _first_of_each(self, positions: list[int], k: int) -> list[int]:
+        """The first `k`, without a passage whose text or unit has come before."""
         corpus = self.corpus
+        claims = Claims(corpus)
         seen_texts: set[str] = set()
         firsts: list[int] = []
         for position in positions:
             item = int(self.items[position])
             if corpus.is_passage[item]:
-                if corpus.texts[item] in seen_texts:
+                if corpus.texts[item] in seen_texts or claims.has(item):
                     continue
-                seen_texts.update(corpus.texts[index] for index in corpus.paragraph(item))
+                seen_texts.add(corpus.texts[item])
+                claims.take(item)
             firsts.append(position)
+            if len(firsts) == k:
+                break
         return firsts
 
     def _copies(self, items: list[int]) -> dict[int, list[int]]:
