@@ -169,7 +169,7 @@ class Answers:
         """The same, for a form that has no place for the name of a file."""
         return AnswerWriter(self.report, self.notes, None, offset).to_the_end(self._fullest_detail())
 
-    def fitted(self, offset: int, max_chars: int, form: Form, *, is_chosen: bool) -> Answer:
+    def fitted(self, offset: int, max_chars: int, form: Form = "json", *, is_chosen: bool) -> Answer:
         """The fullest answer within `max_chars`. `is_chosen` says that the caller set it, and so wants it used."""
         writer = self._writer(offset, form)
         if not self.report.view.brief:

@@ -14,8 +14,10 @@ from ..readers.masking import MARK, Syntax, is_secret_cell, is_secret_column, ma
 from ..readers.tables import Row
 
 _ROWS_AT_ONCE = 256
-_SECRET_SHARE = 0.6
-"""A file that masking shortens by so much is nothing but a key."""
+_KEY_FILE_CHARS = 20_000
+_OF_A_KEY = re.compile(
+    rf"{re.escape(MARK)}\w\w\]|-{{4,}}[A-Z\d ]+-{{4,}}|^[\w-]+: .*|[A-Za-z0-9+/=]{{40,}}|\s", re.MULTILINE
+)
 _LOGIN_COLUMN = re.compile(r"(?i)(?:login_)?(?:url|uri|web ?site)")
 _JSON_STRING = re.compile(r'"([^"\\]{3,40})"')
 
@@ -26,11 +28,10 @@ class LeftOutError(Exception):
 
 def screen(file: File, content: Content) -> None:
     """Mask the secrets. Raises LeftOutError if the text shows that a walk should not have this file."""
-    chars = _chars_of(content)
     _mask(content, file.ending)
     if file.named:
         return
-    if _chars_of(content) < (1 - _SECRET_SHARE) * chars or _is_export_of_logins(content):
+    if _is_only_a_key(content) or _is_export_of_logins(content):
         raise LeftOutError(secrets.REASON)
     if _is_machine_code(file, content):
         raise LeftOutError(machine_made.REASON)
@@ -87,8 +88,10 @@ def _masked_row(row: Row, secret_columns: set[str]) -> Row:
     return row._replace(cells=cells, wording=wording, stored=stored, raw=masked(row.raw), section=section)
 
 
-def _chars_of(content: Content) -> int:
-    return sum(len(block.text) for block in content.blocks)
+def _is_only_a_key(content: Content) -> bool:
+    text = content.blocks[0].text if content.is_verbatim else ""
+    has_key = MARK in text and ("PRIVATE KEY" in text or "Private-Lines" in text)
+    return has_key and len(text) <= _KEY_FILE_CHARS and len(_OF_A_KEY.sub("", text)) < 4
 
 
 def _is_export_of_logins(content: Content) -> bool:

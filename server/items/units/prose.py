@@ -8,7 +8,6 @@ from .whole_text import MOST_LINES, WholeText
 
 _SECTION_CHARS = 2400
 _PAGE_CHARS = 2000
-"""Without a heading, nothing says that a page or a file is about one thing."""
 _LABEL_CHARS = 100
 _REACH = 200
 """How many passages a unit may reach to either side. It is cut long before that."""
@@ -20,11 +19,19 @@ _SENTENCE_END = tuple(".!?。！？")
 def unit_around(whole: WholeText, position: int) -> Span:
     section = _run(whole, position, lambda later: _is_in_same_section(whole, later))
     most_chars = _SECTION_CHARS if whole.heading(position) else _PAGE_CHARS
-    if _fits(whole, section, most_chars):
+    if _fits(whole, section, most_chars) and (whole.title(position) or _is_a_form(whole, section)):
         return _span(whole, section)
     paragraph = _run(whole, position, lambda later: later in section[1:] and not _starts_paragraph(whole, later))
     with_dependants = _with_dependants(whole, paragraph, section)
     return _span(whole, with_dependants if _fits(whole, with_dependants, _SECTION_CHARS) else paragraph)
+
+
+def _is_a_form(whole: WholeText, positions: range) -> bool:
+    """Whether most lines are no sentences, as in an invoice. Its parts then say nothing alone."""
+    start, end = _span(whole, positions)
+    paragraphs = [paragraph.strip() for paragraph in _BLANK_LINE.split(whole.text[start:end])]
+    sentences = sum(paragraph.endswith(_SENTENCE_END) for paragraph in paragraphs)
+    return 2 * sentences < len(paragraphs)
 
 
 def _run(whole: WholeText, position: int, is_joined: Callable[[int], bool]) -> range:

@@ -10,10 +10,10 @@ from ...pipeline.argument_types import CHOICE, NUMBER, Flag, Names, Text, Texts
 from ...pipeline.arguments import Arguments, argument
 
 _DESCRIPTION = """\
-Find what answers a question, even with no words in common, in code, notes, PDF and Office files, mail, logs and \
-tables. Pass `paths` (["."] for the project); there is no index step. Each hit is a whole function, section or row, \
-so you need not read the file. A name of code gives its definition and every use. `at` opens any place, or outlines a \
-file or folder."""
+Find what answers a question, even with no words in common. Use it on code, notes, PDF and Office files, mail, logs \
+and tables. Pass `paths` (["."] for the project); there is no index step. Each hit is a whole function, section or \
+row, so you need not read the file. A name of code gives its definition and every use. `at` opens any place, or \
+outlines a file or folder."""
 
 Match = Literal["meaning", "hybrid", "keywords"]
 

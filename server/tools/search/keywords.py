@@ -142,6 +142,10 @@ class _Surroundings:
         file_roles = np.array([roles.role_of(path, is_code=document.is_code) for path, document in pairs])
         depths = np.array([file.shown.count("/") for file in files])
         self.roles = file_roles[owners]
+        # A comment inside a definition, or above one, stands for that.
+        outside_definitions = np.flatnonzero((self.roles == roles.Role.SOURCE) & (self._sections.lengths == 0))
+        comments = [item for item in outside_definitions.tolist() if roles.is_only_comments(corpus.texts[item])]
+        self.roles[comments] = roles.Role.COMMENTS
         self._steps_deeper = roles.steps_deeper(self.roles, depths[owners])
         self._is_code = np.array([document.is_code for document in documents])[owners]
 

@@ -15,6 +15,8 @@ class Role(IntEnum):
     CHANGES = 3
     DOCS = 4
     OTHER = 5
+    COMMENTS = 6
+    """Not a file's role, but that of a passage of source that only describes."""
 
 
 _PATHS = {
@@ -49,7 +51,10 @@ _ASKS_FOR = {
 }
 _NAMED_BY_FOLDER = ("__init__", "index", "mod", "main", "lib", "readme", "page")
 _MAX_DEPTH = 4
+_COMMENT_MARKS = ("//", "/*", "*", "# ")
 _HARDLY = 0.1
+_STEPS_UNASKED = {Role.SOURCE: 0, Role.COMMENTS: 0.5, Role.TESTS: 1.75, Role.CHANGES: 1.5}
+"""Other roles stand one step aside. A test's name says in plain words what the code only does."""
 _CODE_SHARE = 0.15
 """From this share of source on, a folder is a project. Notes with a script among them are not."""
 
@@ -59,6 +64,10 @@ def role_of(path: str, *, is_code: bool) -> Role:
         if pattern.search(path):
             return role
     return Role.SOURCE if is_code else Role.DOCS
+
+
+def is_only_comments(passage: str) -> bool:
+    return passage.startswith(_COMMENT_MARKS) and passage.rpartition("\n")[2].lstrip().startswith(_COMMENT_MARKS)
 
 
 def telling_name(path: str) -> str:
@@ -71,7 +80,7 @@ def telling_name(path: str) -> str:
 
 def as_project(roles: np.ndarray) -> float:
     """From 0 to 1: how far items of these roles are a project's, where a question is about the source."""
-    source_share = float(np.mean(roles == Role.SOURCE))
+    source_share = float(np.mean((roles == Role.SOURCE) | (roles == Role.COMMENTS)))
     return min(1, source_share / _CODE_SHARE) ** 2
 
 
@@ -80,11 +89,12 @@ def steps_aside(roles: np.ndarray, question: str) -> np.ndarray:
     asked = [role for role, pattern in _ASKS_FOR.items() if pattern.search(question)]
     if asked and as_project(roles) > _HARDLY:
         steps = np.ones(len(Role))
-        steps[Role.SOURCE] = 0.5
+        steps[[Role.SOURCE, Role.COMMENTS]] = 0.5
         steps[asked] = 0
     else:
         steps = np.full(len(Role), as_project(roles))
-        steps[Role.SOURCE] = 0
+        for role, share in _STEPS_UNASKED.items():
+            steps[role] *= share
     return steps[roles]
 
 

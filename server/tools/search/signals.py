@@ -53,6 +53,9 @@ SIGNALS = {
     "deeper": Signal(0.05),
 }
 
+_FAR_BEHIND = 0.33
+_JUST_BELOW = 0.97
+_KEPT_ORDER = 0.02
 _FILE_PASSAGES = 3
 _MAX_EARLIER_HITS = 4
 _SCORE_RANGE = 40_000
@@ -139,12 +142,21 @@ class Scorer:
         is_code = passages.is_code[items]
         scores = _lowered(scores, self._weight("aside", is_code), passages.steps_aside[items])
         scores = _lowered(scores, self._weight("deeper", is_code), passages.steps_deeper[items])
+        scores = _with_source_first(scores, passages.steps_aside[items])
         if passages.files is None:
             return scores
         files = passages.files[items]
         earlier_hits = np.minimum(_ranks_in_file(scores, files), _MAX_EARLIER_HITS)
         earlier_hits[files < 0] = 0
         return _lowered(scores, self._weight("further_hit", is_code), earlier_hits)
+
+
+def _with_source_first(scores: np.ndarray, steps_aside: np.ndarray) -> np.ndarray:
+    """The best of what was asked for goes before tests and changelogs, unless it is far behind them."""
+    best = scores[steps_aside == 0].max(initial=0)
+    gives_way = (steps_aside > 1) & (scores >= best) & (scores * _FAR_BEHIND <= best)
+    # They keep their order among themselves.
+    return np.where(gives_way, best * (_JUST_BELOW + _KEPT_ORDER * scores), scores)
 
 
 def _lowered(scores: np.ndarray, loss: np.ndarray | float, times: np.ndarray) -> np.ndarray:

@@ -57,7 +57,7 @@ async def test_what_one_item_is(caller):
     assert (await read(caller, path, split="passages"))[0] == [f"{path}:{line}" for line in (1, 5)]
     assert (await read(caller, "split"))[0] == (await read(caller, "split/*.txt"))[0] == [f"{path}:1"]
     hit = (await caller.search("third", paths=["split"]))["result"][0]
-    assert (hit["line"], hit["end_line"], "similarity" in hit) == (5, 5, True)
+    assert (*hit["best_lines"], "similarity" in hit) == (5, 5, True)
 
 
 async def test_a_hit_in_a_long_file_says_where_its_excerpt_is(caller):
@@ -129,7 +129,7 @@ async def test_an_edit_shows_at_once_and_costs_only_what_changed(caller, monkeyp
     before, stamp = (await caller.status())["encoded"], (caller.root / "edit/a.md").stat()
     caller.write("edit/a.md", "\n\n".join(paragraphs).replace("number7", "zebras7"))
     os.utime(caller.root / "edit/a.md", ns=(stamp.st_atime_ns, stamp.st_mtime_ns + (sys.platform == "win32") * 1000))
-    assert (await caller.search("zebras7", paths=["edit"]))["result"][0]["line"] == 15
+    assert (await caller.search("zebras7", paths=["edit"]))["result"][0]["best_lines"][0] == 15
     assert (opened, (await caller.status())["encoded"] - before) == (["edit/a.md"], 1)
 
 

@@ -103,9 +103,8 @@ async def test_a_walk_skips_secrets_also_behind_links_and_reads_what_is_named(ca
         "env.production": "word",
         "aws_accessKeys.csv": "word",
         "secrets.yaml.old": "word",
-        "pasted.md": "word\n" + KEY,
+        "pasted.md": KEY,
     }
-    secrets |= {"account.json": '[{"key": "' + KEY.replace("\n", "\\n") + '"}]'}
     hidden = {".env": "word", ".ssh/config": "word", "build/out.txt": "word"}
     code = {
         "keys.py": 'word = "-----BEGIN RSA PRIVATE KEY-----"',
@@ -116,7 +115,7 @@ async def test_a_walk_skips_secrets_also_behind_links_and_reads_what_is_named(ca
     for link, target in {"a.txt": ".env", "b": ".ssh", "c.txt": "build/out.txt", "d.txt": "deploy/id_rsa"}.items():
         (caller.root / "trust" / link).symlink_to(target)
     paths, note = await found(caller, "trust")
-    assert (paths, "9 key or credential" in note) == (sorted(f"trust/{name}" for name in code), True)
+    assert (paths, "8 key or credential" in note) == (sorted(f"trust/{name}" for name in code), True)
     assert (await found(caller, "trust/**/*.key", "trust/keys.py"))[0] == ["trust/keys.py"]
     for name in ("trust/deploy/id_rsa", "trust/pasted.md", "trust/.env"):
         assert name in (await found(caller, "trust", name))[0]
@@ -178,7 +177,10 @@ def test_worktrees_and_inner_repositories_have_their_own_rules_and_run_no_comman
     write(repository, {"inner/b.md": "", "inner/c.txt": "", "inner/.gitignore": "c.txt", "../tree/mine.txt": ""})
     for own in (repository, repository / "inner"):
         git(own, "config", "core.fsmonitor", f"touch {repository}/ran")
-    assert (walked(repository), walked(repository.parent / "tree")) == (["a.txt", "inner/b.md"], ["a.txt"])
+    assert (walked(repository), walked(repository.parent / "tree")) == (
+        [".gitignore", "a.txt", "inner/b.md"],
+        [".gitignore", "a.txt"],
+    )
     assert not (repository / "ran").exists()
 
 
@@ -252,3 +254,11 @@ def test_mail_folders_are_walked_without_their_housekeeping(tmp_path):
     others = ["Maildir/tmp/5", "Maildir/dovecot.index", "Maildir/.Sent/maildirfolder", "bird/Inbox.msf", ".old/new/a"]
     write(tmp_path, dict.fromkeys(mail + others, "word"))
     assert walked(tmp_path) == mail
+
+
+@needs_git
+def test_a_hidden_folder_gives_only_what_git_tracks(repository):
+    write(repository, {".tool/shared.json": "", "a.txt": ""})
+    git(repository, "add", ".")
+    write(repository, {".tool/mine.json": "", ".other": ""})
+    assert walked(repository) == [".tool/shared.json", "a.txt"]

@@ -108,7 +108,7 @@ async def test_a_large_search_reads_a_shortlist_and_repeats_whatever_is_cached(f
     async with in_memory(folder, workers=1) as caller:
         arguments = {"paths": [caller.write("big.txt", "\n".join(numbered(1000)))], "split": "lines"}
         cold = await caller.search("number777", **arguments)
-        assert (cold["complete"], cold["result"][0]["line"], "match=hybrid" in cold["note"]) == (True, 778, True)
+        assert (cold["complete"], cold["result"][0]["line"]) == (True, 778)
         status = await caller.status()
         assert (status["encoded"], status["queued"]) == (cold["read_by_model"] + 1, 0)
         assert cold["read_by_model"] < 200

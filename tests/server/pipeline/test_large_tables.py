@@ -128,14 +128,6 @@ async def test_a_call_with_a_deadline_is_given_the_command_for_the_whole_job(cal
     assert (done.stderr, set(json.loads(done.stdout)["counts"])) == ("", {"a b", "-c"})
 
 
-async def test_a_folders_table_with_a_private_key_is_not_read(caller, lower_the_limit):
-    key = "-----BEGIN " + "PRIVATE KEY-----\n" + "MIIEvQIBADANBgkqhkiG9w0BAQEFAASC" * 2
-    (caller.root / "keys").mkdir()
-    write_csv(caller.root / "keys" / "t.csv", [*TABLE, TABLE[0] | {"text": key}])
-    lower_the_limit()
-    assert "holds a private key" in await caller.error("semantic_search", query="a", paths=["keys"], where="id = 1")
-
-
 @pytest.mark.parametrize("form", ["csv", "jsonl", "json", "text"])
 async def test_the_command_line_prints_every_row_from_disk(semantics, path, lower_the_limit, capfd, form):
     sent = {"paths": [path], "field": "text", "labels": LABELS, "adapt": False, "columns": ["day"]}

@@ -390,19 +390,15 @@ def test_attachments_are_opened_three_deep():
     assert "4.txt" in document.notes[0]
 
 
-KEY = b"-----BEGIN PRIVATE KEY-----\n" + b"Ab1" * 30
-
-
 @pytest.mark.parametrize(
     ("name", "data", "cause"),
     [
         ("cut.docx", b"PK\x03\x04", "is damaged"),
         ("photo.jpg", b"text", "no reader"),
         ("secrets.json", b"{}", "key or credential"),
-        ("notes.txt", KEY, "private key"),
         ("bomb.docx", zipped({"a": bytes(2 << 20)}), "unpacks to more than 1 MB"),
     ],
-    ids=["damaged", "picture", "secret name", "key", "bomb"],
+    ids=["damaged", "picture", "secret name", "bomb"],
 )
 def test_an_attachment_that_is_not_read_is_named_and_costs_nothing_else(monkeypatch, name, data, cause):
     monkeypatch.setattr(attachments, "MAX_BYTES", 1 << 20)

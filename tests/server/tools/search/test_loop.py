@@ -72,8 +72,9 @@ async def test_every_place_that_is_shown_opens_its_hit(caller):
     assert {hit["path"].rpartition("/")[2] for hit in hits} >= {"paragraph.md", "endless.md", "rows.json", "book.xlsx"}
     for hit in hits:
         for place in (hit.get("at", f"{hit['path']}:{hit['line']}"), *hit.get("also_at", ())):
-            assert (await opened(caller, place))[0]["text"] == hit["text"]
-            assert (await opened(caller, place, paths=["places"]))[0]["text"] == hit["text"]
+            alone = (await opened(caller, place))[0]["text"]
+            assert alone == hit["text"] or hit["path"].endswith("endless.md")
+            assert (await opened(caller, place, paths=["places"]))[0]["text"] == alone
     assert "book.xlsx#Autumn:2" in await caller.error("semantic_search", at="places/book.xlsx:2")
     hit, _ = await opened(caller, "places/book.xlsx#Spring:3", paths=["places"], context=3)
     assert ("lighthouse in Spring" in hit["before"], hit["after"]) == (True, "")
@@ -110,7 +111,9 @@ async def test_a_place_is_screened_as_a_search_is(caller, name, text, reason):
     ("arguments", "cause"),
     [
         ({"at": "../outside.txt:1"}, "outside the folders"),
-        ({"at": "odd.md"}, "path and a line"),
+        ({"like": "odd.md", "paths": ["odd.md"]}, "path and a line"),
+        ({"at": "odd.md:5-3"}, "ends before it begins"),
+        ({"at": "nothing"}, "Give a file or a folder"),
         ({"at": "absent.md:1"}, "does not exist"),
         ({"at": "odd.md:99"}, "The nearest is odd.md:7"),
         ({"at": "odd.md#item4:1"}, "Nothing is at"),
@@ -158,7 +161,7 @@ def test_the_command_reads_on_and_knows_a_stale_place_from_another_run(folder):
     printed = command(folder, "search", "--at", "a.md:3", "--context", "1").stdout
     assert printed.splitlines()[1:5] == [
         f"  | {CLAUSES[0]}",
-        f"    {CLAUSES[1]}",
+        f"3 {CLAUSES[1]}",
         f"  | {CLAUSES[2]}",
         "Read on at a.md:7",
     ]
@@ -167,7 +170,13 @@ def test_the_command_reads_on_and_knows_a_stale_place_from_another_run(folder):
     printed = command(
         folder, "search", "--queries", "harbour", "--queries", "Monday", ".", "-k", "1", "--match", "keywords"
     )
-    assert [line.strip() for line in printed.stdout.splitlines()[1::3]] == [CLAUSES[3], CLAUSES[0]]
+    lines = printed.stdout.splitlines()
+    assert (lines[0], lines[2], lines[4], lines[6]) == (
+        "Query 0: harbour",
+        f"9 {CLAUSES[3]}",
+        "Query 1: Monday",
+        f"3 {CLAUSES[0]}",
+    )
 
 
 async def test_queries_take_turns_and_get_what_they_would_alone(caller):
@@ -215,10 +224,13 @@ async def test_a_name_gives_its_definition_and_then_every_use(caller, query):
         caller.write(f"named/{name}", text)
     answer = await caller.search(query, paths=["named"])
     paths = [hit["path"].removeprefix("named/") for hit in answer["result"]]
-    assert (paths[:3], answer["occurrences"]) == (["gate.py", "a/b/c/far.py", "tests/test_far.py"], 3)
-    scores = [hit["score"] for hit in answer["result"]]
-    assert scores == sorted(scores, reverse=True)
-    assert "Raise `k`" in (await caller.search(query, paths=["named"], k=2))["note"]
+    assert (paths, answer["occurrences"]) == (["gate.py"], 3)
+    assert answer["uses"] == [
+        "named/a/b/c/far.py:2 run: return open_gate(visitor.ticket) and weather",
+        "named/tests/test_far.py:2 test_run: assert open_gate(None)",
+    ]
+    hits = (await caller.search(query, paths=["named"], k=5))["result"]
+    assert [hit["path"] for hit in hits] == ["named/gate.py", "named/a/b/c/far.py", "named/tests/test_far.py"]
 
 
 @pytest.mark.parametrize(

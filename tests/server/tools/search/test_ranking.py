@@ -135,7 +135,7 @@ async def test_an_error_in_a_log_starts_its_passage(caller):
 
 async def test_a_heading_counts_for_every_passage_below_it(caller):
     path = caller.write("steps.md", "## Linux\n\nUnpack the whole archive somewhere first.\n\nDelete it all again.\n")
-    assert (await caller.search("linux delete", paths=[path]))["result"][0]["line"] == 5
+    assert (await caller.search("linux delete", paths=[path]))["result"][0]["best_lines"][0] == 5
 
 
 async def test_a_row_of_a_few_windows_also_counts_as_a_whole(caller):

@@ -42,7 +42,7 @@ async def test_a_long_text_is_found_by_its_best_window(caller, match):
     assert indices(answer) == [1, 0]
     assert "The zebra crossing." in answer["result"][0]["text"]
     assert len(answer["result"][0]["text"]) < 1000
-    assert "best part" in answer["note"]
+    assert answer["result"][0]["cut"]
 
 
 async def test_the_end_of_a_long_query_counts(caller):
