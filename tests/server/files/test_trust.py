@@ -103,7 +103,7 @@ async def test_a_walk_skips_secrets_also_behind_links_and_reads_what_is_named(ca
         "env.production": "word",
         "aws_accessKeys.csv": "word",
         "secrets.yaml.old": "word",
-        "pasted.md": KEY,
+        "pasted.md": "Comment: word\n" + KEY,
     }
     hidden = {".env": "word", ".ssh/config": "word", "build/out.txt": "word"}
     code = {

@@ -199,7 +199,7 @@ async def test_code_comes_before_its_tests_unless_those_are_asked_for(caller):
     caller.write("ranked/upload.py", "def send(chunk):\n    for attempt in range(3):\n        upload(chunk)\n")
     caller.write("ranked/tests/test_send.py", "def test_upload_attempt_is_retried():\n    assert send(b'x')\n")
     for query, path in (("upload attempt retried", "upload.py"), ("the test for an upload attempt", "test_send.py")):
-        assert (await first_hit(caller, query, "ranked"))["path"].endswith(path)
+        assert (await caller.search(query, paths=["ranked"]))["result"][0]["path"].endswith(path)
 
 
 async def test_a_text_answer_is_one_block_with_numbered_lines_that_fits(folder):
