@@ -34,6 +34,7 @@ from .items.source import CorpusSource
 from .pipeline.arguments import Arguments, HtmlArguments
 from .pipeline.call import ToolCall
 from .pipeline.job_folders import JobFolders
+from .pipeline.sample_log import SampleLog
 from .pipeline.vectors import embed_items
 from .settings import Settings
 from .tasks import companions
@@ -63,6 +64,7 @@ class Runtime:
         self.threads = Threads(settings.workers)
         self.results = ResultFiles(settings.cache_dir, settings.results_bytes)
         self.jobs = JobFolders(settings.cache_dir, settings.results_bytes)
+        self.samples = SampleLog(settings.cache_dir)
 
     async def status(self) -> dict[str, Any]:
         """The engine, its workers and its caches. It never downloads, and never starts an engine or a worker."""
@@ -161,7 +163,13 @@ class AsyncSemantics:
         """One call. Without roots, any file may be read. Work in threads stops when the block is left."""
         runtime = self.runtime
         call = ToolCall(
-            runtime.corpora, runtime.models, runtime.jobs, runtime.threads, self._with_cache(roots), seconds
+            runtime.corpora,
+            runtime.models,
+            runtime.jobs,
+            runtime.samples,
+            runtime.threads,
+            self._with_cache(roots),
+            seconds,
         )
         with anyio.CancelScope() as scope, call.open_files:
             self._running_calls.add(scope)

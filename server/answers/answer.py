@@ -1,6 +1,8 @@
 """What the answers of all four tools have in common, as types and as JSON."""
 
 import json
+import math
+from collections.abc import Sequence
 from typing import NotRequired, TypedDict
 
 from pydantic_core import PydanticSerializationError, to_json
@@ -74,6 +76,8 @@ class Accuracy(TypedDict):
     checked: int
     precision: NotRequired[float]
     recall: NotRequired[float]
+    precision_range: NotRequired[list[float]]
+    recall_range: NotRequired[list[float]]
 
 
 class ConfusedPair(TypedDict):
@@ -81,3 +85,21 @@ class ConfusedPair(TypedDict):
 
     labels: list[str]
     count: int
+
+
+def shown_share(share: tuple[float, float, float], checked: int) -> Accuracy:
+    """From an estimate and the ends of its range, which is rounded outward."""
+    estimate, low, high = share
+    return Accuracy(
+        estimate=round(estimate, 2), low=math.floor(100 * low) / 100, high=math.ceil(100 * high) / 100, checked=checked
+    )
+
+
+def add_precision_and_recall(accuracy: Accuracy, precision: Sequence[float], recall: Sequence[float]) -> None:
+    """Each is given as the low end of its range, the estimate and the high end."""
+    of_precision = shown_share((precision[1], precision[0], precision[2]), 0)
+    of_recall = shown_share((recall[1], recall[0], recall[2]), 0)
+    accuracy["precision"] = of_precision["estimate"]
+    accuracy["precision_range"] = [of_precision["low"], of_precision["high"]]
+    accuracy["recall"] = of_recall["estimate"]
+    accuracy["recall_range"] = [of_recall["low"], of_recall["high"]]

@@ -26,6 +26,8 @@ class AddedColumns(NamedTuple):
 
     offsets: np.ndarray
     columns: Mapping[str, Sequence[Cell]]
+    is_selection: bool = False
+    """Whether the table has only these items."""
 
 
 class _Block(NamedTuple):
@@ -139,6 +141,11 @@ def _block_of_rows(view: View, added: AddedColumns, names: list[str]) -> _Block:
         every_origin = _origins(document, corpus.files[owner].shown if view.source.has_several_files else None)
         records += [document.records[record] for record in listed.tolist()]
         origins += [every_origin[record] for record in listed.tolist()]
+    if added.is_selection:
+        rows: list[int] = rows_of_items[added.offsets].tolist()
+        given = {name: [records[row].get(name) for row in rows] for name in names}
+        places = {name: [cells[row] for row in rows] for name, cells in columns_of(origins).items()}
+        return _Block(given, places | dict(added.columns))
     given = {name: [cells.get(name) for cells in records] for name in names}
     spread = {name: _spread(cells, rows_of_items[added.offsets], len(records)) for name, cells in added.columns.items()}
     return _Block(given, columns_of(origins) | spread)

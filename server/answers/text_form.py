@@ -6,7 +6,7 @@ from ..items.document import ItemKind
 from ..items.places import PARTS_OF_A_FILE, Place
 from ..text.terminal import printable
 from ..text.wording import excerpt
-from .answer import ShownItem
+from .answer import Accuracy, ShownItem
 from .detail import Detail
 from .view import View
 
@@ -51,3 +51,13 @@ def _text(view: View, index: int) -> str:
         # The first lines of a stack trace do not have its cause, and its template does.
         return printable(view.example(index, Detail(_WIDTH))["text"])
     return excerpt(printable(text[:_READ_CHARS]), _WIDTH)
+
+
+def precision_line(accuracy: Accuracy) -> str:
+    precision = _share(accuracy.get("precision", 0), accuracy.get("precision_range", [0, 1]))
+    recall = _share(accuracy.get("recall", 0), accuracy.get("recall_range", [0, 1]))
+    return f"By {accuracy['checked']:,} that were judged: precision {precision}, recall {recall}"
+
+
+def _share(share: float, ends: list[float]) -> str:
+    return f"{share:.0%} ({ends[0]:.0%} to {ends[1]:.0%})"

@@ -21,6 +21,7 @@ from ..answers.result_files import ResultFiles
 from ..api import AsyncSemantics
 from ..items.index import store
 from ..pipeline.job_folders import JobFolders
+from ..pipeline.sample_log import SampleLog
 from ..settings import Settings
 from ..text.terminal import escaped_json, printable
 from ..text.wording import counted
@@ -64,6 +65,7 @@ def _clear(settings: Settings) -> str:
         for name in _DATABASES:
             database.clear(folder / name)
     ResultFiles(settings.cache_dir, settings.results_bytes).clear()
+    SampleLog(settings.cache_dir).clear()
     running = JobFolders(settings.cache_dir, settings.results_bytes).clear()
     message = f"Emptied the disk cache in {printable(str(settings.cache_dir))}."
     return f"{message} A job is running, and its checkpoints were left." if running else message

@@ -1,5 +1,6 @@
 """The way in: the items of a call as a table, which `where`, `by` and `columns` refer to."""
 
+import itertools
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
@@ -26,6 +27,10 @@ Spellings = dict[str, list[str]]
 _CLOCK = re.compile(r"\b(?:now|today|curdate|current_\w+)\b|\(\s*\)|strftime\s*\(\s*'[^']*'\s*\)", re.IGNORECASE)
 _SAMPLE_ROWS = 1000
 _COLUMNS_DESCRIBED = 25
+_PERIOD = re.compile(r"(?i)(day|week|quarter)\s*\(([^()]*)\)")
+_PERIODS = {"day": "date({})", "week": "strftime('%G-W%V', {})", "quarter": "year({}) || '-Q' || quarter({})"}
+"""To count by, these are stretches of the calendar. In a condition they are numbers, as in SQL."""
+_BETWEEN_PARTS = re.compile(r"""'[^']*'|"[^"]*"|[(),]""")
 _MAX_LABEL_CHARS = 200
 
 
@@ -98,6 +103,12 @@ class Columns:
         if matching_fields(self.names, by.strip()):
             (name,) = self.resolve([by], "by")
             return list(self.shown(name))
+        parts = _outside_brackets(by)
+        if len(parts) > 1:
+            return list(map(" / ".join, zip(*map(self.labels, parts), strict=True)))
+        period = _PERIOD.fullmatch(by.strip())
+        if period:
+            by = _PERIODS[period[1].lower()].replace("{}", period[2])
         try:
             return [excerpt(text, _MAX_LABEL_CHARS) for text in self.expression(by).texts()]
         except ExpressionError as cause:
@@ -195,3 +206,14 @@ def spellings_by_name(rows: Iterable[Iterable[str]]) -> Spellings:
         else:
             columns[spellings[0]] = spellings
     return columns
+
+
+def _outside_brackets(listing: str) -> list[str]:
+    """The parts between its commas."""
+    cuts = [-1]
+    depth = 0
+    for mark in _BETWEEN_PARTS.finditer(listing):
+        depth += {"(": 1, ")": -1}.get(mark[0], 0)
+        if mark[0] == "," and not depth:
+            cuts.append(mark.start())
+    return [listing[start + 1 : end] for start, end in itertools.pairwise([*cuts, len(listing)])]

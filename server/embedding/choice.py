@@ -6,6 +6,7 @@ from typing import Literal
 from ...workers.models.catalogue import MULTILINGUAL, RERANKER, RETRIEVAL, PinnedModel
 from ..call import Call
 from ..items.corpus import Corpus
+from ..text.wording import counted
 from .embedder import Embedder
 from .models import Models, NotHereError
 
@@ -33,6 +34,13 @@ async def choose_embedder(
     if is_retrieval:
         return await _further(call, models, RETRIEVAL, "The hits may be worse") or default
     return default
+
+
+async def choose_for_some(call: Call, models: Models, count: int) -> Embedder | None:
+    """The multilingual model, for a few items among English ones. None, with a note, if it cannot be had now."""
+    return await _further(
+        call, models, MULTILINGUAL, f"Results are unreliable for {counted(count, 'item')} not in English"
+    )
 
 
 async def choose_reranker(call: Call, models: Models) -> Embedder | None:

@@ -13,6 +13,7 @@ from typing import Any
 from ..call import Call
 from ..items.corpus import Corpus
 from ..lru import Lru
+from ..text.terms import STOP_WORDS
 
 FOREIGN_SHARE = 0.1
 """From this share of a corpus's items on, it is not English."""
@@ -36,6 +37,7 @@ _SYLLABLE_OR_WORD_SIGN = re.compile("[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
 _LETTERS_IN_A_SIGN = 3
 _OTHER_SCRIPT_SHARE = 0.4
 _UNKNOWN_SHARE = 0.2
+_SURELY_UNKNOWN_SHARE = 0.33
 _LEAST_LEAD = 8
 """How far another language must lead English, in the detector's log-likelihood. Jargon stays below it."""
 
@@ -84,6 +86,21 @@ class Languages:
         unfamiliar = [words for words in judged if _is_unfamiliar(words, is_known)]
         self._has_vocabulary |= bool(judged)
         return unfamiliar
+
+
+def is_surely_foreign(text: str, is_known: IsKnown) -> bool:
+    """Of one text among English ones. It asks more than of a corpus, since each text is a chance to err."""
+    start = text[:_SAMPLE_CHARS]
+    if _is_plainly_english(start):
+        return False
+    if _is_in_other_script(start):
+        return True
+    lower_case = set(start.lower().split())
+    if len(lower_case & STOP_WORDS) > len(lower_case) // 4:
+        return False
+    words = _common_words(start)
+    unknown = sum(not is_known(word.lower()) for word in words)
+    return unknown >= max(_LEAST_WORDS, _SURELY_UNKNOWN_SHARE * len(words)) and _is_detected_as_foreign(words)
 
 
 def _sample(corpus: Corpus) -> tuple[str, ...]:

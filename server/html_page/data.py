@@ -77,6 +77,8 @@ class Example(TypedDict):
 
     text: str
     labels: list[int]
+    id: str
+    """Only for a row of the random sample. It lets that row check the next run too."""
 
 
 class Rerun(TypedDict):
@@ -87,6 +89,8 @@ class Rerun(TypedDict):
     """The command, on each side of the name that the page gives the file."""
     examples: list[Example]
     """Those of this call. They are saved with the corrections, since a call takes only one table of examples."""
+    folder: str | None
+    """Where the assistant can read a file."""
     texts_file: str | None
     """Where the command expects the items, if they are in no file."""
 
@@ -102,7 +106,12 @@ class Review(TypedDict):
     count_ranges: dict[str, list[int]]
     scores: list[float]
     margins: list[float]
+    bests: list[int]
     runners_up: list[int | None]
+    subject: str | None
+    """That of `find`, whose labels are yes and no."""
+    to_check: list[tuple[int, str]]
+    """The rows of a random sample, each with its id."""
     given: list[int]
     """The rows whose labels the caller gave."""
     rerun: Rerun

@@ -11,6 +11,7 @@ from typing import Protocol
 
 from ...workers.memo import WordMemo
 from .accents import without_accents
+from .lists import word_list
 
 UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 # \w leaves out the vowel signs of Indic scripts.
@@ -25,15 +26,7 @@ _LITERAL = re.compile(r"\w(?:[.@/:=\\]+|->)\w|\d-\w|\w-\d|\w[+#]+$|^(?:--?|[.$@#
 _PUNCTUATION = string.punctuation.replace("_", "").encode()
 _PUNCTUATION_TO_SPACE = bytes.maketrans(_PUNCTUATION, b" " * len(_PUNCTUATION))
 
-STOP_WORDS = frozenset(
-    """a about all also am an and any are as at be been being but by can could d did didn do does doesn don for from had
-    has hasn have haven he her him his how i if in into is isn it its just ll m me my of on or our re s she should so
-    some t than that the their them then there these they this those to us ve was wasn we were what when where which
-    who why will with would you your""".split()
-)
-# Question words are rare in documents, so they would count for much. These cannot be taken for English words.
-_OTHER_QUESTION_WORDS = """ما ماذا من متى أين كيف لماذا كم هل أي هو هي الذي التي
-    что кто где когда как почему сколько какой какая какие ли""".split()
+STOP_WORDS = word_list("stop_words")
 
 _local = threading.local()
 
@@ -152,5 +145,5 @@ def _pairs(run: str) -> list[str]:
 
 
 _stems = WordMemo(stem)
-STOP_TERMS = frozenset(map(stem, [*STOP_WORDS, *_OTHER_QUESTION_WORDS]))
+STOP_TERMS = frozenset(map(stem, [*STOP_WORDS, *word_list("question_words")]))
 _ids_by_word = WordMemo(_word_ids)

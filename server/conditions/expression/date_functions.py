@@ -57,7 +57,7 @@ class DateFunctions:
             "to_timestamp": from_unix_time,
             "strptime": strptime,
         }
-        for name in ("year", "quarter", "day", "hour", "minute", "second"):
+        for name in ("year", "quarter", "week", "day", "hour", "minute", "second"):
             functions[name] = partial(self.date_part, Constant(name, is_quoted=True))
         return functions
 

@@ -36,6 +36,8 @@ class Check(NamedTuple):
 
     true: np.ndarray
     given: np.ndarray
+    rows: np.ndarray
+    """Which lessons they are."""
 
     @property
     def size(self) -> int:
@@ -79,7 +81,7 @@ class Check(NamedTuple):
         return confusions
 
     def count_ranges(self, given_counts: np.ndarray, total: int) -> np.ndarray:
-        """A 95% range for how many of `total` texts truly have each label, when `given_counts` were given it.
+        """For tags, a 95% range for how many of `total` texts truly have each, when `given_counts` were given it.
 
         The checked texts tell which share of those that were given a label have it, and which share of the others.
         """

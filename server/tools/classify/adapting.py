@@ -11,9 +11,7 @@ MIN_TEXTS_TO_ADAPT = 50
 
 _ROUNDS = 3
 _SHARED_PART = 0.3
-_PULL_ON_NAMES = 3.0
-_PULL_ON_EXAMPLES = 0.5
-_PULL_BESIDE_EXAMPLES = 1.0
+_PULL = 3.0
 _MOST_ABOVE_EVEN = 0.15
 _LEAST_IN_USE = 0.65
 _USUAL_QUANTILE = 0.75
@@ -23,27 +21,20 @@ _FULL_SUPPORT = 0.25
 """The size, as a share of the usual label's, from which a label moves freely."""
 
 
-def adapt(
-    labeller: Labeller, texts: np.ndarray, is_taught: np.ndarray, check_cancelled: CancelCheck
-) -> Labeller | None:
-    """Move each label toward the texts that it wins, always from its anchor. None where that would do harm.
-
-    `is_taught` marks the labels that have examples.
-    """
+def adapt(labeller: Labeller, texts: np.ndarray, check_cancelled: CancelCheck) -> Labeller | None:
+    """Move each name toward the texts that it wins, always from its anchor. None where that would do harm."""
     count = len(labeller.anchors)
     if count < 2 or len(texts) < max(MIN_TEXTS_TO_ADAPT, TEXTS_PER_LABEL * count):
         return None
     # What all texts share says nothing of any label.
     shared = _SHARED_PART * texts.mean(axis=0)
-    pull_on_names = _PULL_BESIDE_EXAMPLES if is_taught.any() else _PULL_ON_NAMES
-    pulls = np.where(is_taught, _PULL_ON_EXAMPLES, pull_on_names)
     for done in range(_ROUNDS):
         verdicts = labeller.apply(texts, check_cancelled)
         if not done and _is_lopsided(verdicts.best, count):
             return None
         suits = _suit_their_label(verdicts)
         moves = _means(texts, verdicts, suits, count) - shared
-        moves *= (pulls * _support(verdicts.best[suits], count))[:, None]
+        moves *= (_PULL * _support(verdicts.best[suits], count))[:, None]
         labeller = labeller._replace(vectors=unit(labeller.anchors + moves).astype(np.float32))
     return labeller
 

@@ -13,6 +13,7 @@ class Verdict(TypedDict):
     runner_up: str | None
     margin: float
     labels: NotRequired[list[str]]
+    confidence: NotRequired[float]
 
 
 class LabelledItem(ShownItem, Verdict):
@@ -36,8 +37,26 @@ class UncertainItem(ShownItem):
 class SampledItem(TypedDict):
     """An item for the caller to label."""
 
+    id: str
     index: int
     text: str
+
+
+class StandingOut(TypedDict):
+    """A label whose share in one value of `by` is not that in the others."""
+
+    value: str
+    label: str
+    share: float
+    share_elsewhere: float
+
+
+class Estimate(TypedDict):
+    """A number of items, with its 95% range."""
+
+    estimate: int
+    low: int
+    high: int
 
 
 class Tally(TypedDict):
@@ -49,6 +68,11 @@ class Tally(TypedDict):
     accuracy: NotRequired[Accuracy]
     confused: NotRequired[list[ConfusedPair]]
     counts_by: NotRequired[dict[str, dict[str, int]]]
+    count_ranges_by: NotRequired[dict[str, dict[str, list[int]]]]
+    totals_by: NotRequired[dict[str, int]]
+    stands_out: NotRequired[list[StandingOut]]
+    count: NotRequired[Estimate]
+    missed: NotRequired[int]
 
 
 class ClassifyBody(Tally, Body, total=False):

@@ -1,10 +1,12 @@
 """Choose the lessons on which the labels are checked, and tell the caller how far that check can be trusted."""
 
+import math
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
-from ...maths.sampling import were_drawn
+from ...text.blanks import says_nothing
 from .accuracy import Check
 from .teaching import Teaching
 
@@ -18,10 +20,9 @@ _HOW = "To check, set `sample` to 100, label those rows, and pass them as `known
 _FROM_NAMES = f"Unchecked: names alone sort by subject, and may be mostly wrong for tone or urgency. {_HOW}"
 _TOO_FEW = f"Unchecked: too few rows are labelled to tell how right the labels are. {_HOW}"
 _TOO_MANY = "Unchecked: with so many examples and labels, a check would take too long."
-_CHOSEN = (
-    "`known` did not come from `sample`. Unless you drew it at random, `accuracy` and the ranges are off: "
-    "too low for hard rows, too high for clear ones."
-)
+_NOT_DRAWN = "`known` did not come from `sample`. Unless you drew it at random, the counts and `accuracy` are off."
+_CHOSEN = f"Unchecked: rows that were chosen only teach. {_HOW}"
+_MOST_DEVIATIONS = 3.3
 _OF_EXAMPLES = "`accuracy` is that on the examples; it holds for the items only if the examples are a random sample."
 
 
@@ -35,24 +36,37 @@ class CheckPlan(NamedTuple):
     note: str | None
 
 
-def plan_check(teaching: Teaching, items: int) -> CheckPlan:
-    """The best that can be had: drawn items, else any known items, else all lessons."""
+def plan_check(teaching: Teaching, look_random: Callable[[list[int]], bool], item_texts: set[str]) -> CheckPlan:
+    """The best that can be had: drawn items, else known items that look random, else examples that are no items.
+
+    `look_random` tells whether the lessons at some positions are as clear as the items in general.
+    """
     lessons = teaching.lessons
     if not lessons:
         return _unchecked(_FROM_NAMES)
     if len(lessons) * len(teaching.labels) > _MOST_WORK:
         return _unchecked(_TOO_MANY)
-    item_of_lesson = {n: lesson.item for n, lesson in enumerate(lessons) if lesson.item is not None}
-    known = np.array(list(item_of_lesson), np.intp)
-    is_drawn = were_drawn(items, list(item_of_lesson.values()))
-    if is_drawn.sum() >= LEAST_CHECKED:
-        return CheckPlan(known[is_drawn], True, None)
+    telling = [n for n, lesson in enumerate(lessons) if lesson.labels or not says_nothing(lesson.text)]
+    drawn = [n for n in telling if lessons[n].is_drawn]
+    if len(drawn) >= LEAST_CHECKED:
+        return CheckPlan(np.array(drawn), True, None)
+    known = [n for n in telling if lessons[n].item is not None]
     if len(known) >= LEAST_CHECKED:
-        return CheckPlan(known, True, _CHOSEN)
-    distinct_texts = len({lesson.text for lesson in lessons})
-    if distinct_texts >= max(LEAST_CHECKED, _LEAST_EXAMPLES_A_LABEL * len(teaching.labels)):
-        return CheckPlan(np.arange(len(lessons)), False, _OF_EXAMPLES)
-    return _unchecked(_TOO_FEW)
+        return CheckPlan(np.array(known), True, _NOT_DRAWN) if look_random(known) else _unchecked(_CHOSEN)
+    # An example that is one of the items is a correction, and so a hard case.
+    examples = [n for n in telling if lessons[n].text not in item_texts or not teaching.is_bound(lessons[n].text)]
+    if len({lessons[n].text for n in examples}) >= max(LEAST_CHECKED, _LEAST_EXAMPLES_A_LABEL * len(teaching.labels)):
+        return CheckPlan(np.array(examples), False, _OF_EXAMPLES)
+    return _unchecked(_CHOSEN if len(lessons) >= LEAST_CHECKED > len(examples) else _TOO_FEW)
+
+
+def are_typical(names: np.ndarray, items: np.ndarray, some: np.ndarray) -> bool:
+    """Whether some vectors are as near to a border between the names as the items' are, but for chance."""
+    if len(names) < 2:
+        return True
+    usual, own = (np.diff(np.sort(vectors @ names.T, axis=1)[:, -2:], axis=1).ravel() for vectors in (items, some))
+    ranks = np.searchsorted(np.sort(usual), own) / len(usual)
+    return abs(ranks.mean() - 0.5) * math.sqrt(12 * len(ranks)) < _MOST_DEVIATIONS
 
 
 def notes_on(check: Check, teaching: Teaching) -> list[str]:

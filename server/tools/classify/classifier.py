@@ -5,18 +5,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...maths.sampling import sample_rows
-from ...maths.vectors import CancelCheck, in_ten_thousandths
+from ...maths.vectors import CancelCheck, in_ten_thousandths, rounded
+from ...text.blanks import means_the_rest
 from .accuracy import Check
-from .adapting import TEXTS_PER_LABEL, adapt
-from .labels import Labeller, cosines_to, fit_labels
-from .lessons import Lessons, Verdicts
+from .counting import Counting, Sample
+from .labels import SHARPNESS, cosines_to
+from .lessons import Lessons, Verdicts, at_columns, best_two
+from .one_label import Items, Learner, OneLabel
 from .tags import CUT_OFF_FOR_NAMES, Tagger, fit_tags, tags_by_name
 
 _FOLDS = 10
 _ENOUGH_CHECKED = 1000
-_ADAPTING_SAMPLE = 4000
-_CHECKING_WORK = 2_000_000
+_CHECKING_WORK = 1_000_000
 """Lessons times labels, over all folds. It takes about two seconds."""
 
 
@@ -31,22 +31,39 @@ class Course(NamedTuple):
     """The rows of the lessons on which to check the labels."""
     min_score: float | None
 
+    def with_a_class_for_no_label(self) -> "Course":
+        """Where a random sample has items without a label, so have the other items."""
+        lessons = self.lessons
+        has_none = ~lessons.labels.any(axis=1)
+        if not (has_none & lessons.is_random).any():
+            return self
+        lessons = lessons._replace(labels=np.column_stack([lessons.labels, has_none]))
+        return self._replace(names=np.vstack([self.names, self.names[:1]]), lessons=lessons)
+
+
+class Population(NamedTuple):
+    """The sampled items whose labels are not known, for estimating the counts."""
+
+    items: Items
+    values: np.ndarray
+    """The number of each one's value of `by`."""
+    values_of_lessons: np.ndarray
+    value_count: int
+
 
 class Classifier(NamedTuple):
     """What was fitted. It labels any texts in the same way."""
 
-    fitted: Labeller | Tagger
+    fitted: OneLabel | Tagger
+    label_count: int
     min_score: float | None
     check: Check | None
     is_adapted: bool = False
+    counting: Counting | None = None
 
     @property
     def has_tags(self) -> bool:
         return isinstance(self.fitted, Tagger)
-
-    @property
-    def label_count(self) -> int:
-        return len(self.fitted.anchors)
 
     @property
     def entry_type(self) -> np.dtype:
@@ -55,18 +72,32 @@ class Classifier(NamedTuple):
         tag_bytes = math.ceil(self.label_count / 8) if self.has_tags else 0
         return np.dtype([*verdicts, ("is_matched", "?"), ("is_given", "?"), ("tags", "u1", (tag_bytes,))])
 
-    def label(self, texts: list[str], vectors: np.ndarray, check_cancelled: CancelCheck) -> np.ndarray:
-        """An entry for each text."""
+    def label(
+        self, texts: list[str], vectors: np.ndarray, values: np.ndarray, check_cancelled: CancelCheck
+    ) -> np.ndarray:
+        """An entry for each text. `values` has the number of each one's value of `by`."""
         entries = np.zeros(len(vectors), self.entry_type)
         if isinstance(self.fitted, Tagger):
             verdicts, tags = self.fitted.apply(texts, vectors, check_cancelled)
             entries["tags"] = np.packbits(tags & _reach(verdicts, self.min_score)[:, None], axis=1)
+            has_label = _reach(verdicts, self.min_score)
         else:
-            verdicts = self.fitted.apply(vectors, check_cancelled)
+            verdicts, has_label = self.decide(self.fitted.standings(texts, vectors, check_cancelled), vectors, values)
         for name, column in verdicts._asdict().items():
             entries[name] = column
-        entries["is_matched"] = _reach(verdicts, self.min_score)
+        entries["is_matched"] = has_label
         return entries
+
+    def decide(self, standings: np.ndarray, vectors: np.ndarray, values: np.ndarray) -> tuple[Verdicts, np.ndarray]:
+        """The verdicts, and whether each text gets its best label."""
+        if self.counting:
+            standings = self.counting.logits(Sample(SHARPNESS * standings, values)) / SHARPNESS
+        standings = rounded(standings)
+        first, second = best_two(standings)
+        margin = at_columns(standings, first) - at_columns(standings, second)
+        best, runner_up = best_two(standings[:, : self.label_count])
+        verdicts = Verdicts(best, cosines_to(vectors, self.fitted.anchors, best), runner_up, margin)
+        return verdicts, (first == best) & _reach(verdicts, self.min_score)
 
     def overrule(self, entries: np.ndarray, positions: np.ndarray, vectors: np.ndarray, labels: np.ndarray) -> None:
         """Give the texts at `positions`, which have these `vectors`, the `labels` that the caller says they have."""
@@ -105,36 +136,49 @@ class Classifier(NamedTuple):
         return [labels or [self.label_count] for labels in self.labels_of_each(entries)]
 
 
-def fit_one_label(course: Course, adapting_to: np.ndarray | None, check_cancelled: CancelCheck) -> Classifier:
-    """`adapting_to` are the vectors of the texts that may refine the labels."""
-    labeller = _fit(course, course.lessons, adapting_to, check_cancelled)
-    is_adapted = labeller.vectors is not labeller.anchors
-    in_folds = None
-    if adapting_to is not None and is_adapted:
-        in_folds = sample_rows(adapting_to, max(_ADAPTING_SAMPLE, TEXTS_PER_LABEL * len(course.names)))
-    return Classifier(labeller, course.min_score, _cross_validate(course, in_folds, check_cancelled), is_adapted)
+def fit_one_label(
+    course: Course, items: Items | None, population: Population | None, check_cancelled: CancelCheck
+) -> Classifier:
+    """`items` may refine the labels. `population` is given if the checked lessons are a random sample of it."""
+    label_count = len(course.names)
+    course = course.with_a_class_for_no_label()
+    lessons = course.lessons
+    is_rest = np.ones(len(course.names), bool)
+    is_rest[:label_count] = [means_the_rest(name) for name in course.name_texts]
+    if is_rest.all():
+        is_rest[:label_count] = False
+    learner = Learner(course.names, is_rest, lessons, items, check_cancelled)
+    fitted = learner.fit(np.arange(len(lessons.texts)))
+    classifier = Classifier(fitted, label_count, course.min_score, None, learner.is_adapted)
+    if not len(course.checked):
+        return classifier
+    rows, standings = left_out_standings(learner, lessons, course.checked)
+    values = np.zeros(len(rows), np.intp)
+    if population:
+        values = population.values_of_lessons[rows]
+        others = Sample(SHARPNESS * fitted.standings(*population.items, check_cancelled), population.values)
+        true = lessons.labels[rows].argmax(axis=1)
+        checked = Sample(SHARPNESS * standings, values)
+        classifier = classifier._replace(
+            counting=Counting(checked, true, others, population.value_count, check_cancelled)
+        )
+    verdicts, has_label = classifier.decide(standings, lessons.vectors[rows], values)
+    given = (verdicts.best[:, None] == np.arange(label_count)) & has_label[:, None]
+    return classifier._replace(check=Check(lessons.labels[rows, :label_count], given, rows))
 
 
 def fit_any_tags(course: Course, check_cancelled: CancelCheck) -> Classifier:
     lessons = course.lessons
     if not lessons.texts:
         cut_off = CUT_OFF_FOR_NAMES if course.min_score is None else course.min_score
-        return Classifier(tags_by_name(course.names, cut_off), course.min_score, None)
+        return Classifier(tags_by_name(course.names, cut_off), len(course.names), course.min_score, None)
     tagger, left_out = fit_tags(course.name_texts, course.names, lessons, check_cancelled)
     if not len(course.checked):
-        return Classifier(tagger, course.min_score, None)
+        return Classifier(tagger, len(course.names), course.min_score, None)
     checked = lessons.at(course.checked)
     verdicts = tagger.apply(checked.texts, checked.vectors, check_cancelled).verdicts
     given = left_out[course.checked] & _reach(verdicts, course.min_score)[:, None]
-    return Classifier(tagger, course.min_score, Check(checked.labels, given))
-
-
-def _fit(course: Course, lessons: Lessons, adapting_to: np.ndarray | None, check_cancelled: CancelCheck) -> Labeller:
-    labeller = fit_labels(course.names, lessons, check_cancelled)
-    if adapting_to is None:
-        return labeller
-    is_taught = lessons.labels.sum(axis=0) > 0
-    return adapt(labeller, adapting_to, is_taught, check_cancelled) or labeller
+    return Classifier(tagger, len(course.names), course.min_score, Check(checked.labels, given, course.checked))
 
 
 def _reach(verdicts: Verdicts, min_score: float | None) -> np.ndarray:
@@ -144,24 +188,17 @@ def _reach(verdicts: Verdicts, min_score: float | None) -> np.ndarray:
     return verdicts.score >= in_ten_thousandths(min_score)
 
 
-def _cross_validate(course: Course, adapting_to: np.ndarray | None, check_cancelled: CancelCheck) -> Check | None:
-    """Fit without one fold of the checked lessons at a time, and label that fold."""
-    if not len(course.checked):
-        return None
-    lessons = course.lessons
-    every_row = np.arange(len(lessons.texts))
+def left_out_standings(learner: Learner, lessons: Lessons, checked: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Fit without one fold of the checked lessons at a time. Gives the rows that were left out, and their standings."""
     most_folds = max(1, _CHECKING_WORK // lessons.labels.size)
-    true: list[np.ndarray] = []
-    given: list[np.ndarray] = []
-    for fold in _folds(lessons, course.checked)[:most_folds]:
-        labeller = _fit(course, lessons.at(np.setdiff1d(every_row, fold)), adapting_to, check_cancelled)
-        verdicts = labeller.apply(lessons.vectors[fold], check_cancelled)
-        is_best = verdicts.best[:, None] == np.arange(len(course.names))
-        given.append(is_best & _reach(verdicts, course.min_score)[:, None])
-        true.append(lessons.labels[fold])
-        if sum(map(len, true)) >= _ENOUGH_CHECKED:
+    rows: list[np.ndarray] = []
+    standings: list[np.ndarray] = []
+    for fold in _folds(lessons, checked)[:most_folds]:
+        rows.append(fold)
+        standings.append(learner.standings_left_out(fold))
+        if sum(map(len, rows)) >= _ENOUGH_CHECKED:
             break
-    return Check(np.vstack(true), np.vstack(given))
+    return np.concatenate(rows), np.vstack(standings)
 
 
 def _folds(lessons: Lessons, checked: np.ndarray) -> list[np.ndarray]:
@@ -171,7 +208,7 @@ def _folds(lessons: Lessons, checked: np.ndarray) -> list[np.ndarray]:
     for row in np.random.default_rng(0).permutation(checked).tolist():
         # Copies of an example go together, or each would give the other away. Copies of an item are fair: the
         # items that are not known have copies too.
-        key = row if lessons.is_item[row] else lessons.texts[row]
+        key = row if lessons.is_random[row] else lessons.texts[row]
         fold = fold_of.setdefault(key, len(fold_of) % _FOLDS)
         folds.setdefault(fold, []).append(row)
     return [np.array(rows) for rows in folds.values()]

@@ -12,7 +12,7 @@ _WORD_BREAK = re.compile(r"_+|(?<=\w)-(?=\w)|(?<=[a-z]{2})(?=[A-Z][a-z])")
 _BLOCK = 4096
 _NAME_WEIGHT = 2
 """A name counts for so many examples, so that one odd example cannot take its label over."""
-_SHARPNESS = 20
+SHARPNESS = 20
 _STEPS = 60
 _STEP = 0.05
 _MOMENTUM = 0.8
@@ -42,8 +42,6 @@ class Labeller(NamedTuple):
         standings = cosines + self.head_starts
         best, runner_up = best_two(standings)
         margin = at_columns(standings, best) - at_columns(standings, runner_up)
-        if self.vectors is self.anchors:
-            return Verdicts(best, at_columns(cosines, best), runner_up, margin)
         # An adapted label lies nearer to all that is like these texts, so its cosine would hide the misfits.
         return Verdicts(best, cosines_to(texts, self.anchors, best), runner_up, margin)
 
@@ -62,8 +60,8 @@ def fit_labels(names: np.ndarray, lessons: Lessons, check_cancelled: CancelCheck
     if len(rows):
         anchors = _learn(names, lessons.vectors[rows], labels, check_cancelled)
     # Learning weighs all labels alike. Bayes' rule then adds the log of how common each one is.
-    counts = lessons.labels[lessons.is_item].sum(axis=0) + _UNSEEN_ITEMS
-    head_starts = rounded(np.log(counts / counts.max()) / _SHARPNESS)
+    counts = lessons.labels[lessons.is_random].sum(axis=0) + _UNSEEN_ITEMS
+    head_starts = rounded(np.log(counts / counts.max()) / SHARPNESS)
     return Labeller(anchors, anchors, head_starts.astype(np.float32))
 
 
@@ -98,7 +96,7 @@ def _learn(
 
 def _gradient(vectors: np.ndarray, points: np.ndarray, labels: np.ndarray, shares: np.ndarray) -> np.ndarray:
     """The gradient of the cross-entropy of some points, each weighed by its share."""
-    errors = np.exp(_SHARPNESS * (points @ vectors.T - 1))
+    errors = np.exp(SHARPNESS * (points @ vectors.T - 1))
     errors /= errors.sum(axis=1, keepdims=True)
     errors[np.arange(len(errors)), labels] -= 1
     errors *= shares[:, None]

@@ -12,12 +12,12 @@ class Lessons(NamedTuple):
     vectors: np.ndarray
     labels: np.ndarray
     """True where a text has a label, with a column for each label. A text may have none."""
-    is_item: np.ndarray
-    """Whether it is one of the items to be labelled, and so tells how common each label is among them."""
+    is_random: np.ndarray
+    """Whether it is of a random sample of the items, and so tells how common each label is among them."""
 
     def at(self, rows: np.ndarray) -> Self:
         texts = [self.texts[row] for row in rows.tolist()]
-        return type(self)(texts, self.vectors[rows], self.labels[rows], self.is_item[rows])
+        return type(self)(texts, self.vectors[rows], self.labels[rows], self.is_random[rows])
 
 
 class Verdicts(NamedTuple):

@@ -16,6 +16,7 @@ from ...pipeline.totals import Results
 from ...text.wording import excerpt
 from . import text_form
 from .answer import ClassifyAnswer, ClassifyBody, LabelledItem, Misfit, SampledItem, Tally, UncertainItem, Verdict
+from .found import Found
 from .totals import LabelCounts, LabelTotals
 
 _HIGHLIGHTED_SHARE = 5
@@ -113,8 +114,11 @@ class Labelled(Report):
     def _columns(self, entries: np.ndarray) -> dict[str, list[Any]]:
         """The fields of `Verdict`, each with its value for every entry."""
         names = np.array(self.names, object)
+        has_label = entries["is_matched"]
+        if self.totals.classifier.has_tags:
+            has_label = entries["tags"].any(axis=1)
         columns = {
-            "label": np.where(entries["is_matched"], names[entries["best"]], np.array(None)).tolist(),
+            "label": np.where(has_label, names[entries["best"]], np.array(None)).tolist(),
             "score": all_shown(entries["score"]),
             "runner_up": names[entries["runner_up"]].tolist() if len(names) > 1 else [None] * len(entries),
             "margin": all_shown(entries["margin"]),
@@ -145,9 +149,10 @@ class Sampled(Report):
     main = "sample"
     brief_bytes = limits.ANSWER_CHARS
 
-    def __init__(self, view: View, indices: list[int], labelled: Labelled | None, *, complete: bool) -> None:
-        super().__init__(view, len(indices), complete=complete)
-        self.indices = indices
+    def __init__(self, view: View, ids: dict[int, str], labelled: Labelled | Found | None, *, complete: bool) -> None:
+        super().__init__(view, len(ids), complete=complete)
+        self.indices = list(ids)
+        self._ids = ids
         self.labelled = labelled
         self.html_content = labelled.html_content if labelled else None
 
@@ -158,11 +163,11 @@ class Sampled(Report):
             text = detail.cut(text)
         elif detail.chars is not None:
             text = excerpt(text, _LEAST_CHARS)
-        return SampledItem(index=index, text=text)
+        return SampledItem(id=self._ids[index], index=index, text=text)
 
     def body(self, page: range, detail: Detail) -> ClassifyBody:
         body = ClassifyBody(counts={})
-        if self.labelled and detail.chars is None:
+        if isinstance(self.labelled, Labelled) and detail.chars is None:
             body = self.labelled.body(range(self.labelled.length), detail)
         elif self.labelled:
             body = ClassifyBody(**self.labelled.tally(detail))
@@ -173,7 +178,7 @@ class Sampled(Report):
         notes = self.labelled.notes(detail) if self.labelled else []
         if self.view.brief and any(len(self.view.text(index)) > _LEAST_CHARS for index in self.indices):
             notes.append('Texts that end in "…" are cut.')
-        if self.labelled and detail.chars is not None and not self.view.brief:
+        if isinstance(self.labelled, Labelled) and detail.chars is not None and not self.view.brief:
             notes.append("`result` is left out, to make room.")
         return notes
 
@@ -183,7 +188,9 @@ class Sampled(Report):
     def as_csv(self, answer: ClassifyAnswer, notes: list[str]) -> Iterator[str]:
         # Once its last column is filled in, this is a table of examples.
         sample = answer.get("sample", [])
-        return csv_lines([{"index": item["index"], "text": item["text"], "label": ""} for item in sample])
+        return csv_lines(
+            [{"index": item["index"], "text": item["text"], "label": "", "id": item["id"]} for item in sample]
+        )
 
     def table(self, notes: list[str]) -> Iterator[str] | None:
         return self.labelled.table(notes) if self.labelled else None

@@ -1,26 +1,22 @@
 """Give each text any number of labels, by one ridge regression for each on its meaning and its words."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from ...maths.vectors import CancelCheck, in_ten_thousandths, rounded, unit
-from ...text.terms import terms
+from .features import Background, Features
 from .labels import cosines_to
 from .lessons import Lessons, Verdicts, best_two, joined
 
 CUT_OFF_FOR_NAMES = 0.3
 """The cosine from which a name alone gives a tag."""
 
-_BLOCK = 2048
-_READ_CHARS = 2000
-_VOCABULARY = 1500
-_WORD_WEIGHT = 0.7
+_WORD_WEIGHT = 0.75
 _RIDGE = 0.5
 _UNSEEN_TEXTS = 20
-"""Means are taken as if so many more texts had nothing, since a few examples say little of the rest."""
+"""Base rates are taken as if so many more texts had nothing, since a few examples say little of the rest."""
 _USUAL_CUT_OFF = 0.3
 _CUT_OFFS = np.linspace(0.2, 0.5, 16)
 _LESSONS_FOR_A_CUT_OFF = 20
@@ -33,39 +29,12 @@ class Tagging(NamedTuple):
     """True where a text has a tag."""
 
 
-class _Features(NamedTuple):
-    """Describes a text by its centred vector, and by the TF-IDF of the words that the lessons have."""
-
-    mean: np.ndarray
-    column_of: dict[str, int]
-    rarity: np.ndarray
-
-    def blocks(
-        self, texts: Sequence[str], vectors: np.ndarray, check_cancelled: CancelCheck
-    ) -> Iterator[tuple[slice, np.ndarray]]:
-        """Each stretch of the texts, with its features."""
-        for start in range(0, len(texts), _BLOCK):
-            check_cancelled()
-            block = slice(start, start + _BLOCK)
-            meaning = unit(vectors[block] - self.mean)
-            yield block, np.hstack([meaning, self._words(texts[block])])
-
-    def _words(self, texts: Sequence[str]) -> np.ndarray:
-        has_term = np.zeros((len(texts), len(self.column_of)), np.float32)
-        if not self.column_of:
-            return has_term
-        for row, text in enumerate(texts):
-            columns = [self.column_of[term] for term in _terms_of(text) if term in self.column_of]
-            has_term[row, columns] = 1
-        return np.float32(_WORD_WEIGHT) * unit(has_term * self.rarity)
-
-
 class Tagger(NamedTuple):
     """Fitted tags, which can be applied to any texts."""
 
     anchors: np.ndarray
     """A unit vector for each tag. A text's score is its cosine to one of these."""
-    features: _Features
+    features: Features
     weights: np.ndarray
     base_rates: np.ndarray
     cut_off: float
@@ -91,7 +60,7 @@ class FittedTags(NamedTuple):
 
 def tags_by_name(names: np.ndarray, cut_off: float) -> Tagger:
     """With nothing to learn from, a text has each tag whose name reaches the cut-off in cosine."""
-    features = _Features(np.zeros(names.shape[1], np.float32), {}, np.empty(0, np.float32))
+    features = Features.of_lessons([], Background.of([], names[:0]), _WORD_WEIGHT)
     return Tagger(names, features, names.T, np.zeros(len(names), np.float32), cut_off)
 
 
@@ -103,9 +72,9 @@ def fit_tags(name_texts: list[str], names: np.ndarray, lessons: Lessons, check_c
     labels = np.vstack([lessons.labels, np.eye(len(names), dtype=bool)])
     base_rates = (lessons.labels.sum(axis=0) / (count + _UNSEEN_TEXTS)).astype(np.float32)
     targets = labels - base_rates
-    features = _fit_features(texts, vectors)
+    features = Features.of_lessons(texts, Background.of(texts, vectors), _WORD_WEIGHT)
 
-    size = vectors.shape[1] + len(features.column_of)
+    size = features.size
     gram = _RIDGE * np.eye(size)
     moments = np.zeros((size, len(names)))
     for block, rows in features.blocks(texts, vectors, check_cancelled):
@@ -125,22 +94,6 @@ def fit_tags(name_texts: list[str], names: np.ndarray, lessons: Lessons, check_c
     anchors = unit(labels.T.astype(np.float32) @ vectors)
     tagger = Tagger(anchors, features, weights, base_rates, cut_off)
     return FittedTags(tagger, standings[:count] >= cut_off)
-
-
-def _fit_features(texts: list[str], vectors: np.ndarray) -> _Features:
-    holders = Counter[str]()
-    for text in texts:
-        holders.update(_terms_of(text))
-    commonest = holders.most_common(_VOCABULARY)
-    column_of = {term: column for column, (term, _) in enumerate(commonest)}
-    counts = np.array([count for _, count in commonest], np.float32)
-    rarity = 1 + np.log((len(texts) + 1) / (counts + 1))
-    mean = vectors.sum(axis=0) / np.float32(len(texts) + _UNSEEN_TEXTS)
-    return _Features(mean, column_of, rarity)
-
-
-def _terms_of(text: str) -> list[str]:
-    return list(dict.fromkeys(terms(text[:_READ_CHARS])))
 
 
 def _best_cut_off(standings: np.ndarray, labels: np.ndarray) -> float:

@@ -15,16 +15,20 @@ from ...files.file import File
 from ...items import splits
 from ...items.corpora import walk_paths
 from ...items.corpus import Corpus
+from ...items.ids import is_id_of
 from ...items.source import Chunk, ItemSource
 from ...pipeline.call import ToolCall
+from ...pipeline.known import SEPARATOR
 from ...pipeline.opening import in_memory, read_second_table
 from ...pipeline.refusals import TOO_MANY_LABELS
 from ...readers.content import ReadOptions
 from ...readers.tables.names import fold
 from ...text.wording import counted, excerpt, listed
-from .arguments import SEPARATOR, ClassifyArguments
+from .arguments import ClassifyArguments
+from .known import KnownItems
 from .labels import label_text
 
+NO_LABEL = "(none)"
 # The reader gives the entries of a JSON array a line each.
 _BETWEEN_TAGS = re.compile(f"[{SEPARATOR}\n]")
 _JSON_STRINGS = re.compile(r'\s*\[\s*["\]]')
@@ -37,12 +41,18 @@ class Lesson(NamedTuple):
     labels: tuple[int, ...]
     item: int | None = None
     """Its index, if it is one of the items to be labelled."""
+    is_drawn: bool = False
+    """It came from a random sample of the table, and so can check the labels."""
 
 
 class Teaching:
     """The labels of one call, and its lessons."""
 
-    def __init__(self, labels: list[str], *, multi_label: bool) -> None:
+    def __init__(self, labels: list[str], *, multi_label: bool, subject: str | None = None) -> None:
+        """With a subject, the labels are yes and no."""
+        self.subject = subject
+        self.sampled: dict[str, str] = {}
+        """The labels by id that a table of examples has for rows of a sample."""
         self.labels = list(dict.fromkeys(labels))
         self.multi_label = multi_label
         self.lessons: list[Lesson] = []
@@ -54,6 +64,8 @@ class Teaching:
         for number, label in enumerate(self.labels):
             self._numbers.setdefault(fold(label), number)
         self._row_of_example: dict[str, int] = {}
+        if subject:
+            self._numbers |= {fold(subject): 0, "true": 0, "y": 0, "1": 0, "false": 1, "n": 1, "0": 1}
 
     def number_of(self, label: str) -> int | None:
         """A label's number, whatever its letter case. A new label is added, unless the caller listed them."""
@@ -68,8 +80,8 @@ class Teaching:
 
     def labels_in(self, value: str) -> list[str]:
         """The labels that one cell or one value of `known` names."""
-        if not value.strip():
-            return []
+        if not value.strip() or value == NO_LABEL:
+            return [self.labels[1]] if self.subject else []
         if not self.multi_label or value in self._numbers:
             return [value]
         parts = _BETWEEN_TAGS.split(value)
@@ -95,16 +107,20 @@ class Teaching:
         for position, text in enumerate(texts if self._binding_labels else ()):
             labels = self._binding_labels.get(_as_saved(text))
             # Examples that contradict each other settle nothing.
-            if labels is not None and (self.multi_label or len(labels) == 1):
+            if labels is not None and (self.multi_label or len(labels) <= 1):
                 given[position] = tuple(labels)
         for position, index in enumerate(indices if self._known_labels else ()):
             if index in self._known_labels:
                 given[position] = self._known_labels[index]
         return given
 
-    def add_known(self, index: int, text: str, labels: list[int]) -> None:
+    def add_known(self, index: int, text: str, labels: list[int], *, is_drawn: bool) -> None:
         self._known_labels[index] = tuple(labels)
-        self.lessons.append(Lesson(text, tuple(labels), index))
+        self.lessons.append(Lesson(text, tuple(labels), index, is_drawn))
+
+    def is_bound(self, text: str) -> bool:
+        """Whether an item with this text keeps an example's labels."""
+        return _as_saved(text) in self._binding_labels
 
     def marks(self, labels_of_rows: list[tuple[int, ...]]) -> np.ndarray:
         """A row for each, which is true in the columns of its labels."""
@@ -115,7 +131,8 @@ class Teaching:
 
     def for_model(self) -> Corpus:
         """The labels' names and then the lessons. As one corpus, a job that outlasts the call keeps both."""
-        return Corpus.inline([*map(label_text, self.labels), *(lesson.text for lesson in self.lessons)], "label")
+        names = [self.subject] * 2 if self.subject else map(label_text, self.labels)
+        return Corpus.inline([*names, *(lesson.text for lesson in self.lessons)], "label")
 
 
 def _as_saved(text: str) -> str:
@@ -123,12 +140,10 @@ def _as_saved(text: str) -> str:
     return " ".join(text.split())
 
 
-async def read_teaching(
-    call: ToolCall, arguments: ClassifyArguments, source: ItemSource, sample: Chunk, known: dict[int, str]
-) -> Teaching:
-    """`sample` has the known items."""
-    listed = arguments.labels or []
-    teaching = Teaching(listed, multi_label=arguments.multi_label)
+async def read_examples(call: ToolCall, arguments: ClassifyArguments, source: ItemSource) -> Teaching:
+    """The labels, and the lessons that are not items."""
+    listed = ["yes", "no"] if arguments.find else arguments.labels or []
+    teaching = Teaching(listed, multi_label=arguments.multi_label, subject=arguments.find)
     if len(teaching.labels) < len(listed):
         call.notes.append("A repeated label counts once.")
     _add_inline(call, teaching, arguments.examples or {})
@@ -142,25 +157,41 @@ async def read_teaching(
             text_field=arguments.examples_field,
             items_field=arguments.field,
         )
-    _add_known(teaching, known, sample)
-    if not teaching.labels and known:
+    return teaching
+
+
+def add_known(
+    call: ToolCall, arguments: ClassifyArguments, teaching: Teaching, known: KnownItems, sample: Chunk
+) -> None:
+    """`sample` has the known items. Raises InputError if there is then nothing to choose from."""
+    for index, value in known.by_index.items():
+        text = sample.corpus.for_model(sample.offset_of(index))
+        teaching.add_known(index, text, _numbers_in(teaching, value), is_drawn=index in known.drawn)
+    for text, value in known.elsewhere:
+        teaching.lessons.append(Lesson(text, tuple(_numbers_in(teaching, value)), is_drawn=True))
+    drawn_texts = {lesson.text for lesson in teaching.lessons if lesson.is_drawn}
+    # As an example, a text would give its own label away.
+    teaching.lessons = [
+        lesson
+        for lesson in teaching.lessons
+        if lesson.is_drawn or lesson.item is not None or lesson.text not in drawn_texts
+    ]
+    if not teaching.labels and known.by_index:
         raise InputError("Every label in `known` is empty. Give the labels to choose from in `labels`.")
     if not teaching.labels:
         raise InputError(
             "No row of `examples_path` has both a text and a label. Check `label_field`, or give `labels`."
         )
-    if len(teaching.labels) == 1 and arguments.min_score is None and not arguments.multi_label:
-        call.notes.append("There is one label, so every text gets it; only `score` tells them apart.")
+    has_no_label = any(lesson.is_drawn and not lesson.labels for lesson in teaching.lessons)
+    if len(teaching.labels) == 1 and arguments.min_score is None and not (arguments.multi_label or has_no_label):
+        call.notes.append("There is one label, so every text gets it. To find the texts on one subject, use `find`.")
     with_comma = [label for label in teaching.labels if "," in label]
-    if with_comma and arguments.multi_label and not listed:
+    if with_comma and arguments.multi_label and not arguments.labels:
         call.notes.append(f"{excerpt(with_comma[0], 60)!r} was taken as one tag. Only ; separates tags.")
-    return teaching
 
 
-def _add_known(teaching: Teaching, known: dict[int, str], sample: Chunk) -> None:
-    for index, value in known.items():
-        numbers = [_number_of(teaching, label) for label in teaching.labels_in(value)]
-        teaching.add_known(index, sample.corpus.for_model(sample.offset_of(index)), numbers)
+def _numbers_in(teaching: Teaching, value: str) -> list[int]:
+    return [_number_of(teaching, label) for label in teaching.labels_in(value)]
 
 
 def _number_of(teaching: Teaching, label: str) -> int:
@@ -190,6 +221,8 @@ def _add_inline(call: ToolCall, teaching: Teaching, examples: dict[str, list[str
 
 
 def _not_in_labels(argument: str, label: str, teaching: Teaching) -> InputError:
+    if teaching.subject:
+        return InputError(f"`{argument}` has {excerpt(label, 60)!r}. With `find`, give yes or no.")
     return InputError(
         f"`{argument}` has the label {excerpt(label, 60)!r}, which is not in `labels`. "
         f"Add it there, or use one of: {listed(teaching.labels, 20)}."
@@ -230,7 +263,8 @@ def _add_rows(teaching: Teaching, texts: Corpus, labels: Corpus, *, is_binding: 
     foreign: list[str] = []
     untagged = 0
     for index, text in enumerate(texts.texts):
-        named = teaching.labels_in(cell_of_row.get(_row_of(texts, index), ""))
+        cell = cell_of_row.get(_row_of(texts, index), "")
+        named = teaching.labels_in(cell) if cell else []
         numbers: list[int] = []
         for label in named:
             number = teaching.number_of(label)
@@ -238,8 +272,11 @@ def _add_rows(teaching: Teaching, texts: Corpus, labels: Corpus, *, is_binding: 
                 foreign.append(label)
             else:
                 numbers.append(number)
-        if numbers or teaching.multi_label:
+        if numbers or teaching.multi_label or cell == NO_LABEL:
             teaching.add_example(text, numbers, is_binding=is_binding)
+            key = texts.cells(index).get("id", "")
+            if len(numbers) == len(named) and is_id_of(key, text):
+                teaching.sampled[key] = cell
         if not named and teaching.multi_label:
             untagged += 1
 

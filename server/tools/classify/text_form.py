@@ -3,24 +3,43 @@
 from collections.abc import Iterator
 
 from ...answers.answer import Accuracy
-from ...answers.text_form import INDENT, counts_line, item_line
+from ...answers.breakdown import contrast_line
+from ...answers.text_form import INDENT, item_line, precision_line, side_by_side
 from ...answers.view import View
 from ...text.terminal import printable
 from .answer import ClassifyAnswer, LabelledItem
-from .totals import NO_LABEL
+from .teaching import NO_LABEL
 
 TAG_SEPARATOR = "; "
 
 
 def sample(answer: ClassifyAnswer, view: View) -> Iterator[str]:
     for sampled in answer.get("sample", []):
-        yield item_line(view, sampled["index"], f"index {sampled['index']}")
+        yield side_by_side(sampled["id"], f"index {sampled['index']}", printable(sampled["text"]))
+    yield from _found_counts(answer) if "count" in answer else _counts(answer)
+
+
+def found(answer: ClassifyAnswer, view: View) -> Iterator[str]:
+    for item in answer.get("result", []):
+        yield item_line(view, item, f"{item.get('confidence', 0):.2f}")
+    yield from _found_counts(answer)
+
+
+def _found_counts(answer: ClassifyAnswer) -> Iterator[str]:
+    count = answer.get("count")
+    if count:
+        found_count = sum(answer["counts"].values())
+        yield f"Found {found_count:,} of {answer['total']:,}, and probably missed {answer.get('missed', 0):,}."
+        yield f"About {count['estimate']:,} are on this subject ({count['low']:,} to {count['high']:,})."
+    if "accuracy" in answer:
+        yield precision_line(answer["accuracy"])
+    yield from _breakdown(answer)
 
 
 def labels(answer: ClassifyAnswer, view: View) -> Iterator[str]:
     for item in answer.get("result", []):
         yield item_line(view, item, _verdict(item))
-    if view.brief:
+    if view.brief and answer.get("misfits"):
         yield from _misfits(answer, view)
     yield ""
     yield from _counts(answer)
@@ -52,8 +71,20 @@ def _counts(answer: ClassifyAnswer) -> Iterator[str]:
         yield line
     if "unmatched" in answer:
         yield f"{answer['unmatched']:7,}  {NO_LABEL}"
+    yield from _breakdown(answer)
+
+
+def _breakdown(answer: ClassifyAnswer) -> Iterator[str]:
     for value, counts in answer.get("counts_by", {}).items():
-        yield f"{printable(value)}: {counts_line(counts)}"
+        ranges = answer.get("count_ranges_by", {}).get(value, {})
+        parts = [f"{label} {count:,}{_range(ranges.get(label))}" for label, count in counts.items()]
+        yield printable(f"{value}, of {answer.get('totals_by', {})[value]:,}: {', '.join(parts)}")
+    for pair in answer.get("stands_out", []):
+        yield contrast_line(pair["value"], pair["label"], pair["share"], pair["share_elsewhere"])
+
+
+def _range(ends: list[int] | None) -> str:
+    return f" ({ends[0]:,} to {ends[1]:,})" if ends else ""
 
 
 def _accuracy(accuracy: Accuracy) -> str:

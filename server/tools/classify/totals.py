@@ -1,21 +1,22 @@
 """The counts of a classify report, and how far they can be trusted."""
 
-import math
 from collections import Counter
 
 import numpy as np
 
-from ...answers.answer import Accuracy, ConfusedPair
+from ...answers.answer import Accuracy, ConfusedPair, shown_share
+from ...answers.breakdown import contrasts
 from ...answers.detail import Detail, lower
 from ...answers.view import CountsBy, View
 from ...call import Call
 from ...maths.vectors import Best, top
 from ...pipeline.totals import Results, ScoreSpread, count_by_value
 from .accuracy import Check
-from .answer import Tally
+from .answer import StandingOut, Tally
 from .classifier import Classifier
-
-NO_LABEL = "(none)"
+from .exceptions import BLANK_MARGIN
+from .teaching import NO_LABEL
+from .values import ByValues
 
 _HIGHLIGHTS = 10
 _BRIEF_COUNTS = 100
@@ -27,39 +28,73 @@ _BRIEF_CONFUSED = 3
 class LabelTotals:
     """What the labels of all items add up to. Making it blocks."""
 
-    def __init__(self, call: Call, view: View, results: Results, classifier: Classifier) -> None:
+    def __init__(self, call: Call, view: View, results: Results, classifier: Classifier, values: ByValues) -> None:
         self.classifier = classifier
+        self._values = values
         self.counts = np.zeros(classifier.label_count, np.int64)
         self.unmatched = 0
         self.given_counts = np.zeros(classifier.label_count, np.int64)
         self.given_count = 0
         """How many items the caller labelled."""
+        self.blank_count = 0
+        """How many say nothing."""
         self.spread = ScoreSpread()
         self.misfits = Best(_HIGHLIGHTS)
         self.uncertain = Best(_HIGHLIGHTS)
         for indices, entries in results.blocks():
             call.check_cancelled()
             self._add(indices, entries, view.weights(indices))
-        self.open_count = len(results.indices) - self.given_count
+        self.open_count = len(results.indices) - self.given_count - self.blank_count
         self.by = count_by_value(call, view, results, classifier.categories_of_each)
+        self._settled_by = CountsBy()
+        if view.by and classifier.counting:
+            self._settled_by = count_by_value(call, view, results, self._settled_categories)
 
     def count_ranges(self) -> np.ndarray | None:
         """For each label, the range of its true count, if the check is on items."""
         check = self.classifier.check
         if check is None:
             return None
-        return self.given_counts[:, None] + check.count_ranges(self.counts - self.given_counts, self.open_count)
+        if self.classifier.counting is None:
+            return self.given_counts[:, None] + check.count_ranges(self.counts - self.given_counts, self.open_count)
+        of_others = self.classifier.counting.range_of_all(self.open_count)
+        return _around(self.given_counts[:, None] + of_others[: len(self.counts)], self.counts)
+
+    def ranges_in(self, value: str) -> np.ndarray | None:
+        """The same for the items with one value of `by`."""
+        check = self.classifier.check
+        labels = range(len(self.counts))
+        counts = np.array([self.by.pairs[value, label] for label in labels])
+        if self.classifier.counting is None:
+            return check.count_ranges(counts, self.by.items[value]) if check else None
+        settled = np.array([self._settled_by.pairs[value, label] for label in range(len(labels) + 1)])
+        open_count = self.by.items[value] - int(settled.sum())
+        of_others = self.classifier.counting.range_of(self._values.number_of(value), open_count)
+        return _around(settled[:-1, None] + of_others[: len(labels)], counts)
+
+    def _settled_categories(self, entries: np.ndarray) -> list[list[int]]:
+        is_settled = entries["is_given"] | (entries["margin"] == BLANK_MARGIN)
+        categories = self.classifier.categories_of_each(entries)
+        return [own if settled else [] for own, settled in zip(categories, is_settled.tolist(), strict=True)]
 
     def _add(self, indices: np.ndarray, entries: np.ndarray, weights: np.ndarray) -> None:
         is_given = entries["is_given"]
+        is_blank = entries["margin"] == BLANK_MARGIN
+        self.blank_count += int(is_blank.sum())
+        is_open = ~is_given & ~is_blank
         positions, labels = self.classifier.labels_in(entries)
         np.add.at(self.counts, labels, weights[positions])
         np.add.at(self.given_counts, labels[is_given[positions]], 1)
         self.unmatched += int(np.delete(weights, positions).sum())
         self.given_count += int(is_given.sum())
         self.spread.add(entries["score"])
-        self.misfits.offer(indices[~is_given], -entries["score"][~is_given])
-        self.uncertain.offer(indices[~is_given], -entries["margin"][~is_given])
+        has_subject = is_open & ~self.classifier.means_the_rest(entries["best"])
+        self.misfits.offer(indices[has_subject], -entries["score"][has_subject])
+        self.uncertain.offer(indices[is_open], -entries["margin"][is_open])
+
+
+def _around(ranges: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    return np.column_stack([np.minimum(ranges[:, 0], counts), np.maximum(ranges[:, 1], counts)])
 
 
 class LabelCounts:
@@ -76,6 +111,9 @@ class LabelCounts:
         self._counts_by = _named_counts(totals.by, [*names, NO_LABEL])
         # A sample of templates says nothing of their lines.
         self._ranges = totals.count_ranges() if is_checked_on_items and view.corpus.counts is None else None
+        self._totals = totals
+        self._contrasts = contrasts(totals.by)
+        self._ranges_by: dict[str, np.ndarray | None] = {}
         self._confusions = self._classifier.check.confusions(_CONFUSED) if self._classifier.check else []
 
     def tally(self, detail: Detail) -> Tally:
@@ -93,7 +131,25 @@ class LabelCounts:
         if self._counts_by:
             values = sorted(list(self._counts_by)[:limit])
             tally["counts_by"] = {value: dict(self._counts_by[value].most_common(limit)) for value in values}
+            self._add_breakdown(tally, tally["counts_by"])
         return tally
+
+    def _add_breakdown(self, tally: Tally, counts_by: dict[str, dict[str, int]]) -> None:
+        tally["totals_by"] = {value: self._totals.by.items[value] for value in counts_by}
+        if self._ranges is not None:
+            tally["count_ranges_by"] = {value: self._ranges_in(value, list(own)) for value, own in counts_by.items()}
+        names = [*self._names, NO_LABEL]
+        tally["stands_out"] = [
+            StandingOut(value=value, label=names[label], share=share, share_elsewhere=elsewhere)
+            for value, label, share, elsewhere in self._contrasts
+        ]
+
+    def _ranges_in(self, value: str, names: list[str]) -> dict[str, list[int]]:
+        if value not in self._ranges_by:
+            self._ranges_by[value] = self._totals.ranges_in(value)
+        ranges = self._ranges_by[value]
+        of_name = dict(zip(self._names, ranges.tolist(), strict=True)) if ranges is not None else {}
+        return {name: of_name[name] for name in names if name in of_name}
 
     def notes(self, detail: Detail) -> list[str]:
         notes: list[str] = []
@@ -125,14 +181,7 @@ class LabelCounts:
         return None
 
     def _accuracy(self, check: Check) -> Accuracy:
-        share = check.accuracy()
-        # The range is rounded outward.
-        accuracy = Accuracy(
-            estimate=round(share.estimate, 2),
-            low=math.floor(100 * share.low) / 100,
-            high=math.ceil(100 * share.high) / 100,
-            checked=check.size,
-        )
+        accuracy = shown_share(check.accuracy(), check.size)
         if self._classifier.has_tags:
             accuracy["precision"] = round(check.precision(), 2)
             accuracy["recall"] = round(check.recall(), 2)
