@@ -145,6 +145,8 @@ class MarkedPart(TypedDict):
 class PagePair(TypedDict, total=False):
     """Two rows, one from each listing. A side is absent where it has no item."""
 
+    id: str
+    """As `known` takes it."""
     left: int
     right: int
     score: float
@@ -155,10 +157,22 @@ class PagePair(TypedDict, total=False):
     parts: list[MarkedPart]
 
 
+PairKind = Literal["matches", "duplicates", "entities", "changes"]
+"""Duplicates are cut by their cosine, and entities by their confidence."""
+
+
+class UsersTable(TypedDict):
+    """All the items as the person's file has them."""
+
+    names: list[str]
+    rows: list[list[str]]
+    row_of_index: list[int]
+
+
 class PairContent(TypedDict):
     """Matches, duplicates or changes."""
 
-    kind: Literal["matches", "duplicates", "changes"]
+    kind: PairKind
     total: int
     """How many items were compared."""
     left: Listing
@@ -167,7 +181,13 @@ class PairContent(TypedDict):
     unshown: list[float | None]
     """The sureness of each pair that the page leaves out."""
     counts: dict[str, int]
-    """Of all pairs, for the head of the page."""
+    """For the head of the page, where no cut-off changes them."""
+    cut: float
+    """Where the cut-off starts."""
+    table: UsersTable | None
+    """None for changes, and where it is too large for a page."""
+    right_table: UsersTable | None
+    """For matches, the rows of the right listing."""
 
 
 Content = MapContent | PairContent

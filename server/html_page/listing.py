@@ -9,7 +9,7 @@ from ..answers.view import View
 from ..items.corpus import Corpus
 from ..maths.sampling import sample_rows
 from ..text.wording import counted, excerpt
-from .data import Column, Listing
+from .data import Column, Listing, UsersTable
 
 MOST_ROWS = 50_000
 MOST_CHARS = 12_000_000
@@ -68,11 +68,27 @@ def _place_in_words(corpus: Corpus, index: int) -> str:
     if not place:
         return f"index {index}"
     words = [form.format(place[name]) for name, form in _PLACE_WORDS.items() if name in place]
-    if "sheet" in place:
-        # This is the number that a spreadsheet shows beside the row.
-        words.append(f"row {place['line']}")
-    elif "row" in place:
-        words.append(f"row {place['row']}")
+    if "row" in place:
+        words.append(f"row {corpus.shown_row(index)}")
     elif not words:
         words.append(f"line {place['line']}")
     return ", ".join(words)
+
+
+def users_table(view: View, indices: list[int] | None) -> UsersTable | None:
+    """These items, or all the rows with those that have no text. None if that is too much for a page."""
+    corpus = view.corpus
+    names = view.source.column_names()
+    offsets = list(range(len(corpus))) if indices is None else indices
+    if names is None:
+        rows = [[corpus.address(offset), corpus.texts[offset]] for offset in offsets]
+        table = UsersTable(names=["place", "text"], rows=rows, row_of_index=list(range(len(rows))))
+    elif indices is None and corpus.chosen is None:
+        starts = np.cumsum([0, *(len(document.records) for document in corpus.documents)]).tolist()
+        rows = [[cells.get(name, "") for name in names] for document in corpus.documents for cells in document.records]
+        row_of_index = [starts[corpus.owners[offset]] + (corpus.record(offset) or 0) for offset in offsets]
+        table = UsersTable(names=names, rows=rows, row_of_index=row_of_index)
+    else:
+        rows = [[cells.get(name, "") for name in names] for cells in map(corpus.cells, offsets)]
+        table = UsersTable(names=names, rows=rows, row_of_index=list(range(len(rows))))
+    return table if sum(len(cell) + 3 for row in rows for cell in row) <= MOST_CHARS else None

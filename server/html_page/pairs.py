@@ -5,20 +5,21 @@ from typing import Literal, NamedTuple
 
 from ..answers.view import View
 from ..maths.vectors import CancelCheck
-from .data import PagePair, PairContent
-from .listing import choose_rows, listing_of
+from .data import PagePair, PairContent, PairKind
+from .listing import choose_rows, listing_of, users_table
 
 
 class Pairing(NamedTuple):
     """All the pairs of a report. So far, `left` and `right` of each are the indices of its items."""
 
-    kind: Literal["matches", "duplicates", "changes"]
+    kind: PairKind
     left_view: View
     right_view: View
     pairs: list[PagePair]
     details: Callable[[int], PagePair]
     """The further fields of the pair at a position. They take time, so only the pairs on the page get them."""
     counts: dict[str, int]
+    cut: float = 0
 
 
 def pairs_content(pairing_of: Callable[[], Pairing], check_cancelled: CancelCheck, notes: list[str]) -> PairContent:
@@ -35,6 +36,10 @@ def pairs_content(pairing_of: Callable[[], Pairing], check_cancelled: CancelChec
     left_out = sorted(set(range(total)).difference(positions))
     left_indices = _number_rows(pairs, "left")
     right_indices = _number_rows(pairs, "right")
+    table = None
+    if pairing.kind != "changes":
+        table = users_table(pairing.left_view, None) if not left_out else None
+        notes += [] if table else ["The table is too large for the page to save it whole. It saves the pairs."]
     return PairContent(
         kind=pairing.kind,
         total=(pairing.right_view if pairing.kind == "changes" else pairing.left_view).source.count,
@@ -43,6 +48,9 @@ def pairs_content(pairing_of: Callable[[], Pairing], check_cancelled: CancelChec
         pairs=pairs,
         unshown=[pairing.pairs[position].get("sureness") for position in left_out],
         counts=pairing.counts,
+        cut=pairing.cut,
+        table=table,
+        right_table=users_table(pairing.right_view, right_indices) if table and pairing.kind == "matches" else None,
     )
 
 

@@ -11,6 +11,7 @@ import numpy as np
 from ..conditions.columns import Columns, Spellings
 from ..conditions.findings import Findings
 from ..files.file import File
+from ..readers.text import DELIMITED_ENDINGS
 from ..text.wording import counted, listed
 from .document import Document, ItemKind
 from .places import address_of
@@ -131,6 +132,18 @@ class Corpus:
     def first_line(self, index: int) -> int:
         return self.document(index).places["line"][self.positions[index]]
 
+    def shown_row(self, index: int) -> int | None:
+        """The number that a spreadsheet shows beside an item's row. None for an item that is no row."""
+        place = self.place(index)
+        if "row" not in place or "sheet" in place:
+            return place["line"] if "row" in place else None
+        if self.files[self.owners[index]].ending not in DELIMITED_ENDINGS:
+            return place["row"]
+        if self.lacks_other_rows:
+            return place["row"] + 1
+        record = self.record(index) or 0
+        return place["line"] - self.document(index).once(_line_breaks_in_cells)[record]
+
     def record(self, index: int) -> int | None:
         """The position of an item's row among its document's records."""
         record_of = self.document(index).record_of
@@ -215,3 +228,9 @@ class Corpus:
         if not chosen:
             raise columns.none_meets()
         return Corpus(self.key, self.documents, self.files, [*self.notes, *columns.notes], np.array(chosen))
+
+
+def _line_breaks_in_cells(document: Document) -> list[int]:
+    """For each record, how many those before it have."""
+    counts = (sum(cell.count("\n") for cell in cells.values()) for cells in document.records)
+    return [0, *itertools.accumulate(counts)]

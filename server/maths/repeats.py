@@ -35,6 +35,11 @@ class Repeats:
     def are_kept(self, texts: np.ndarray) -> np.ndarray:
         return self.originals[texts] == _NOBODY
 
+    def keep(self, texts: np.ndarray) -> None:
+        """These are no repeats, and have none."""
+        self.originals[texts] = _NOBODY
+        self.originals[np.isin(self.originals, texts)] = _NOBODY
+
     def take_from(self, block: np.ndarray, highest: np.ndarray, start: int) -> None:
         """Let each text that is kept take its repeats, unless an earlier text has them.
 

@@ -13,6 +13,7 @@ ADDED_COLUMNS = (
     "runner_up",
     "differs",
     "match_text",
+    "closest_text",
     "template",
     "problem",
     "predicted_keywords",

@@ -39,7 +39,7 @@ class ClassifyArguments(HtmlArguments):
     def check(self) -> None:
         super().check()
         if not self.has_labels and not self.sample:
-            raise InputError("`labels` is empty or missing. Give those to choose from, or a subject in `find`.")
+            raise InputError("`labels` is empty or missing. Give the labels to choose from, or use `find`.")
         if self.find is not None:
             self._check_find()
         for index, label in enumerate(self.labels or []):

@@ -23,6 +23,7 @@ _TOO_MANY = "Unchecked: with so many examples and labels, a check would take too
 _NOT_DRAWN = "`known` did not come from `sample`. Unless you drew it at random, the counts and `accuracy` are off."
 _CHOSEN = f"Unchecked: rows that were chosen only teach. {_HOW}"
 _MOST_DEVIATIONS = 3.3
+_TIE = 1e-5
 _OF_EXAMPLES = "`accuracy` is that on the examples; it holds for the items only if the examples are a random sample."
 
 
@@ -65,7 +66,8 @@ def are_typical(names: np.ndarray, items: np.ndarray, some: np.ndarray) -> bool:
     if len(names) < 2:
         return True
     usual, own = (np.diff(np.sort(vectors @ names.T, axis=1)[:, -2:], axis=1).ravel() for vectors in (items, some))
-    ranks = np.searchsorted(np.sort(usual), own) / len(usual)
+    usual = np.sort(usual)
+    ranks = (usual.searchsorted(own - _TIE) + usual.searchsorted(own + _TIE)) / (2 * len(usual))
     return abs(ranks.mean() - 0.5) * math.sqrt(12 * len(ranks)) < _MOST_DEVIATIONS
 
 

@@ -72,6 +72,11 @@ class Classifier(NamedTuple):
         tag_bytes = math.ceil(self.label_count / 8) if self.has_tags else 0
         return np.dtype([*verdicts, ("is_matched", "?"), ("is_given", "?"), ("tags", "u1", (tag_bytes,))])
 
+    def means_the_rest(self, labels: np.ndarray) -> np.ndarray:
+        if isinstance(self.fitted, Tagger):
+            return np.zeros(len(labels), bool)
+        return self.fitted.names.is_rest[labels]
+
     def label(
         self, texts: list[str], vectors: np.ndarray, values: np.ndarray, check_cancelled: CancelCheck
     ) -> np.ndarray:

@@ -69,9 +69,12 @@ class OneLabel(NamedTuple):
         return np.vstack([self.standings_by(vectors[block], rows) for block, rows in blocks])
 
     def standings_by(self, vectors: np.ndarray, features: np.ndarray) -> np.ndarray:
+        if self.correction:
+            # In single precision, the last digit that is shown would depend on the size of the block.
+            vectors = vectors.astype(float)
         logits = self.names.sharpness * self.names.standings(vectors)
         if self.correction:
-            logits = self.correction.applied(logits, features)
+            logits = self.correction.applied(logits, features.astype(float))
         if self.calibration:
             logits = self.calibration.applied(logits, logits[:, :0])
         if not self.share_of_centres:
@@ -105,7 +108,7 @@ class Learner:
         self._features = None
         self._rows = np.empty((len(lessons.texts), 0), np.float32)
         if lessons.labels.any():
-            background = Background.of(lessons.texts, np.vstack([lessons.vectors, names]))
+            background = Background.of(lessons.texts, names)
             if items:
                 chosen: list[int] = sample_rows(np.arange(len(items.texts)), _BACKGROUND_TEXTS).tolist()
                 background = Background.of([items.texts[row] for row in chosen], items.vectors[chosen])

@@ -41,7 +41,7 @@ class Tagger(NamedTuple):
 
     def apply(self, texts: Sequence[str], vectors: np.ndarray, check_cancelled: CancelCheck) -> Tagging:
         cut_off = in_ten_thousandths(self.cut_off)
-        tags = np.empty((len(texts), len(self.anchors)), bool)
+        tags = np.empty((len(vectors), len(self.anchors)), bool)
         blocks: list[Verdicts] = []
         for block, features in self.features.blocks(texts, vectors, check_cancelled):
             standings = rounded(features @ self.weights + self.base_rates)

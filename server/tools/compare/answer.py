@@ -2,7 +2,7 @@
 
 from typing import Literal, NotRequired, TypedDict
 
-from ...answers.answer import Body, Envelope, ShownItem
+from ...answers.answer import Accuracy, Body, Envelope, ShownItem
 
 
 class OtherPartner(TypedDict):
@@ -20,7 +20,16 @@ class ShownPair(TypedDict):
     score: float
     differs: NotRequired[list[str]]
     confidence: NotRequired[float]
+    closest: NotRequired[int | ShownItem]
     others: NotRequired[list[OtherPartner]]
+
+
+class SampledPair(TypedDict):
+    """Two texts for the caller to judge."""
+
+    id: str
+    a: str
+    b: str
 
 
 class ShownChange(TypedDict):
@@ -32,6 +41,8 @@ class ShownChange(TypedDict):
     differs: list[str]
     score: NotRequired[float]
     moved: NotRequired[bool]
+    count: NotRequired[int]
+    count_before: NotRequired[int]
 
 
 class CutOff(TypedDict):
@@ -49,7 +60,13 @@ class DuplicateDetails(TypedDict):
     differs: list[str]
 
 
-class OneListBody(Body, total=False):
+class JudgedBody(Body, total=False):
+    sample: list[SampledPair]
+    accuracy: Accuracy
+    min_confidence: float
+
+
+class OneListBody(JudgedBody, total=False):
     matrix: list[list[float]]
     most_similar: ShownPair
     least_similar: ShownPair
@@ -64,7 +81,7 @@ class OneListBody(Body, total=False):
     weakest: list[ShownPair]
 
 
-class TwoListsBody(Body, total=False):
+class TwoListsBody(JudgedBody, total=False):
     matched: int
     unmatched: int
     score_spread: dict[str, float]

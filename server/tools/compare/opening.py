@@ -7,6 +7,7 @@ from ...files.walk import Walk
 from ...items import splits
 from ...items.corpora import walk_paths
 from ...items.corpus import Corpus
+from ...items.document import Document
 from ...items.large_tables import LargeTables
 from ...items.read_notes import LINES_AS_ROWS
 from ...items.source import ItemSource
@@ -14,14 +15,42 @@ from ...maths import pairs
 from ...pipeline.call import ToolCall
 from ...pipeline.opening import in_memory, open_inline, open_source, open_view, read_second_table, source_of
 from ...readers.content import ReadOptions
+from ...text.wording import listed
 from .arguments import CompareArguments
 from .changes.texts import is_code
+from .linkage.fields import telling_columns
 
+_TABLE_ENDINGS = (".csv", ".tsv", ".xlsx", ".xls", ".ods", ".parquet", ".jsonl", ".json")
 _SURELY_IN_TIME = 200_000_000
 _USABLE_SHARE = 0.8
 
 
-async def open_one_list(call: ToolCall, arguments: CompareArguments) -> ItemSource:
+async def open_one_list(call: ToolCall, arguments: CompareArguments) -> tuple[CompareArguments, ItemSource]:
+    """The arguments come back with the `field` that was used."""
+    if arguments.dedupe:
+        arguments = await _with_all_columns(call, arguments, [])
+    return arguments, await _open_one_list(call, arguments)
+
+
+async def _with_all_columns(call: ToolCall, arguments: CompareArguments, against: list[str]) -> CompareArguments:
+    """Without `field`, tables of records are compared by all the columns that they share, but for a column of ids."""
+    if arguments.field or arguments.against_field or not arguments.paths or arguments.split not in ("auto", "rows"):
+        return arguments
+    tables: list[Document] = []
+    for name, paths in (("paths", arguments.paths), ("against", against)):
+        walk = await walk_paths(call, paths, name) if paths else None
+        if walk and (len(walk.files) != 1 or walk.files[0].ending not in _TABLE_ENDINGS or walk.files[0].is_result):
+            return arguments
+        items = walk and await call.corpora.read(call, walk, splits.for_first_list(walk, ReadOptions(searching=True)))
+        tables += items.documents if isinstance(items, Corpus) else []
+    names = telling_columns([table.records for table in tables]) if len(tables) == 1 + bool(against) else []
+    if len(names) < 2:
+        return arguments
+    call.notes.append(f"The columns {listed(names, 12)} were compared. `field` chooses others.")
+    return arguments.model_copy(update={"field": ",".join(names)})
+
+
+async def _open_one_list(call: ToolCall, arguments: CompareArguments) -> ItemSource:
     if not arguments.paths or not arguments.across_files:
         return await open_source(call, arguments)
     walk = await walk_paths(call, arguments.paths, "paths")
@@ -31,8 +60,9 @@ async def open_one_list(call: ToolCall, arguments: CompareArguments) -> ItemSour
 
 async def open_two_lists(
     call: ToolCall, arguments: CompareArguments, against: list[str]
-) -> tuple[ItemSource, ItemSource]:
+) -> tuple[CompareArguments, ItemSource, ItemSource]:
     """The items of `paths` or `texts`, and those of `against`. Lists of one kind are split alike."""
+    arguments = await _with_all_columns(call, arguments, against)
     asked = _asked_options(arguments)
     second_walk = await walk_paths(call, against, "against")
     second_options = splits.for_second_list(second_walk, asked)
@@ -46,7 +76,11 @@ async def open_two_lists(
             second_options = first_options._replace(where="")
     else:
         first = await open_source(call, arguments)
-    return first, await source_of(call, arguments, await _read_against(call, arguments, second_walk, second_options))
+    return (
+        arguments,
+        first,
+        await source_of(call, arguments, await _read_against(call, arguments, second_walk, second_options)),
+    )
 
 
 async def open_versions(call: ToolCall, arguments: CompareArguments, against: list[str]) -> tuple[Corpus, Corpus]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import cast
 
 from ...answers.table import Cells, item_cells
-from ...answers.text_form import INDENT, block, item_line
+from ...answers.text_form import INDENT, block, item_line, precision_line
 from ...answers.view import View
 from ...text.terminal import printable
 from ...text.wording import counted
@@ -28,6 +28,8 @@ def one_list(answer: CompareAnswer, view: View) -> Iterator[str]:
         yield from _pairs(view, "Furthest pair", [answer["least_similar"]])
     if "odd_one_out" in answer:
         yield from block(view, "Odd one out", [answer["odd_one_out"]])
+    if "accuracy" in answer:
+        yield precision_line(answer["accuracy"])
 
 
 def two_lists(answer: CompareAnswer, view: View, other: View) -> Iterator[str]:
@@ -39,11 +41,13 @@ def two_lists(answer: CompareAnswer, view: View, other: View) -> Iterator[str]:
         for pair in cast(list[ShownPair], answer.get("uncertain")):
             yield from _match(view, other, pair)
     yield f"{answer.get('matched'):,} matched, {answer.get('unmatched'):,} unmatched"
+    if "accuracy" in answer:
+        yield precision_line(answer["accuracy"])
 
 
 def _match(view: View, other: View, pair: ShownPair) -> Iterator[str]:
     title = f"{pair['score']:.4f}"
-    if pair["b"] is not None:
+    if pair["b"] is not None or pair.get("confidence"):
         title += f"  confidence {pair.get('confidence', 0):.2f}"
     yield from _pair(view, other, title, pair)
     for runner_up in pair.get("others", []):
@@ -53,13 +57,15 @@ def _match(view: View, other: View, pair: ShownPair) -> Iterator[str]:
 def _pairs(view: View, title: str, pairs: list[ShownPair]) -> Iterator[str]:
     yield title
     for pair in pairs:
-        yield from _pair(view, view, f"  {pair['score']:.4f}", pair)
+        confidence = f"  confidence {pair['confidence']:.2f}" if "confidence" in pair else ""
+        yield from _pair(view, view, f"  {pair['score']:.4f}{confidence}", pair)
 
 
 def _pair(view: View, other: View, title: str, pair: ShownPair) -> Iterator[str]:
     yield from block(view, _with_differs(title, pair.get("differs", [])), [pair["a"]])
     if pair["b"] is None:
-        yield INDENT + "no match"
+        closest = pair.get("closest")
+        yield INDENT + "no match" + ("" if closest is None else f"; closest: {item_line(other, closest)}")
     else:
         yield INDENT + item_line(other, pair["b"])
 

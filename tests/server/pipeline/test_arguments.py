@@ -70,7 +70,7 @@ async def test_any_other_unknown_argument_is_named_and_an_unknown_tool_is_a_prot
 async def test_the_listing_suits_every_host(caller):
     tools = (await caller.client.list_tools()).tools
     assert [tool.name for tool in tools] == ["semantic_search", "compare_texts", "cluster_texts", "classify_texts"]
-    assert sum(len(json.dumps([tool.name, tool.description, tool.input_schema])) for tool in tools) < 11_000
+    assert sum(len(json.dumps([tool.name, tool.description, tool.input_schema])) for tool in tools) < 12_000
     for tool in tools:
         schema = json.dumps(tool.input_schema)
         assert len(schema) < 4000 and len(tool.description) < 1024

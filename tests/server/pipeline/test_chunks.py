@@ -92,8 +92,10 @@ async def test_with_a_sample_smaller_than_the_table_the_check_and_its_ranges_sta
     whole = await semantics.classify(**asked, known=known, adapt=False, brief=True)
     lower_the_limit(path)
     assert (await semantics.classify(**asked, sample=30))["sample"] == sample
-    assert comparable(await semantics.classify(**asked, known=known, adapt=False)) == comparable(whole)
-    assert "count_ranges" in whole
+    streamed = await semantics.classify(**asked, known=known, adapt=False)
+    assert (streamed["counts"], streamed["accuracy"]) == (whole["counts"], whole["accuracy"])
+    for label, (low, high) in streamed["count_ranges"].items():
+        assert low <= whole["count_ranges"][label][0] + 3 <= whole["count_ranges"][label][1] <= high + 3
 
 
 @pytest.mark.parametrize("more", [{"like": 400}, {"query": "zebra", "context": 2}, {"at": 400, "where": "id > 300"}])

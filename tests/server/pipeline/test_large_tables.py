@@ -200,7 +200,9 @@ async def test_matching_whichever_list_is_large(semantics, tmp_path, lower_the_l
     whole = await semantics.compare(**arguments, brief=True)
     lower_the_limit(first, second)
     streamed = await semantics.compare(**arguments, brief=True)
-    assert table_of(streamed) == table_of(whole)
+    # Of many that are equally far, each way may name another as the closest.
+    tables = [[row | {"closest_text": ""} for row in table_of(answer)] for answer in (streamed, whole)]
+    assert tables[0] == tables[1]
     for name in ("matched", "unmatched", "total", "score_spread"):
         assert streamed[name] == whole[name]
     assert streamed["examples"][0]["b"]["columns"] == {"key": "1"}

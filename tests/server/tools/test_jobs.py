@@ -36,7 +36,7 @@ async def test_a_table_says_what_it_renamed_and_keeps_columns_beside_a_plain_fil
     answer = await caller.call("classify_texts", paths=paths, field="body", labels=["a"], brief=True)
     assert [row["id"] for row in table_of(answer)] == ["007", "7", "8", "9", ""]
     answer = await caller.call("compare_texts", where="id != '007'", duplicates_above=-1, **tickets)
-    assert [(row["row"], row["duplicate_of"]) for row in table_of(answer)] == [("2", ""), ("3", "2"), ("4", "2")]
+    assert [(row["row"], row["duplicate_of"]) for row in table_of(answer)] == [("3", ""), ("4", "3"), ("5", "3")]
 
 
 async def test_adapting_does_not_raise_the_scores_of_texts_that_suit_no_label(caller):

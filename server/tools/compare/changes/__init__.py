@@ -40,7 +40,10 @@ async def compare_versions(call: ToolCall, arguments: CompareArguments, against:
     call.notes += versions.notes + notes_on_the_outside(new, old)
     new_view = await open_view(call, arguments, CorpusSource(versions.new.corpus))
     old_view = await open_against_view(call, arguments, CorpusSource(versions.old.corpus))
-    alignment = await call.in_thread(partial(align, versions.new.identities, versions.old.identities), items=size)
+    alignment = await call.in_thread(
+        partial(align, versions.new.identities, versions.old.identities, moves_in_blocks=is_code(new) and is_code(old)),
+        items=size,
+    )
     call.notes += await call.in_thread(partial(notes_on_the_same, versions, alignment), items=size)
 
     revisions = await _revisions(call, arguments, versions, alignment)

@@ -149,7 +149,6 @@ def pairing_of(report: Changed) -> Pairing:
             pair["right"] = change.new
         if change.score is not None:
             pair["score"] = shown(change.score)
-            pair["sureness"] = shown(change.score)
         pairs.append(pair)
 
     def details(position: int) -> PagePair:

@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ....maths.vectors import CancelCheck, rounded
-from ..matching.candidates import Nominator
-from ..matching.spelling import Spelling
+from ..linkage.candidates import Nominator
+from ..linkage.spelling import Spelling, plain
 
 _CANDIDATES = 6
 _NEIGHBOURS = 2
@@ -112,7 +112,9 @@ def _margin(overlap: float, cosine: float, *, is_in_place: bool) -> float:
 
 def _candidates(new: Unpaired, old: Unpaired, check_cancelled: CancelCheck) -> list[list[int]]:
     """For each new item, the old ones that are most like it, and those that stand nearest to its place."""
-    spelling = Spelling(list(map(" ".join, new.wordings)), list(map(" ".join, old.wordings)), check_cancelled)
+    spelling = Spelling(
+        *([plain(" ".join(words)) for words in own.wordings] for own in (new, old)), check_cancelled=check_cancelled
+    )
     rows = np.arange(len(new.wordings))
     alike = Nominator(new.vectors, old.vectors, spelling, check_cancelled).nominate(rows, _CANDIDATES)
     ranks_in_gap = rows - np.searchsorted(new.gaps, new.gaps)

@@ -1,6 +1,7 @@
 """Two versions of a table. Their items are rows, and cells are compared under the same header."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 
 from .....errors import InputError
@@ -19,6 +20,7 @@ _CODE = re.compile(r"\S*\d\S*")
 _NAME_OF_A_KEY = re.compile(r"(?i:(?:^|[\W_])(?:id|key|code|sku|no|nr|number|ref|isbn|ean|uuid|#)\.?$)|[a-z]I[dD]$")
 _LEAST_COUNTED_ROWS = 3
 _LEAST_SHARED_KEYS = 0.5
+_LEAST_SAME_CELLS = 0.5
 
 
 class _Columns:
@@ -43,6 +45,10 @@ class _Columns:
         cells = [" ".join(row.get(name, "") for name in spellings) for row in self._rows]
         return [_plain(cell) for cell in cells]
 
+    def rename(self, folded: str, new_folded: str) -> None:
+        self._spellings[new_folded] = self._spellings.pop(folded)
+        self.names[new_folded] = self.names.pop(folded)
+
     def version(self, compared: list[list[str]]) -> Version:
         rows = list(zip(*compared, strict=True))
         return Version(self._corpus, rows, rows)
@@ -54,6 +60,9 @@ def versions_of_tables(new: Corpus, old: Corpus, *, has_field: bool) -> Versions
     new_columns = _Columns(new, uses_stored_values=are_workbooks)
     old_columns = _Columns(old, uses_stored_values=are_workbooks)
     is_one_format = new.files[0].ending == old.files[0].ending
+    renamed = _renamed_columns(new_columns, old_columns)
+    for new_name, old_name in renamed.items():
+        old_columns.rename(old_name, new_name)
     shared: dict[str, tuple[list[str], list[str]]] = {}
     counters: list[str] = []
     for folded, name in new_columns.names.items():
@@ -68,8 +77,12 @@ def versions_of_tables(new: Corpus, old: Corpus, *, has_field: bool) -> Versions
         else:
             shared[name] = (list(map(_in_any_format, new_cells)), list(map(_in_any_format, old_cells)))
 
+    keys = _keys(shared)
     if has_field:
         versions = versions_of_items(new, old)
+        for version, own_keys in zip((versions.new, versions.old), keys or (), strict=False):
+            # A price that another row had before is no sign of the same row.
+            version.identities = list(zip(own_keys, version.identities, strict=True))
         if len(shared) > 1:
             versions.notes.append("Only `field` was compared; leave it out to compare every column.")
     else:
@@ -78,8 +91,25 @@ def versions_of_tables(new: Corpus, old: Corpus, *, has_field: bool) -> Versions
             versions.notes.append(f"The column {counters[0]} only counts the rows, and was not compared.")
     if not are_workbooks and any(document.stored_records for document in (*new.documents, *old.documents)):
         versions.notes.append("A sheet's cells were compared as they are shown, which may be rounded.")
-    versions.keys = _keys(shared)
+    if renamed:
+        names = [f"{old_columns.names[name]} → {new_columns.names[name]}" for name in renamed]
+        versions.notes.append(f"Columns that were renamed, and compared all the same: {listed(names)}.")
+    versions.keys = keys
     return versions
+
+
+def _renamed_columns(new: _Columns, old: _Columns) -> dict[str, str]:
+    """From a column that only the new version has to one that only the old has, if most of their cells are the same."""
+    only_old = {name: Counter(filter(None, old.cells(name))) for name in old.names if name not in new.names}
+    renamed: dict[str, str] = {}
+    for name in (name for name in new.names if name not in old.names):
+        cells = Counter(filter(None, new.cells(name)))
+        shares = {other: (cells & own).total() / max(cells.total(), own.total(), 1) for other, own in only_old.items()}
+        best = max(shares, key=shares.__getitem__, default=None)
+        if best is not None and shares[best] >= _LEAST_SAME_CELLS:
+            renamed[name] = best
+            del only_old[best]
+    return renamed
 
 
 def _is_workbook(corpus: Corpus) -> bool:

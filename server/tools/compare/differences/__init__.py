@@ -4,12 +4,14 @@ import itertools
 from collections import Counter
 from functools import lru_cache
 
+from ....text.values import Value, values_in
 from ....text.wording import listed
 from .facts import Facts, facts_of, negated_by_prefix
 from .turning_words import contrasts_between
 
 _REMEMBERED_TEXTS = 4096
 _MOST_CONTRASTS = 5
+_DIRECTIONS = frozenset("to from into than before after over under by for pays owes replaces nach zu vers".split())
 
 
 class Differ:
@@ -21,7 +23,39 @@ class Differ:
     def __call__(self, first: str, second: str) -> list[str]:
         if first == second:
             return []
+        first, second = _without_equal_values(first, second)
         return _differences(self._facts_of(first), self._facts_of(second))
+
+
+def swapped_words(first: list[str], second: list[str]) -> tuple[str, str] | None:
+    """What changed places around a word of direction, as in "London to Paris", if nothing else changed."""
+    if first == second or sorted(first) != sorted(second):
+        return None
+    differing = [position for position, word in enumerate(first) if word != second[position]]
+    one, other = (words[differing[0] : differing[-1] + 1] for words in (first, second))
+    for position, word in enumerate(one):
+        before, after = one[:position], one[position + 1 :]
+        if word in _DIRECTIONS and before and after and other == [*after, word, *before]:
+            return " ".join(before), " ".join(after)
+    is_around_a_direction = len(differing) == 2 and not _DIRECTIONS.isdisjoint(one[1:-1])
+    return (one[0], one[-1]) if is_around_a_direction and _DIRECTIONS.isdisjoint((one[0], one[-1])) else None
+
+
+def _without_equal_values(first: str, second: str) -> tuple[str, str]:
+    """A quantity, a date or a phone number that both have, each in its own spelling, is no difference."""
+    others = list(values_in(second))
+    respelled: list[tuple[Value, Value]] = []
+    for value in values_in(first) if others else ():
+        equal = next((other for other in others if set(value.spellings) & set(other.spellings)), None)
+        if equal:
+            others.remove(equal)
+            respelled.append((value, equal))
+    # The second gets the first's spelling.
+    for value, equal in sorted(respelled, key=lambda pair: -pair[1].start):
+        is_ambiguous = len(value.spellings) > 1 and len(equal.spellings) > 1
+        if not is_ambiguous or value.spellings == equal.spellings:
+            second = second[: equal.start] + first[value.start : value.end] + second[equal.end :]
+    return first, second
 
 
 def _differences(first: Facts, second: Facts) -> list[str]:
@@ -38,6 +72,12 @@ def _differences(first: Facts, second: Facts) -> list[str]:
         f"{kind}: {first_word} vs {second_word}" for kind, first_word, second_word in contrasts[:_MOST_CONTRASTS]
     ]
     phrases += _phrase("sign", first.signs, second.signs)
+    swapped = None if phrases else swapped_words(first.words, second.words)
+    if swapped:
+        phrases.append(f"order: {swapped[0]} and {swapped[1]} changed places")
+    letters = (sorted(set(own.letters)) for own in (first, second))
+    if first.letters and second.letters and not phrases:
+        phrases += _phrase("id", *letters)
     return phrases
 
 

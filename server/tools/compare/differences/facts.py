@@ -43,6 +43,7 @@ _WORD = r"[^\W\d_]+(?:'t\b)?"
 _TOKEN = re.compile(f"{_MINUS}(?:{_WITH_THOUSANDS}|{_FIGURE})|{_WORD}")
 _UNIT = re.compile(r"\d ?([kmgt]i?b|[mk]?g|[mck]m|ms|[kmg]hz|[kmg]w)\b")
 _CODE = re.compile(r"\b(?:[A-Z]{1,6}-?\d[A-Z\d]*|\d+[A-Z][A-Z\d]*)\b")
+_LETTER_OR_NAME = re.compile(r"(?<=\w )[A-HJ-Z](?![\w.'+#])|(?<=\d)[a-h]\b|\b[A-Z][+#]+|\b[a-z]+(?:_[a-z]+)+\b")
 _BEYOND_ASCII = re.compile(r"[^\w\s\x00-\x7f]")
 # Other symbols, mathematical symbols, and characters that are newer than this Python.
 _SIGN_CATEGORIES = ("So", "Sm", "Cn")
@@ -134,6 +135,8 @@ class Facts(NamedTuple):
     units: list[str]
     codes: list[str]
     """Such as A-1001, whose letters count too."""
+    letters: list[str]
+    """A flat's letter, a grade or a name of code."""
     signs: list[str]
     """Emoji and other symbols, which a model often cannot read at all."""
 
@@ -153,6 +156,7 @@ def facts_of(text: str) -> Facts:
         negations=negations_in(text, words),
         units=_UNIT.findall(text.lower()),
         codes=[code.replace("-", "") for code in _CODE.findall(text)],
+        letters=_LETTER_OR_NAME.findall(text),
         signs=[sign for sign in _BEYOND_ASCII.findall(text) if unicodedata.category(sign) in _SIGN_CATEGORIES],
     )
 

@@ -11,6 +11,7 @@ from ....answers.view import View
 from ....html_page.pairs import pairs_content
 from ....items.corpus import Corpus
 from ....items.document import ItemKind
+from ....items.source import ItemSource
 from ....maths import pairs
 from ....maths.neighbours import APPROXIMATE, find_repeats, require_library
 from ....maths.vectors import shown
@@ -18,28 +19,40 @@ from ....pipeline.call import ToolCall
 from ....pipeline.opening import open_view
 from ....pipeline.runner import apply, vectors_step
 from ....pipeline.vectors import Embedded, choose_model, embed_items, language_sample
+from ....text.blanks import is_placeholder_cell
 from ....text.wording import counted
 from ..arguments import CompareArguments
+from ..linkage.fields import field_names, rows_at
+from ..linkage.judging import HOW_TO_JUDGE, SampledPairs, to_judge
+from ..linkage.records import Records
+from ..linkage.verdicts import judged_pairs, verdicts_of
 from ..opening import check_time, open_one_list
 from .boilerplate import Boilerplate, Excerpt, find_boilerplate
-from .report import ClosePairs, Duplicates, Extremes, OneList, pairing_of
+from .entities import find_entities
+from .html import pairing_of
+from .report import ClosePairs, Duplicates, Extremes, OneList
 
 _MATRIX_TEXTS = 150
+_USUAL_CONFIDENCE = 0.5
 
 
 async def compare_within(call: ToolCall, arguments: CompareArguments) -> Report:
-    source = await open_one_list(call, arguments)
+    arguments, source = await open_one_list(call, arguments)
     view = await open_view(call, arguments, source)
     _check_it_can_be_done(call, arguments, view)
     telling = language_sample(source)
     embedder = await choose_model(call, arguments, telling.corpus)
     sample = await embed_items(call, embedder, telling)
     if not _has_a_pair(arguments, telling.corpus, sample.offsets):
-        return NotReady(view, "pairs" if arguments.duplicates_above is None else "duplicates")
+        return NotReady(view, "pairs" if arguments.duplicates_above is None and not arguments.dedupe else "duplicates")
+    if arguments.dedupe:
+        return await call.in_thread(partial(_dedupe, call, arguments, view, sample), items=source.count)
     if source.is_large and arguments.duplicates_above is not None:
         return await _through_an_index(call, arguments, view, sample, arguments.duplicates_above)
     report = await call.in_thread(partial(_compare_every_pair, call, arguments, view, sample), items=source.count)
-    report.html_content = partial(pairs_content, partial(pairing_of, report), call.check_cancelled)
+    report.html_content = partial(
+        pairs_content, partial(pairing_of, report, field_names(view.corpus, arguments.field)), call.check_cancelled
+    )
     return report
 
 
@@ -48,7 +61,7 @@ def _check_it_can_be_done(call: ToolCall, arguments: CompareArguments, view: Vie
     if view.source.is_large:
         if arguments.duplicates_above is None or arguments.across_files:
             raise InputError(
-                "For tables of this size, give `duplicates_above`, such as 0.95, and no `across_files`. "
+                "For tables of this size, give `duplicates_above`, such as 0.95, and no `dedupe` or `across_files`. "
                 "To see what each cut-off would do, compare a part of the rows, which `where` chooses."
             )
         require_library()
@@ -70,6 +83,7 @@ async def _through_an_index(
     on_progress = partial(setattr, call.progress, "done")
     repeats = await call.in_thread(partial(find_repeats, vectors.entries, cut_off, call.check_cancelled, on_progress))
     call.notes.append(APPROXIMATE)
+    repeats.keep(await call.in_thread(partial(_blank_items, call, view.source)))
     return await call.in_thread(partial(Duplicates, view, vectors.indices, repeats, None, complete=True))
 
 
@@ -79,21 +93,60 @@ def _has_a_pair(arguments: CompareArguments, corpus: Corpus, indices: np.ndarray
     return len(indices) > 1
 
 
+def _blank_items(call: ToolCall, source: ItemSource) -> np.ndarray:
+    """Those that have only a placeholder, such as N/A."""
+    is_blank = [
+        chunk.indices[np.array(list(map(is_placeholder_cell, chunk.corpus.texts)), bool)] for chunk in source.chunks()
+    ]
+    blank = np.concatenate(is_blank) if source.files else np.empty(0, np.intp)
+    if len(blank):
+        call.notes.append(f"{counted(len(blank), 'item')} with only a placeholder, such as N/A, counted as empty.")
+    return blank
+
+
+def _worth_comparing(
+    call: ToolCall, arguments: CompareArguments, view: View, embedded: Embedded
+) -> tuple[np.ndarray, np.ndarray]:
+    """The indices and the vectors of the items that are neither boilerplate nor blank, if those leave a pair."""
+    boilerplate = find_boilerplate(_excerpts(view.corpus))
+    is_compared = ~np.isin(embedded.indices, [*boilerplate, *_blank_items(call, view.source).tolist()])
+    if is_compared.all() or not _has_a_pair(arguments, view.corpus, embedded.indices[is_compared]):
+        return embedded.indices, embedded.vectors
+    if boilerplate:
+        call.notes.append(_set_aside_note(view.corpus, boilerplate))
+    return embedded.indices[is_compared], embedded.vectors[is_compared]
+
+
+def _dedupe(call: ToolCall, arguments: CompareArguments, view: View, embedded: Embedded) -> Report:
+    corpus = view.corpus
+    indices, vectors = _worth_comparing(call, arguments, view, embedded)
+    names = field_names(corpus, arguments.field)
+    records = Records(rows_at(corpus, indices.tolist(), names), vectors)
+    verdicts = judged_pairs(verdicts_of(arguments.known or {}), records, records)
+    if len(verdicts) < len(arguments.known or {}):
+        lost = len(arguments.known or {}) - len(verdicts)
+        call.notes.append(f"Left out {counted(lost, 'id')} of `known` whose texts are not in this list.")
+    cut = _USUAL_CONFIDENCE if arguments.min_confidence is None else arguments.min_confidence
+    owners = corpus.owners[indices] if arguments.across_files else None
+    entities = find_entities(records, owners, verdicts, cut, call.check_cancelled)
+    if arguments.sample:
+        call.notes.append(HOW_TO_JUDGE)
+        return SampledPairs(
+            view, to_judge(entities.decisions, arguments.sample, records, records), complete=embedded.complete
+        )
+    report = Duplicates(view, indices, entities.repeats, None, entities.confidence, complete=embedded.complete)
+    report.accuracy = entities.decisions.accuracy()
+    report.html_content = partial(pairs_content, partial(pairing_of, report, names), call.check_cancelled)
+    return report
+
+
 def _compare_every_pair(call: ToolCall, arguments: CompareArguments, view: View, embedded: Embedded) -> OneList:
     corpus = view.corpus
-    indices = embedded.indices
-    vectors = embedded.vectors
     matrix = None
-    if embedded.complete and len(indices) <= _MATRIX_TEXTS:
-        matrix = pairs.matrix(vectors)
+    if embedded.complete and len(embedded.offsets) <= _MATRIX_TEXTS:
+        matrix = pairs.matrix(embedded.vectors)
 
-    boilerplate = find_boilerplate(_excerpts(corpus))
-    is_compared = ~np.isin(indices, list(boilerplate))
-    if boilerplate and _has_a_pair(arguments, corpus, indices[is_compared]):
-        indices = indices[is_compared]
-        vectors = vectors[is_compared]
-        call.notes.append(_set_aside_note(corpus, boilerplate))
-
+    indices, vectors = _worth_comparing(call, arguments, view, embedded)
     files = corpus.owners[indices] if arguments.across_files else None
     comparison = pairs.compare(vectors, arguments.k, arguments.duplicates_above, call.check_cancelled, files)
     extremes = Extremes(comparison, [list(map(shown, row)) for row in matrix.tolist()] if matrix is not None else [])

@@ -2,17 +2,15 @@
 
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 import numpy as np
 
-from ....answers.answer import Body
+from ....answers.answer import Accuracy, Body
 from ....answers.detail import Detail, lower
 from ....answers.report import Report
 from ....answers.table import AddedColumns, Cell, csv_lines, table_lines
 from ....answers.view import View, items_field
-from ....html_page.data import PagePair
-from ....html_page.pairs import Pairing
 from ....items.source import Chunk
 from ....maths.pairs import Comparison
 from ....maths.repeats import Pair, Repeats
@@ -48,6 +46,8 @@ class OneList(Report):
     ) -> None:
         super().__init__(view, 0 if view.brief else length, complete=complete)
         self.has_matrix = bool(extremes and extremes.matrix) and not view.brief
+        self.confidence: np.ndarray | None = None
+        """Of each repeat, if they were decided."""
         self._indices = indices
         self._differ = Differ()
 
@@ -81,17 +81,25 @@ class OneList(Report):
         if len({sheet for document in with_items for sheet in document.places.get("sheet", [None])}) > 1:
             varying.append("sheet")
         names = [name, *(f"{name}_{field}" for field in varying), "score", "differs"]
+        names += [] if self.confidence is None else ["confidence"]
         rows: list[Sequence[Cell]] = [[None] * len(names)] * len(part.corpus)
         for pair in pairs:
             kept, repeat = self._items_of(pair)
             place = of_pairs.place(kept)
-            number = place.get("row", place.get("line", kept))
+            number = of_pairs.corpus.shown_row(of_pairs.chunk.offset_of(kept)) or place.get("line", kept)
             differs = "; ".join(self._differs(pair, of_pairs))
-            rows[part.chunk.offset_of(repeat)] = [number, *map(place.get, varying), shown(pair.score), differs]
+            confidence = [] if self.confidence is None else [float(self.confidence[pair.b])]
+            rows[part.chunk.offset_of(repeat)] = [
+                number,
+                *map(place.get, varying),
+                shown(pair.score),
+                differs,
+                *confidence,
+            ]
         columns = {name: [rows[offset][column] for offset in offsets.tolist()] for column, name in enumerate(names)}
         # Otherwise a row's number is its place in the table.
         if (varying or part.source.is_narrowed) and any("row" in document.places for document in with_items):
-            columns = {"row": [part.corpus.place(offset).get("row") for offset in offsets.tolist()], **columns}
+            columns = {"row": list(map(part.corpus.shown_row, offsets.tolist())), **columns}
         return AddedColumns(offsets, columns)
 
     def _extreme_fields(self, extremes: Extremes, detail: Detail) -> OneListBody:
@@ -121,7 +129,10 @@ class OneList(Report):
 
     def _by_index(self, pair: Pair) -> ShownPair:
         a, b = self._items_of(pair)
-        return ShownPair(a=a, b=b, score=shown(pair.score))
+        shown_pair = ShownPair(a=a, b=b, score=shown(pair.score))
+        if self.confidence is not None:
+            shown_pair["confidence"] = float(self.confidence[pair.b])
+        return shown_pair
 
     def _shown_pair(self, pair: Pair, detail: Detail) -> ShownPair:
         shown_pair: ShownPair = {**self._by_index(pair), "differs": self._differs(pair, self.view)}
@@ -183,22 +194,34 @@ class ClosePairs(OneList):
 
 
 class Duplicates(OneList):
-    """The groups of items that repeat each other. Without `extremes` it is brief. Making it blocks."""
+    """The groups of items that repeat each other. Making it blocks."""
 
     main = "duplicates"
     partner_column = "duplicate_of"
 
     def __init__(
-        self, view: View, indices: np.ndarray | range, repeats: Repeats, extremes: Extremes | None, *, complete: bool
+        self,
+        view: View,
+        indices: np.ndarray | range,
+        repeats: Repeats,
+        extremes: Extremes | None,
+        confidence: np.ndarray | None = None,
+        *,
+        complete: bool,
     ) -> None:
         self._groups = [[int(indices[position]) for position in group] for group in repeats.groups()]
         super().__init__(view, indices, extremes, len(self._groups), complete=complete)
         self.has_table = bool(self.files)
+        self.confidence = confidence
+        self.cut = repeats.cut_off
+        self.accuracy: Accuracy | None = None
         self._repeats = repeats
         self._extremes = None if view.brief else extremes
         self._details: dict[int, DuplicateDetails] = {}
-        self._differing = self._differing_pairs() if view.brief else []
+        self._differing = self._differing_pairs() if view.brief and confidence is None else []
         self._weakest = repeats.pairs(_BRIEF_PAIRS)
+        if confidence is not None:
+            self._weakest = sorted(repeats.pairs(), key=lambda pair: confidence[pair.b])[:_BRIEF_PAIRS]
         self.view = self._showing(self._differing[:_BRIEF_PAIRS] + self._weakest)
 
     def entry(self, n: int, detail: Detail) -> list[int]:
@@ -208,6 +231,8 @@ class Duplicates(OneList):
         return iter(self._groups)
 
     def body(self, page: range, detail: Detail) -> OneListBody:
+        if self.confidence is not None:
+            return self._decided_body(page, detail)
         if self._extremes is None:
             count = lower(detail.highlights, _BRIEF_PAIRS)
             weakest = dict.fromkeys(self._differing[:count] + self._weakest[:count])
@@ -229,7 +254,10 @@ class Duplicates(OneList):
         return {**body, **self._described(self._extremes.comparison, members, pairs, detail)}
 
     def notes(self, detail: Detail) -> list[str]:
-        notes = super().notes(detail)
+        notes = super().notes(detail) if self.confidence is None else []
+        members = detail.inner_limit(_LEAST_MEMBERS)
+        if members and self.length and len(self._groups[0]) > members:
+            notes.append(f"A group shows at most {members} members; duplicate_details has its size.")
         if self._extremes is None:
             notes.append("In the table, keep the rows whose duplicate_of is empty.")
             if self._differing:
@@ -237,9 +265,6 @@ class Duplicates(OneList):
                     "Rows with something in `differs` are no true copies: keep them too, unless that does not matter."
                 )
             return notes
-        members = detail.inner_limit(_LEAST_MEMBERS)
-        if members and self._groups and len(self._groups[0]) > members:
-            notes.append(f"A group shows at most {members} members; duplicate_details has its size.")
         pairs = len(_pairs_beside(self._extremes, detail))
         if pairs < len(self._extremes.comparison.closest):
             notes.append(f"Only {pairs} `pairs` are shown; leave out duplicates_above for all.")
@@ -257,6 +282,20 @@ class Duplicates(OneList):
         if isinstance(self._indices, range):
             return self._repeats.pairs_of(chunk.indices)
         return self._repeats.pairs()
+
+    def _decided_body(self, page: range, detail: Detail) -> OneListBody:
+        weakest = self._weakest[: detail.highlights]
+        body = OneListBody(would_go=self._repeats.count, groups=len(self._groups), min_confidence=self._repeats.cut_off)
+        body["weakest"] = [self._shown_pair(pair, detail) for pair in weakest]
+        if self.accuracy:
+            body["accuracy"] = self.accuracy
+        if self.view.brief:
+            return body
+        body["duplicates"] = [self.entry(n, detail) for n in page]
+        body["duplicate_details"] = [self._group_details(n) for n in page]
+        members = [index for n in page for index in self._groups[n][: detail.inner_limit(_LEAST_DESCRIBED_MEMBERS)]]
+        members += [index for pair in weakest for index in self._items_of(pair)]
+        return {**body, **items_field(self.view.describe(members, detail))}
 
     def _differing_pairs(self) -> list[Pair]:
         """The repeats that are no true copies, the least alike first."""
@@ -281,20 +320,3 @@ def _pairs_beside(extremes: Extremes, detail: Detail) -> list[Pair]:
     """The closest pairs that an answer shows beside its duplicates."""
     pairs = extremes.comparison.closest[: detail.inner_limit(_LEAST_PAIRS)]
     return pairs[: detail.highlights]
-
-
-def pairing_of(report: OneList) -> Pairing:
-    """For the HTML page."""
-    listed = report.listed_pairs()
-    items = [(cast(int, pair["a"]), cast(int, pair["b"])) for pair in listed]
-    pairs: list[PagePair] = []
-    for (earlier, later), pair in zip(items, listed, strict=True):
-        pairs.append(PagePair(left=earlier, right=later, score=pair["score"], sureness=pair["score"]))
-    differ = Differ()
-    texts = report.view.corpus.texts
-
-    def details(position: int) -> PagePair:
-        earlier, later = items[position]
-        return PagePair(differs=differ(texts[earlier], texts[later]))
-
-    return Pairing("duplicates", report.view, report.view, pairs, details, {"pairs": len(pairs)})

@@ -1,19 +1,24 @@
 """Give each text of one list its partner in another."""
 
 from collections import deque
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
 
-from ....maths.vectors import CancelCheck
-from .candidates import Candidates, Distinct, Nominator
-from .judge import Judge
-from .spelling import Spelling
+from ....maths.vectors import CancelCheck, rounded
+from ..linkage.candidates import Candidates, Nominator
+from ..linkage.records import Records
+from ..linkage.spelling import Spelling
+from ..linkage.verdicts import UNJUDGED, Decisions, judged_pairs
+from .judge import InOtherWords, OfOneKind, are_of_one_kind
+from .linker import Linker
 
 NO_PARTNER = -1
 
 _CANDIDATES = 12
-_SAME_TEXT_MERIT = 10
+_USUAL_CONFIDENCE = 0.5
+_SETTLED_MERIT = 1000
 _LEAST_RETRIES = 20_000
 """One to one, a text whose candidates are all taken gets new ones. That is done so often, or once for each text."""
 
@@ -26,25 +31,33 @@ class Rules(NamedTuple):
     one_to_one: bool = False
     other_count: int = 0
     """How many next best partners to keep."""
+    least_confidence: float | None = None
+    """None leaves it to the kind of the lists."""
+    is_of_one_kind: bool | None = None
+    """None leaves it to the lists."""
+    verdicts: Mapping[str, int] = {}
 
 
 class Matching:
     """For each position in the first list, its partner's position in the second, their cosine and a confidence."""
 
-    def __init__(self, first: Distinct, second: Distinct, ranked: Candidates, other_count: int) -> None:
+    def __init__(self, first: Records, second: Records, ranked: Candidates, rules: Rules) -> None:
         """`ranked` has each distinct text's candidates, the best first. At the start no text has a partner."""
         self._first = first
         self._second = second
         self._ranked = ranked
-        self.other_count = other_count
+        self.rules = rules
+        """With nothing left open."""
+        self.other_count = rules.other_count
         closest = ranked.scores.argmax(axis=1, keepdims=True)
         closest_numbers = np.take_along_axis(ranked.partners, closest, axis=1).ravel()
         self.closest = second.first_positions[closest_numbers][first.number_at]
-        """By meaning alone."""
+        """By meaning alone, unless a confidence is asked for."""
         self.partners = np.full(len(first.number_at), NO_PARTNER)
         self.scores = ranked.scores.max(axis=1)[first.number_at]
         """In ten-thousandths. A text without a partner has its score with the closest."""
         self.confidence = np.zeros(len(first.number_at))
+        self.decisions: Decisions | None = None
 
     def others(self, position: int) -> list[tuple[int, float]]:
         """The next best partners of a text, each with its score."""
@@ -60,9 +73,12 @@ class Matching:
                     others.append((other, score))
         return others[: self.other_count]
 
-    def count_unmatched(self, least_score: float) -> int:
-        """How many texts have no partner, although their closest reaches this score."""
-        return int(np.count_nonzero((self.partners == NO_PARTNER) & (self.scores >= least_score)))
+    def count_crowded_out(self) -> int:
+        """How many texts have no partner, although their closest is good enough."""
+        is_good = (self.scores >= self.rules.least_score) & (self.confidence >= (self.rules.least_confidence or 0))
+        return int(
+            np.count_nonzero((self.partners == NO_PARTNER) & is_good & ~self._first.is_blank[self._first.number_at])
+        )
 
     def count_repeated_partners(self) -> int:
         """How many texts have a partner whose text the second list has more than once."""
@@ -76,34 +92,77 @@ class _Offers(NamedTuple):
 
     rows: np.ndarray
     candidates: Candidates
-    likeness: np.ndarray
     merit: np.ndarray
+    confidence: np.ndarray
+    is_allowed: np.ndarray
 
 
 class _Matcher:
     """The state of one matching."""
 
-    def __init__(self, first: Distinct, second: Distinct, rules: Rules, check_cancelled: CancelCheck) -> None:
+    def __init__(self, first: Records, second: Records, rules: Rules, check_cancelled: CancelCheck) -> None:
         self._first = first
         self._second = second
-        self._rules = rules
-        self._equals = np.array([second.numbers.get(text, NO_PARTNER) for text in first.texts])
-        spelling = Spelling(first.texts, second.texts, check_cancelled)
+        self._equals = _equals(first, second)
+        self._verdicts: dict[tuple[int, int], int] = {}
+        spelling = Spelling(first.plain_texts, second.plain_texts, check_cancelled)
         self._nominator = Nominator(first.vectors, second.vectors, spelling, check_cancelled)
-
         rows = np.arange(len(first))
         candidates = self._nominator.nominate(rows, max(_CANDIDATES, rules.other_count + 1))
-        self._include_equals(candidates.first_few(_CANDIDATES))
         # Asking for more `others` must not change the choice.
         usual = candidates.first_few(_CANDIDATES)
-        self._judge = Judge(usual, len(second))
-        self._offers = self._weigh(rows, usual)
-        self.matching = Matching(first, second, _ranked(self._weigh(rows, candidates)), rules.other_count)
+        self._include_equals(usual)
+        self._rules = _settled(rules, first, second, usual)
+        self._judge: OfOneKind | InOtherWords
+        if self._rules.is_of_one_kind:
+            self._judge = OfOneKind(Linker(first, second, usual, check_cancelled))
+            self._judge.linker.learn({})
+        else:
+            self._judge = InOtherWords(usual, len(second))
+        self._first_offers = self._weigh(rows, usual)
+        self._offers = self._taught_offers(rows, usual) if rules.verdicts else self._first_offers
+        merit = np.pad(
+            self._offers.merit, ((0, 0), (0, candidates.partners.shape[1] - usual.partners.shape[1])), "minimum"
+        )
+        self.matching = Matching(first, second, candidates.at(np.argsort(-merit, axis=1, kind="stable")), self._rules)
+        if self._rules.least_confidence:
+            self._show_likeliest()
+
+    def note_decisions(self) -> None:
+        """For each distinct text, its pair or else its likeliest candidate."""
+        matching = self.matching
+        offers = self._first_offers
+        positions = self._first.first_positions
+        is_made = matching.partners[positions] != NO_PARTNER
+        partners = np.where(is_made, self._second.number_at[matching.partners[positions]], _best_partners(offers))
+        is_chosen = offers.candidates.partners == partners[:, None]
+        verdicts = [self._verdicts.get(pair, UNJUDGED) for pair in enumerate(partners.tolist())]
+        chances = self._offers.confidence
+        unseen = float(((chances * ~is_chosen).max(axis=1) * (1 - (chances * is_chosen).max(axis=1))).sum())
+        first_confidence = (offers.confidence * is_chosen).max(axis=1)
+        ends = (positions, self._second.first_positions[partners])
+        decisions = Decisions(*ends, first_confidence, is_made, np.array(verdicts), unseen)
+        matching.decisions = decisions.only(~self._first.is_blank)
+
+    def _taught_offers(self, rows: np.ndarray, usual: Candidates) -> _Offers:
+        self._verdicts = judged_pairs(dict(self._rules.verdicts), self._first, self._second)
+        if isinstance(self._judge, OfOneKind):
+            self._judge.linker.learn(self._verdicts)
+        return self._weigh(rows, usual)
+
+    def _show_likeliest(self) -> None:
+        """A text that gets no partner is shown with its likeliest candidate."""
+        offers = self._offers
+        numbers = self._first.number_at
+        cells = (numbers, offers.merit.argmax(axis=1)[numbers])
+        self.matching.closest = self._second.first_positions[offers.candidates.partners[cells]]
+        self.matching.scores = offers.candidates.scores[cells]
+        self.matching.confidence = offers.confidence[cells]
 
     def choose_freely(self) -> None:
         """Each text takes its best candidate."""
         offers = self._offers
-        is_allowed = offers.candidates.scores >= self._rules.least_score
+        is_allowed = offers.is_allowed
         columns = np.where(is_allowed, offers.merit, -np.inf).argmax(axis=1)
         rows = self._first.number_at
         positions = np.flatnonzero(is_allowed[rows, columns[rows]])
@@ -118,7 +177,7 @@ class _Matcher:
         offers = self._offers
         retries_left = max(_LEAST_RETRIES, len(self._first))
         while self._pair_best_first(offers, waiting, free):
-            could_match = (offers.candidates.scores >= self._rules.least_score).any(axis=1)
+            could_match = offers.is_allowed.any(axis=1)
             rows = np.array([row for row in offers.rows[could_match].tolist() if waiting[row]])
             among = np.flatnonzero([bool(positions) for positions in free])
             retries_left -= len(rows)
@@ -128,7 +187,7 @@ class _Matcher:
 
     def _pair_best_first(self, offers: _Offers, waiting: list[deque[int]], free: list[deque[int]]) -> bool:
         """Returns whether any pair was made."""
-        rows, columns = np.nonzero(offers.candidates.scores >= self._rules.least_score)
+        rows, columns = np.nonzero(offers.is_allowed)
         # Of two texts that want one partner, the one with no good second choice has the better claim.
         best_two = np.sort(offers.merit, axis=1)[:, -2:].mean(axis=1)
         claims = offers.merit[rows, columns] - best_two[rows] / 2
@@ -152,50 +211,60 @@ class _Matcher:
         self, positions: np.ndarray, partners: np.ndarray, offers: _Offers, cells: tuple[np.ndarray, np.ndarray]
     ) -> None:
         """Enter pairs into the matching. `cells` are their rows and columns in `offers`."""
-        texts = self._first.number_at[positions]
-        chosen = self._second.number_at[partners]
-        lead = offers.merit[cells] - self._next_best_merit(texts, chosen)
-        figures_clash = offers.candidates.figures_clash[cells]
-        confidence = self._judge.confidence(chosen, offers.likeness[cells], lead, figures_clash)
-        confidence[self._equals[texts] == chosen] = 1
         self.matching.partners[positions] = partners
         self.matching.scores[positions] = offers.candidates.scores[cells]
-        self.matching.confidence[positions] = confidence
-
-    def _next_best_merit(self, texts: np.ndarray, chosen: np.ndarray) -> np.ndarray:
-        """For each of these texts, the highest merit among the candidates that it did not get."""
-        merit = self._offers.merit[texts]
-        if merit.shape[1] == 1:
-            # With nothing to choose from, the likeness has to speak for itself.
-            return merit[:, 0] - self._offers.likeness[texts, 0] / 3
-        is_other = self._offers.candidates.partners[texts] != chosen[:, None]
-        return merit.max(axis=1, where=is_other, initial=-np.inf)
+        self.matching.confidence[positions] = offers.confidence[cells]
 
     def _weigh(self, rows: np.ndarray, candidates: Candidates) -> _Offers:
-        is_equal = candidates.partners == self._equals[rows, None]
-        merit = self._judge.merit(candidates) + _SAME_TEXT_MERIT * is_equal
-        return _Offers(rows, candidates, self._judge.likeness(candidates), merit)
+        """Equal texts are the same, blank ones never are, and the caller's verdicts hold."""
+        merit, confidence = self._judge.weigh(rows, candidates)
+        settled = np.where(candidates.partners == self._equals[rows, None], 1, UNJUDGED)
+        settled[self._first.is_blank[rows, None] | self._second.is_blank[candidates.partners]] = 0
+        for (row, partner), verdict in self._verdicts.items():
+            for position in np.flatnonzero(rows == row):
+                settled[position, candidates.partners[position] == partner] = verdict
+        is_settled = settled != UNJUDGED
+        merit = merit + is_settled * _SETTLED_MERIT * (2 * settled - 1)
+        confidence = np.where(is_settled, settled, confidence).round(4)
+        is_good = (candidates.scores >= self._rules.least_score) & (confidence >= (self._rules.least_confidence or 0))
+        return _Offers(rows, candidates, merit, confidence, is_good & (settled != 0))
 
     def _include_equals(self, candidates: Candidates) -> None:
         """Make an equal text a candidate, where it was crowded out by texts that score the same."""
         is_included = (candidates.partners == self._equals[:, None]).any(axis=1)
         rows = np.flatnonzero((self._equals != NO_PARTNER) & ~is_included)
         candidates.partners[rows, -1] = self._equals[rows]
-        candidates.scores[rows, -1] = 10_000
+        cosines = np.einsum("ij,ij->i", self._first.vectors[rows], self._second.vectors[self._equals[rows]])
+        candidates.scores[rows, -1] = rounded(cosines)
         candidates.spelling[rows, -1] = 1
-        candidates.figures_clash[rows, -1] = False
 
 
-def match(first: Distinct, second: Distinct, rules: Rules, check_cancelled: CancelCheck) -> Matching:
+def match(first: Records, second: Records, rules: Rules, check_cancelled: CancelCheck) -> Matching:
     """Choose a partner in `second` for each text of `first`."""
     matcher = _Matcher(first, second, rules, check_cancelled)
     if rules.one_to_one:
         matcher.choose_one_to_one()
     else:
         matcher.choose_freely()
+    matcher.note_decisions()
     return matcher.matching
 
 
-def _ranked(offers: _Offers) -> Candidates:
-    order = np.argsort(-offers.merit, axis=1, kind="stable")
-    return Candidates(*(np.take_along_axis(array, order, axis=1) for array in offers.candidates))
+def _settled(rules: Rules, first: Records, second: Records, candidates: Candidates) -> Rules:
+    if rules.is_of_one_kind is None:
+        rules = rules._replace(is_of_one_kind=are_of_one_kind(first, second, candidates))
+    if rules.least_confidence is None:
+        is_cut = rules.is_of_one_kind and rules.least_score == -np.inf
+        rules = rules._replace(least_confidence=_USUAL_CONFIDENCE if is_cut else 0)
+    return rules
+
+
+def _equals(first: Records, second: Records) -> np.ndarray:
+    """For each record, the one of the second list with the same cells, or else with the same words."""
+    with_words = {text: number for number, text in reversed(list(enumerate(second.plain_texts))) if text.strip()}
+    pairs = zip(first.rows, first.plain_texts, strict=True)
+    return np.array([second.numbers.get(row, with_words.get(text, NO_PARTNER)) for row, text in pairs])
+
+
+def _best_partners(offers: _Offers) -> np.ndarray:
+    return np.take_along_axis(offers.candidates.partners, offers.merit.argmax(axis=1, keepdims=True), axis=1).ravel()

@@ -1,123 +1,84 @@
-"""How good a candidate is, and how sure a choice. Both follow from what the two lists are like.
+"""How good each candidate is, and how sure that is. It depends on whether both lists hold the same kind of thing."""
 
-The constants were chosen on product names, papers, companies, addresses and people on the one hand, and on questions
-against answers, intents and paraphrases on the other. bench/lists.py measures them.
-"""
-
+import re
 from typing import NamedTuple
 
 import numpy as np
 
-from .candidates import Candidates
+from ....maths.regression import sigmoid, softmax
+from ..linkage.candidates import Candidates
+from ..linkage.records import Records
+from .linker import Linker
+from .rivals import two_best_of_each
 
-_SPELLING_WEIGHTS = (0.15, 0.75)
-"""For lists that say the same in other words, and for lists of the same names."""
-_CLARITIES = (0.7, 1.15)
-"""How clearly spelling points to a partner in those two kinds of list, where meaning's clarity is 1."""
-_USUAL_AGREEMENT = 0.6
-_USUAL_ROWS = 5
-"""Short lists show little, so they are taken to have some more rows on which the two agree as usual."""
-_SAME_SPELLING = 0.9999
-_SPELLING_WITH_OTHER_FIGURES = 0.85
-"""What is left of the likeness in spelling of "5 ml" and "25 ml"."""
-_CONFIDENCE_WITH_OTHER_FIGURES = 0.6
-"""Such a pair is never sure, however far it leads: the right size may be missing from the list."""
-_CLEAR_LEAD = 0.25
-_MOST_LEAD = 0.5
-"""As a share of the pair's likeness."""
-
-
-class _Odds(NamedTuple):
-    """A logistic regression from the evidence for a pair to whether it is right."""
-
-    base: float
-    log_likeness: float
-    lead: float
-    lead_over_rival: float
+_SPELLING_WEIGHT = 0.15
+"""Between texts that say the same in other words."""
+_SHARPNESS = 20
+_UNRELATED = 0.3
+_CLOSE_SPELLING = 0.7
+_MANY_CLOSE = 0.3
+_SOME_CLOSE = 0.02
+_LONG_LIST = 200
+_MOST_LENGTH_RATIO = 3
+_TELLING_RECORDS = 300
+_SENTENCE = re.compile(
+    r"(?i)\b(?:i|my|me|we|our|you|your|it|is|are|was|has|have|not|how|why|can|does|please)\b|\w'[tms] \w+ \w|\?"
+    r"|(?-i:^[^A-Z]*[A-Z]?(?:[^\sA-Z]*\s){6}[^A-Z]*$)|[。！？]"
+)
 
 
-_ODDS_FOR_OTHER_WORDS = _Odds(0.2, 1.6, 4.0, 1.3)
-_ODDS_FOR_NAMES = _Odds(-1.1, 1.5, 5.8, 1.4)
+class Merits(NamedTuple):
+    """Both have an entry for each candidate."""
+
+    merit: np.ndarray
+    """The highest is chosen."""
+    confidence: np.ndarray
 
 
-class Judge:
-    """Weighs candidates. It learns the lists from the candidates of every text."""
+class OfOneKind:
+    """For lists of the same things, such as people, products or papers."""
+
+    def __init__(self, linker: Linker) -> None:
+        self.linker = linker
+
+    def weigh(self, rows: np.ndarray, candidates: Candidates) -> Merits:
+        logits = self.linker.logits(rows, candidates)
+        return Merits(logits, sigmoid(logits))
+
+
+class InOtherWords:
+    """For texts against their answers or their categories, of which many may share one."""
 
     def __init__(self, candidates: Candidates, partner_count: int) -> None:
-        self._names = _likeness_to_names(candidates)
-        self.spelling_weight = float(np.interp(self._names, (0, 1), _SPELLING_WEIGHTS))
-        likeness = self.likeness(candidates)
-        self._best, self._second_best = _two_best_of_each(candidates.partners, likeness, partner_count)
+        likeness = _likeness(candidates)
+        self._popularity = np.mean(two_best_of_each(candidates.partners, likeness, partner_count), axis=0)
         favourites = np.take_along_axis(candidates.partners, likeness.argmax(axis=1, keepdims=True), axis=1)
         self._exclusiveness = len(np.unique(favourites)) / len(favourites)
-        """Near 1 if each text has a partner to itself, and near 0 if many share one, as tickets do an answer."""
+        """Near 1 if each text has a partner to itself, and near 0 if many share one."""
 
-    def likeness(self, candidates: Candidates) -> np.ndarray:
-        """Meaning and spelling together."""
-        weight = self.spelling_weight
-        spelling = np.where(
-            candidates.figures_clash, _SPELLING_WITH_OTHER_FIGURES * candidates.spelling, candidates.spelling
-        )
-        return (1 - weight) * candidates.meaning + weight * spelling
-
-    def merit(self, candidates: Candidates) -> np.ndarray:
+    def weigh(self, rows: np.ndarray, candidates: Candidates) -> Merits:
         """Likeness, less a part of how well the candidate suits other texts (CSLS, Conneau et al., 2018)."""
-        popularity = (self._best + self._second_best)[candidates.partners] / 2
-        merit = self.likeness(candidates) - self._exclusiveness * popularity / 2
-        # A text of the same words wins clearly, however near the next one comes.
-        return merit + (candidates.spelling >= _SAME_SPELLING)
-
-    def confidence(
-        self, partners: np.ndarray, likeness: np.ndarray, lead: np.ndarray, figures_clash: np.ndarray
-    ) -> np.ndarray:
-        """From 0 to 1, for pairs whose merit is `lead` above that of their text's next choice."""
-        for_other_words = np.array(_ODDS_FOR_OTHER_WORDS)
-        for_names = np.array(_ODDS_FOR_NAMES)
-        odds = (1 - self._names) * for_other_words + self._names * for_names
-        log_odds = odds @ self._evidence(partners, likeness, lead)
-        confidence = 1 / (1 + np.exp(-log_odds))
-        return np.where(figures_clash, _CONFIDENCE_WITH_OTHER_FIGURES * confidence, confidence)
-
-    def _evidence(self, partners: np.ndarray, likeness: np.ndarray, lead: np.ndarray) -> np.ndarray:
-        """One row for each field of `_Odds`."""
-        is_best = likeness >= self._best[partners]
-        rival = np.where(is_best, self._second_best[partners], self._best[partners])
-        lead_over_rival = self._exclusiveness * np.tanh((likeness - rival) / _CLEAR_LEAD)
-        # A text that is merely left over for a partner leads widely, since the others are spoken for.
-        lead = np.minimum(lead, _MOST_LEAD * likeness)
-        log_likeness = np.log(likeness.clip(min=0.01))
-        base = np.ones(len(partners))
-        return np.array([base, log_likeness, np.tanh(lead / _CLEAR_LEAD), lead_over_rival])
+        likeness = _likeness(candidates)
+        merit = likeness - self._exclusiveness * self._popularity[candidates.partners] / 2
+        is_related = sigmoid(_SHARPNESS * (likeness - _UNRELATED))
+        return Merits(merit, softmax(_SHARPNESS * merit) * is_related)
 
 
-def _likeness_to_names(candidates: Candidates) -> float:
-    """From 0 to 1: how far the lists hold the same names, by how clearly spelling singles out a partner."""
-    row_count, candidate_count = candidates.partners.shape
-    if candidate_count == 1:
-        return 0.0
-    agreeing = np.count_nonzero(candidates.spelling.argmax(axis=1) == 0)
-    agreement = (agreeing + _USUAL_AGREEMENT * _USUAL_ROWS) / (row_count + _USUAL_ROWS)
-    clarity = agreement * _mean_lead(candidates.spelling) / max(_mean_lead(candidates.meaning), 1e-6)
-    return float(np.interp(clarity, _CLARITIES, (0, 1)))
+def are_of_one_kind(first: Records, second: Records, candidates: Candidates) -> bool:
+    """Many of their texts are spelled alike, or both have names or titles of about one length."""
+    is_close = candidates.spelling.max(axis=1) >= _CLOSE_SPELLING
+    close_share = float((is_close & ~first.is_blank).sum() / max(1, (~first.is_blank).sum()))
+    if close_share >= _MANY_CLOSE:
+        return True
+    texts = [["\n".join(row) for row in records.rows[:_TELLING_RECORDS]] for records in (first, second)]
+    shorter, longer = sorted(float(np.mean(list(map(len, own)))) for own in texts)
+    has_sentences = any(3 * sum(_SENTENCE.search(text) is not None for text in own) > len(own) for own in texts)
+    if longer > _MOST_LENGTH_RATIO * shorter:
+        return False
+    if len(first.fields) == len(second.fields) > 2:
+        return True
+    return not has_sentences and (close_share >= _SOME_CLOSE or min(len(first), len(second)) >= _LONG_LIST)
 
 
-def _mean_lead(scores: np.ndarray) -> float:
-    ascending = np.sort(scores, axis=1)
-    return float(np.mean(ascending[:, -1] - ascending[:, -2]))
-
-
-def _two_best_of_each(partners: np.ndarray, likeness: np.ndarray, partner_count: int) -> tuple[np.ndarray, np.ndarray]:
-    """Each partner's highest likeness to a text, and its second highest."""
-    partners = partners.ravel()
-    likeness = likeness.ravel()
-    order = np.lexsort((-likeness, partners))
-    partners = partners[order]
-    likeness = likeness[order]
-    ranks = np.arange(len(partners)) - np.searchsorted(partners, partners)
-
-    # A partner that few texts nominated is taken to be an ordinary candidate for the others.
-    best = np.full(partner_count, np.median(likeness), likeness.dtype)
-    second_best = best.copy()
-    best[partners[ranks == 0]] = likeness[ranks == 0]
-    second_best[partners[ranks == 1]] = likeness[ranks == 1]
-    return best, np.minimum(best, second_best)
+def _likeness(candidates: Candidates) -> np.ndarray:
+    return (1 - _SPELLING_WEIGHT) * candidates.meaning + _SPELLING_WEIGHT * candidates.spelling

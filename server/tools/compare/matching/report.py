@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ....answers.answer import Accuracy
 from ....answers.detail import Detail, lower
 from ....answers.report import Report
 from ....answers.table import AddedColumns, Cell, table_lines, with_users_cells
@@ -18,7 +19,9 @@ from ....pipeline.totals import Results, ScoreSpread
 from .. import text_form
 from ..answer import CompareAnswer, OtherPartner, ShownPair, TwoListsBody
 from ..differences import Differ
-from .choice import NO_PARTNER, Matching
+from ..linkage.fields import rows_at
+from ..linkage.verdicts import pair_id
+from .choice import NO_PARTNER, Matching, Rules
 
 _BRIEF_EXAMPLES = 5
 _BRIEF_UNCERTAIN = 2
@@ -65,10 +68,12 @@ class Matched(Report):
 
     brief_chars = 100
 
-    def __init__(self, view: View, other: View, results: Results, *, complete: bool) -> None:
+    def __init__(self, view: View, other: View, results: Results, rules: Rules, *, complete: bool) -> None:
         super().__init__(view, 0 if view.brief else len(results.indices), complete=complete)
         self.files = [*view.source.files, *other.source.files]
         self.has_table = bool(view.source.files)
+        self.accuracy: Accuracy | None = None
+        self.cut = rules.least_confidence or 0
         self._results = results
         self._other_count: int = results.at([])["others"].shape[1]
         self._differ = Differ()
@@ -97,8 +102,11 @@ class Matched(Report):
         body = TwoListsBody(
             matched=self._matched_count,
             unmatched=len(self._results.indices) - self._matched_count,
+            min_confidence=self.cut,
             score_spread=self._spread.quantiles(),
         )
+        if self.accuracy:
+            body["accuracy"] = self.accuracy
         if self.view.brief:
             rungs = self._ladders[lower(detail.highlights, _BRIEF_EXAMPLES)]
             least_sure = self._uncertain[: lower(detail.highlights, _BRIEF_UNCERTAIN)]
@@ -129,8 +137,9 @@ class Matched(Report):
         self._matched_count += int(is_matched.sum())
         self._spread.add(entries["score"])
         confidence = rounded(entries["confidence"])
-        is_unsure = is_matched & (confidence < in_ten_thousandths(1))
-        least_sure.offer(indices[is_unsure], -confidence[is_unsure])
+        # With a cut, those just below it are as doubtful as those just above.
+        is_unsure = (is_matched | (confidence > 0)) & (confidence < in_ten_thousandths(1))
+        least_sure.offer(indices[is_unsure], -np.abs(confidence[is_unsure] - in_ten_thousandths(self.cut)))
         for key, index in zip(entries[["is_matched", "score"]].tolist(), indices.tolist(), strict=True):
             self._first_with_score.setdefault(key, index)
 
@@ -158,12 +167,17 @@ class Matched(Report):
 
     def _pair(self, match: Match) -> ShownPair:
         differs = self.differs(match)
-        return ShownPair(a=match.item, b=match.partner, score=match.score, differs=differs, confidence=match.confidence)
+        pair = ShownPair(a=match.item, b=match.partner, score=match.score, differs=differs, confidence=match.confidence)
+        if match.partner is None:
+            pair["closest"] = match.closest
+        return pair
 
     def _example(self, match: Match, detail: Detail) -> ShownPair:
         """A pair with its texts. An item without a partner is shown with the closest that it missed."""
-        first = self.view.example(match.item, detail)
-        return {**self._pair(match), "a": first, "b": self.other.example(match.closest, detail)}
+        pair = self._pair(match)
+        pair["a"] = self.view.example(match.item, detail)
+        pair["closest" if match.partner is None else "b"] = self.other.example(match.closest, detail)
+        return pair
 
     def _describe(self, body: TwoListsBody, page: list[Match], detail: Detail) -> None:
         """Add the items that the page points at, or as many as there is room for."""
@@ -174,6 +188,7 @@ class Matched(Report):
         # A caller who asked for the partners' columns wants them for every pair.
         with_partner = page if self.other.columns else described
         partners = [match.partner for match in with_partner if match.partner is not None]
+        partners += [match.closest for match in described]
         partners += [index for match in described for index, _ in match.others]
         against_items = self.other.describe(partners, detail)
         if against_items:
@@ -196,6 +211,10 @@ class Matched(Report):
         columns["score"] = [match.score for match in matches]
         columns["differs"] = ["; ".join(self._differs(match, part, other)) for match in matches]
         columns["confidence"] = [match.confidence for match in matches]
+        if self._matched_count < len(self._results.indices):
+            columns["closest_text"] = [
+                other.text(match.closest) if match.partner is None else None for match in matches
+            ]
         joined = {f"match_{name}": [place.get("columns", {}).get(name) for place in places] for name in other.columns}
         columns = with_users_cells(columns, joined)
         for rank in range(min(self._other_count, other.source.count - 1)):
@@ -205,19 +224,23 @@ class Matched(Report):
         return AddedColumns(offsets, columns)
 
 
-def pairing_of(report: Matched) -> Pairing:
-    """For the HTML page."""
-    pairs: list[PagePair] = []
+def pairing_of(report: Matched, fields: tuple[list[str], list[str]]) -> Pairing:
+    """For the HTML page. An item without a partner is there with its closest, below the cut."""
     matches = report.matches_of(report.view)
+    pairs: list[PagePair] = []
     for match in matches:
-        if match.partner is None:
-            pairs.append(PagePair(left=match.item))
-        else:
-            pairs.append(PagePair(left=match.item, right=match.partner, sureness=match.confidence))
+        is_only_unsure = match.partner is not None or 0 < match.confidence < report.cut
+        pairs.append(
+            PagePair(left=match.item, right=match.closest, sureness=match.confidence)
+            if is_only_unsure
+            else PagePair(left=match.item)
+        )
 
     def details(position: int) -> PagePair:
-        return PagePair(score=matches[position].score, differs=report.differs(matches[position]))
+        match = matches[position]
+        [one] = rows_at(report.view.corpus, [match.item], fields[0])
+        [other] = rows_at(report.other.corpus, [match.closest], fields[1])
+        differs = report.differs(match._replace(partner=match.closest)) if "right" in pairs[position] else []
+        return PagePair(id=pair_id(one, other), score=match.score, differs=differs)
 
-    matched = sum("right" in pair for pair in pairs)
-    counts = {"matched": matched, "unmatched": len(pairs) - matched}
-    return Pairing("matches", report.view, report.other, pairs, details, counts)
+    return Pairing("matches", report.view, report.other, pairs, details, {}, report.cut)

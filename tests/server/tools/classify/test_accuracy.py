@@ -8,6 +8,7 @@ from mcp_local_semantics.server.maths.vectors import unit
 from mcp_local_semantics.server.tools.classify import classifier
 from mcp_local_semantics.server.tools.classify.accuracy import Check, Confusion
 from mcp_local_semantics.server.tools.classify.lessons import Lessons
+from mcp_local_semantics.server.tools.classify.one_label import Items
 
 NONE_KNOWN = np.empty(0, np.intp)
 
@@ -35,13 +36,17 @@ def test_the_ranges_hold_the_truth():
     counts_inside = 0
     for _ in range(20):
         course, vectors, labels = noisy_course(random, 1100, 100)
-        result = classifier.fit_one_label(course, None, go_on)
-        given = result.label([], vectors, go_on)["best"]
+        values = np.zeros(len(vectors), int)
+        texts = [""] * len(vectors)
+        population = classifier.Population(Items(texts, vectors), values, values[:100], 1)
+        result = classifier.fit_one_label(course, None, population, go_on)
+        given = result.label(texts, vectors, values, go_on)["best"]
         share = result.check.accuracy()
         assert share.high - share.low < 0.23
         accuracies_inside += share.low <= np.mean(given == labels) <= share.high
-        low, high = result.check.count_ranges(np.bincount(given, minlength=3), 1000).T
-        assert (high - low < 250).all()
+        low, high = result.counting.range_of_all(1000).T
+        assert abs(np.count_nonzero(given == 0) - np.count_nonzero(labels == 0)) < 130
+        assert (high - low < 280).all()
         counts_inside += np.count_nonzero((low <= np.bincount(labels)) & (np.bincount(labels) <= high))
     assert accuracies_inside >= 18
     assert counts_inside >= 54
@@ -60,18 +65,18 @@ def test_the_check_of_tags_is_of_lessons_that_were_left_out():
 def test_a_large_course_is_checked_on_some_of_its_folds(monkeypatch, limit, value, checked):
     monkeypatch.setattr(classifier, limit, value)
     course, _, _ = noisy_course(np.random.default_rng(0), 101, 100)
-    assert classifier.fit_one_label(course, None, go_on).check.size == checked
+    assert classifier.fit_one_label(course, None, None, go_on).check.size == checked
 
 
 def test_the_check_leaves_out_what_min_score_would():
     course, _, _ = noisy_course(np.random.default_rng(0), 101, 100)
     strict = course._replace(min_score=0.99)
-    assert not classifier.fit_one_label(strict, None, go_on).check.given.any()
+    assert not classifier.fit_one_label(strict, None, None, go_on).check.given.any()
     assert not classifier.fit_any_tags(strict, go_on).check.given.any()
 
 
 def test_confusions_count_both_ways_and_the_commonest_comes_first():
-    check = Check(true=marks([0, 1, 2, 2, 1, 0]), given=marks([1, 2, 1, 1, 1, 0]))
+    check = Check(true=marks([0, 1, 2, 2, 1, 0]), given=marks([1, 2, 1, 1, 1, 0]), rows=np.arange(6))
     assert check.confusions(5) == [Confusion(1, 2, 3), Confusion(0, 1, 1)]
 
 

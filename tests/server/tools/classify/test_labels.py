@@ -90,7 +90,9 @@ async def test_adapting_is_said_can_be_refused_and_spares_a_lopsided_mix(classif
 async def test_a_sample_is_fixed_spread_out_and_never_known(classify, drawn):
     assert {TEAMS[index] for index in drawn} == {"A", "B", "C"}
     answer = await classify(sample=20, known={index: TEAMS[index] for index in drawn[:10]})
-    assert answer["sample"] == [{"index": index, "text": ITEMS[index]} for index in drawn[10:]]
+    assert [(item["index"], item["text"]) for item in answer["sample"]] == [
+        (index, ITEMS[index]) for index in drawn[10:]
+    ]
     assert len(answer["result"]) == len(ITEMS)
     everything = await classify(ITEMS[:3], sample=5)
     assert sorted(item["index"] for item in everything["sample"]) == [0, 1, 2]
@@ -116,8 +118,7 @@ async def test_a_labelled_sample_teaches_the_rest_and_is_checked(classify, drawn
     assert answer["confused"] == []
     assert all(20 < low < 40 < high < 60 for low, high in answer["count_ranges"].values())
     assert not set(drawn) & {*answer["uncertain"], *answer["misfits"]}
-    assert "`sample`" not in answer["note"]
-    assert "no better" not in answer["note"]
+    assert "note" not in answer
     assert await classify(known={str(index): TEAMS[index] for index in reversed(drawn)}) == answer
 
 
@@ -140,7 +141,7 @@ async def test_rows_that_the_caller_chose_are_said_to_be_no_sample(classify, dra
     sample = {index: TEAMS[index] for index in drawn[2:]}
     answer = await classify(known=sample | dict(list(chosen.items())[:3]))
     assert answer["accuracy"]["checked"] == 28
-    assert "`sample`" not in answer["note"]
+    assert "note" not in answer
 
 
 async def test_examples_are_checked_without_their_copies_giving_them_away(classify):
@@ -188,12 +189,12 @@ async def test_corrections_keep_their_labels_but_a_table_that_teaches_itself_is_
     ("known", "cause"),
     [
         ({"120": "A"}, "numbered from 0 to 119"),
-        ({"-1": "A"}, "no index"),
-        ({"apple pie": "A"}, "no index"),
+        ({"-1": "A"}, "no id or index"),
+        ({"apple pie": "A"}, "no id or index"),
         ({"1": "Z"}, "not in `labels`"),
         ({"1": "A;B"}, "`multi_label`"),
         ({"1": {"label": "A"}}, "in place of a label"),
-        (["A"], "from index to label"),
+        (["A"], "to your verdict"),
     ],
 )
 async def test_a_wrong_known_names_its_cause(caller, known, cause):
@@ -207,7 +208,7 @@ async def test_examples_that_contradict_each_other_bind_nothing(classify):
 
 
 async def test_there_is_no_check_with_one_example_for_each_label_or_with_too_many(classify, monkeypatch):
-    one_each = {f"label{n}": [text] for n, text in enumerate(ITEMS[:30])}
+    one_each = {f"label{n}": [f"{text} too"] for n, text in enumerate(ITEMS[:30])}
     assert "too few rows" in (await classify(examples=one_each))["note"]
     monkeypatch.setattr(checking, "_MOST_WORK", 59)
     assert "would take too long" in (await classify(examples={"A": ITEMS[:15], "B": ITEMS[-15:]}))["note"]
@@ -250,7 +251,7 @@ async def test_tags_are_learnt_counted_checked_and_written(caller):
     job |= {"labels": list(TOPICS), "multi_label": True, "known": {n: "; ".join(tags[n]) for n in range(60)}}
     answer = await caller.call("classify_texts", **job, max_chars=WHOLE)
     assert [row["labels"] for row in answer["result"]] == tags
-    assert all(row["label"] in (row["labels"] or TOPICS) for row in answer["result"])
+    assert all(row["label"] in (row["labels"] or [None]) for row in answer["result"])
     assert answer["counts"] == {topic: sum(topic in row for row in tags) for topic in TOPICS}
     assert answer["unmatched"] == tags.count([])
     assert answer["counts_by"]["0"]["fruit"] == sum("fruit" in row for row in tags[::2])

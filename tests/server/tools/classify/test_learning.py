@@ -44,7 +44,7 @@ def test_a_label_that_wins_only_strays_stays_where_it_is():
     used = [unit(AXES[label] + AXES[label + 6]) for label in range(5)] * 30
     texts = np.array([*used, unit(AXES[5] + AXES[11])])
     labeller = fit_labels(AXES[:6], examples(np.empty((0, 12), np.float32), [], 6), go_on)
-    adapted = adapt(labeller, texts, np.zeros(6, bool), go_on)
+    adapted = adapt(labeller, texts, go_on)
     cosines = (adapted.vectors * AXES[:6]).sum(axis=1)
     assert (cosines[:5] < 0.9).all()
     assert cosines[5] > 0.99
@@ -54,7 +54,7 @@ def test_texts_that_suit_no_label_do_not_draw_one_toward_them():
     suiting = [unit(AXES[label] + AXES[label + 6]) for label in range(2)] * 40
     foreign = [unit(0.1 * AXES[0] + AXES[11])] * 10
     labeller = fit_labels(AXES[:2], examples(np.empty((0, 12), np.float32), [], 2), go_on)
-    adapted = adapt(labeller, np.array(suiting + foreign), np.zeros(2, bool), go_on)
+    adapted = adapt(labeller, np.array(suiting + foreign), go_on)
     assert adapted.vectors[0] @ AXES[11] <= 0
 
 

@@ -268,7 +268,7 @@ async def test_what_cannot_be_compared_is_refused(caller):
     assert "needs two versions" in await caller.error("compare_texts", texts=["a", "b"], changes=True)
     tables = {
         "paths": [caller.write("versions/a.csv", "a,b\nx,y\n")],
-        "against": [caller.write("versions/c.csv", "c,d\nx,y\n")],
+        "against": [caller.write("versions/c.csv", "c,d\nv,w\n")],
     }
     assert "no column to compare" in await caller.error("compare_texts", changes=True, **tables)
     rules = {"paths": [caller.write("versions/rule.md", "---\n")], "against": ["versions/a.csv"]}

@@ -73,7 +73,7 @@ async def test_duplicates_do_not_chain_and_show_what_would_go(caller):
     path = caller.write("chain.csv", "id,body\n" + "".join(f"{n},{text}\n" for n, text in enumerate(texts)))
     answer = await caller.call("compare_texts", paths=[path], duplicates_above=0.88)
     assert sorted(answer["duplicates"]) == [[0, 1], [3, 4]]
-    assert [row["duplicate_of"] for row in table_of(answer)] == ["", "1", "", "", "4"]
+    assert [row["duplicate_of"] for row in table_of(answer)] == ["", "2", "", "", "5"]
     strictest = (await caller.call("compare_texts", paths=[path], brief=True))["cut_offs"][0]
     assert (strictest["would_go"], strictest["weakest"]["b"]["text"]) == (1, "other words")
 

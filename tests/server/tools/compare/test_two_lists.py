@@ -6,8 +6,9 @@ import numpy as np
 import pytest
 
 from mcp_local_semantics.server.maths.vectors import unit
-from mcp_local_semantics.server.tools.compare.matching import spelling
-from mcp_local_semantics.server.tools.compare.matching.candidates import Distinct, Nominator
+from mcp_local_semantics.server.tools.compare.linkage import spelling
+from mcp_local_semantics.server.tools.compare.linkage.candidates import Nominator
+from mcp_local_semantics.server.tools.compare.linkage.records import Records
 from mcp_local_semantics.server.tools.compare.matching.choice import NO_PARTNER, Rules, match
 from rig import command, table_of
 
@@ -36,7 +37,7 @@ async def test_templates_apply_to_a_second_log_and_not_to_a_guide(caller):
 async def test_the_table_is_the_join(caller):
     orders = caller.write("join/orders.csv", "item\nhammar drill KXTG-10\nhammer drill KXTG-20\ngarden hose\n")
     rows = "sku,name,price\n007,hammer drill kxtg20,80\n008,hammer drill kxtg10,60\n009,desk lamp,15\n"
-    shop = {"against": [caller.write("join/shop.csv", rows)], "against_field": "name"}
+    shop = {"against": [caller.write("join/shop.csv", rows)], "against_field": "name", "min_confidence": 0}
     answer = await caller.call("compare_texts", paths=[orders], against_columns=["sku", "price"], k=2, **shop)
     assert [pair["b"] for pair in answer["result"][:2]] == [1, 0]
     assert [other["b"] for other in answer["result"][0]["others"]] == [0]
@@ -57,10 +58,10 @@ async def test_the_table_is_the_join(caller):
 async def test_one_to_one_uses_each_row_once_and_says_who_is_left(caller):
     second = caller.write("once/b.txt", "red apple\nred apple\ngreen pear\n")
     texts = ["red apple", "green pears now", "red apple", "green pear", "red apple"]
-    answer = await caller.call("compare_texts", texts=texts, against=[second], one_to_one=True)
+    answer = await caller.call("compare_texts", texts=texts, against=[second], one_to_one=True, min_confidence=0)
     assert [pair["b"] for pair in answer["result"]] == [0, None, 1, 2, None]
     assert "2 items found no partner" in answer["note"]
-    freely = await caller.call("compare_texts", texts=texts, against=[second], k=2)
+    freely = await caller.call("compare_texts", texts=texts, against=[second], k=2, min_confidence=0)
     assert [pair["b"] for pair in freely["result"]] == [0, 2, 0, 2, 0]
     assert freely["result"][0]["others"] == [{"b": 1, "score": 1}]
     assert "For 3 items, `against` has the partner's text more than once" in freely["note"]
@@ -125,6 +126,10 @@ def never_stop():
     pass
 
 
+def spelling_of(first, second):
+    return spelling.Spelling(list(map(spelling.plain, first)), list(map(spelling.plain, second)), never_stop)
+
+
 def names(count, seed=0):
     draw = random.Random(seed)
     return [" ".join("".join(draw.choices("abcdefghiklmnoprstu", k=6)) for _ in range(2)) for _ in range(count)]
@@ -135,7 +140,10 @@ def random_vectors(count, seed):
 
 
 def matched(first, first_vectors, second, second_vectors, **rules):
-    return match(Distinct(first, first_vectors), Distinct(second, second_vectors), Rules(**rules), never_stop)
+    lists = (
+        Records([(text,) for text in texts], own) for texts, own in ((first, first_vectors), (second, second_vectors))
+    )
+    return match(*lists, Rules(**{"least_confidence": 0} | rules), never_stop)
 
 
 def test_spelling_leads_for_names_and_meaning_for_other_words():
@@ -147,7 +155,7 @@ def test_spelling_leads_for_names_and_meaning_for_other_words():
     assert ((unsure @ second_vectors.T).argmax(axis=1) == np.arange(200)).mean() < 0.85
     assert matched(mistyped, unsure, second, second_vectors).partners.tolist() == list(range(200))
     # Each question shares a word with a wrong answer.
-    questions = [f"{other.split()[0]} {filler}" for other, filler in zip(reversed(second), names(200, 3), strict=True)]
+    questions = [f"{other.split()[0]} {filler}?" for other, filler in zip(reversed(second), names(200, 3), strict=True)]
     fairly_sure = unit(second_vectors + 1.0 * random_vectors(200, seed=2))
     assert (matched(questions, fairly_sure, second, second_vectors).partners == np.arange(200)).mean() > 0.97
 
@@ -172,8 +180,10 @@ def test_another_figure_lowers_the_confidence():
     [with_other_figure] = matched(
         ["cough syrup 50 ml"], vectors[:1], ["cough syrup 150 ml", "nail"], vectors
     ).confidence
-    [with_other_word] = matched(["cough syrup 50 ml"], vectors[:1], ["cold syrup 50 ml", "nail"], vectors).confidence
-    assert with_other_figure < 0.7 < 0.9 < with_other_word
+    [with_more_words] = matched(
+        ["cough syrup 50 ml"], vectors[:1], ["cough syrup 5 cl red", "nail"], vectors
+    ).confidence
+    assert with_other_figure < 0.5 < 0.9 < with_more_words
 
 
 def test_min_score_matches_exactly_those_whose_closest_reaches_it():
@@ -222,7 +232,7 @@ def test_spelling_scores_are_the_same_when_common_grams_leave_the_index(monkeypa
     vectors = random_vectors(len(texts), seed=0)
 
     def every_score():
-        nominator = Nominator(vectors, vectors, spelling.Spelling(texts, texts, never_stop), never_stop)
+        nominator = Nominator(vectors, vectors, spelling_of(texts, texts), never_stop)
         candidates = nominator.nominate(np.arange(len(texts)), len(texts))
         return np.take_along_axis(candidates.spelling, candidates.partners.argsort(axis=1), axis=1)
 
@@ -235,12 +245,12 @@ def test_spelling_scores_are_the_same_when_common_grams_leave_the_index(monkeypa
 
 
 def test_spelling_overlooks_case_accents_and_marks_inside_a_word():
-    scores = spelling.Spelling(["Müller KX-TG/10"], ["muller kxtg10", "two"], never_stop).by_rare_grams(np.array([0]))
+    scores = spelling_of(["Müller KX-TG/10"], ["muller kxtg10", "two"]).by_rare_grams(np.array([0]))
     assert np.allclose(scores, [[1, 0]], atol=1e-5)
 
 
 def spelling_of_first(first, second):
-    return spelling.Spelling(first, second, never_stop).by_rare_grams(np.array([0]))[0]
+    return spelling_of(first, second).by_rare_grams(np.array([0]))[0]
 
 
 def test_digits_weigh_more_than_letters():
@@ -263,8 +273,8 @@ def test_the_same_words_are_sure_beside_a_near_miss():
 def by_meaning(cosines, **rules):
     """The partners of texts without letters, which have these cosines with two others."""
     vectors = np.array([[*pair, np.sqrt(1 - np.dot(pair, pair))] for pair in cosines], np.float32)
-    texts = ["!" * length for length in range(1, len(cosines) + 1)]
-    return matched(texts, vectors, ["?", "??"], np.eye(2, 3, dtype=np.float32), **rules).partners.tolist()
+    texts = ["¡" * length for length in range(1, len(cosines) + 1)]
+    return matched(texts, vectors, ["¿", "¿¿"], np.eye(2, 3, dtype=np.float32), **rules).partners.tolist()
 
 
 def test_a_partner_that_many_share_is_not_avoided():

@@ -4,9 +4,9 @@ Rare grams are looked up in an index, which scores a text against all others. Co
 comparing every pair, so they are added only for the few candidates of each text. Short lists have none that are common.
 """
 
+import html
 import re
 import unicodedata
-import zlib
 from collections.abc import Sequence
 
 import numpy as np
@@ -23,22 +23,20 @@ _LEAST_CHARS = 60
 
 # 2.5 is not 25, but KX-TG/10 is KXTG10.
 _INSIDE_A_WORD = re.compile(r"(?<=\w)[-'’](?=\w)|(?<=[^\W\d])[/.](?=\w)|(?<=\d)[/.](?=[^\W\d])|[\u0300-\u036f]")
-_IN_A_PHONE_NUMBER = re.compile(r"(?<=\d{3})/(?=\d{3})")
 _BEFORE_A_UNIT = re.compile(r"(?<=\d) (?=[a-z]{1,2}\b)")
 # \w leaves out the vowel signs of Indic scripts. The marks at the end are those of C++ and C#.
-_WORD = re.compile(r"(?:-(?=\d))?(?:[^\W_]|[\u0900-\u0963\u0966-\u0dff]|(?<=\d)[./](?=\d))+(?:[+#]+(?!\w))?")
+_WORD = re.compile(r"(?:-(?=\d))?(?:\w|[\u0900-\u0963\u0966-\u0dff]|(?<=\d)[./](?=\d))+(?:[+#]+(?!\w))?")
 _THOUSANDS_COMMA = re.compile(r"(?<=\d),(?=\d{3}(?!\d))")
 _DECIMAL_COMMA = re.compile(r"(?<=\d),(?=\d)")
-_FIGURE = re.compile(r"(?<= )-?\d[\d./]*")
 
 
 class Spelling:
-    """Scores texts of the first list against the second, from 0 to 1."""
+    """Scores plain texts of the first list against the second, from 0 to 1."""
 
     def __init__(self, first: Sequence[str], second: Sequence[str], check_cancelled: CancelCheck) -> None:
-        first, second = plain_lists(first, second)
-        self._first_figures = figure_bits(first)
-        self._second_figures = figure_bits(second)
+        most_chars = _most_chars([*first, *second])
+        first = [text[:most_chars] for text in first]
+        second = [text[:most_chars] for text in second]
         first_grams, second_grams = spell(first, second, check_cancelled)
         is_common = _common_grams(first_grams, second_grams)
         self._second_count = len(second)
@@ -78,13 +76,6 @@ class Spelling:
             scores[:, rank] = others.row_sums(products)
         return scores
 
-    def figures_clash(self, rows: np.ndarray, candidates: np.ndarray) -> np.ndarray:
-        """For each of these texts and each of its candidates, whether both have a figure that the other lacks."""
-        first = self._first_figures[rows, None]
-        second = self._second_figures[candidates]
-        shared = first & second
-        return (first != shared) & (second != shared)
-
 
 def _common_grams(first: Grams, second: Grams) -> np.ndarray:
     """Which grams are left out of the index, the commonest first, to bound the look-ups."""
@@ -96,22 +87,6 @@ def _common_grams(first: Grams, second: Grams) -> np.ndarray:
     return in_second >= least_common
 
 
-def plain_lists(first: Sequence[str], second: Sequence[str]) -> tuple[list[str], list[str]]:
-    most_chars = _most_chars([*first, *second])
-    return [_plain(text[:most_chars]) for text in first], [_plain(text[:most_chars]) for text in second]
-
-
-def figure_bits(texts: Sequence[str]) -> np.ndarray:
-    """For each plain text, one of 64 bits for each figure that begins a word."""
-    masks: list[int] = []
-    for text in texts:
-        mask = 0
-        for figure in _FIGURE.findall(text):
-            mask |= 1 << zlib.crc32(figure.encode()) % 64
-        masks.append(mask)
-    return np.array(masks, np.uint64)
-
-
 def _most_chars(texts: list[str]) -> int:
     """The length at which texts must be cut to stay within the bound."""
     lengths = np.array([len(text) for text in texts])
@@ -121,12 +96,10 @@ def _most_chars(texts: list[str]) -> int:
     return most
 
 
-def _plain(text: str) -> str:
+def plain(text: str) -> str:
     """The words of a text between spaces, without case and accents. `KX-TG 2,5 m` becomes ` kxtg 2.5m `."""
-    text = unicodedata.normalize("NFKD", text).casefold().replace("⁄", "/").replace("−", "-")
+    text = unicodedata.normalize("NFKD", html.unescape(text)).casefold().replace("⁄", "/").replace("−", "-")
     if "," in text:
         text = _DECIMAL_COMMA.sub(".", _THOUSANDS_COMMA.sub("", text))
-    if "/" in text:
-        text = _IN_A_PHONE_NUMBER.sub("", text)
     text = _BEFORE_A_UNIT.sub("", _INSIDE_A_WORD.sub("", text))
     return f" {' '.join(_WORD.findall(text))} "

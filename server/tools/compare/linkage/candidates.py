@@ -1,6 +1,5 @@
 """For each text of one list, the few of the other that could be its partner."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -25,11 +24,18 @@ class Candidates(NamedTuple):
     scores: np.ndarray
     """Cosines in ten-thousandths."""
     spelling: np.ndarray
-    figures_clash: np.ndarray
 
     @property
     def meaning(self) -> np.ndarray:
         return self.scores / 10_000
+
+    @property
+    def likeness(self) -> np.ndarray:
+        return (self.meaning + _SPELLING_WEIGHT * self.spelling) / (1 + _SPELLING_WEIGHT)
+
+    def at(self, columns: np.ndarray) -> "Candidates":
+        """Some of each row's candidates, in that order."""
+        return Candidates(*(np.take_along_axis(array, columns, axis=1) for array in self))
 
     def first_few(self, count: int) -> "Candidates":
         return Candidates(*(array[:, :count] for array in self))
@@ -63,8 +69,7 @@ class Nominator:
             spelling = np.take_along_axis(rare, chosen, axis=1)
             spelling += self._spelling.by_common_grams(block_rows, partners)
             scores = rounded(np.take_along_axis(cosines, chosen, axis=1))
-            figures_clash = self._spelling.figures_clash(block_rows, partners)
-            blocks.append(Candidates(partners, scores, spelling, figures_clash))
+            blocks.append(Candidates(partners, scores, spelling))
         return Candidates(*map(np.concatenate, zip(*blocks, strict=True)))
 
 
@@ -84,26 +89,3 @@ def _best_columns(cosines: np.ndarray, spelling: np.ndarray, count: int) -> np.n
             scores[rows, best] = -np.inf
             columns[part, rank] = best
     return columns
-
-
-class Distinct:
-    """The distinct texts of a list, numbered in the order in which they first occur."""
-
-    def __init__(self, texts: Sequence[str], vectors: np.ndarray) -> None:
-        self.numbers: dict[str, int] = {}
-        self.positions: list[list[int]] = []
-        """For each distinct text, where the list has it."""
-        for position, text in enumerate(texts):
-            number = self.numbers.setdefault(text, len(self.positions))
-            if number == len(self.positions):
-                self.positions.append([])
-            self.positions[number].append(position)
-        self.texts = list(self.numbers)
-        self.number_at = np.array([self.numbers[text] for text in texts])
-        """For each position in the list, the number of its text."""
-        self.first_positions = np.array([positions[0] for positions in self.positions])
-        has_repeats = len(self.texts) < len(texts)
-        self.vectors = vectors[self.first_positions] if has_repeats else vectors
-
-    def __len__(self) -> int:
-        return len(self.texts)
