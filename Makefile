@@ -13,7 +13,7 @@ WEB_TOOLS := $(CURDIR)/.venv/web/node_modules
 demo: .venv/.base
 	$(BIN)/python -m bench.demo
 
-test: lint browser
+test: lint browser .venv/.ocr
 	$(PYTEST)
 
 test-fast: .venv/.test
@@ -53,6 +53,11 @@ bench: .venv/.bench
 
 .venv/.all: .venv/.test
 	$(INSTALL) torch==2.13.0 -e ".[torch,ray,lint]"
+	touch $@
+
+# Apart from the rest, so that the tests see the product both with this extra and without.
+.venv/.ocr: .venv/.test
+	$(INSTALL) --upgrade --target .venv/ocr "rapidocr>=3.10,<4"
 	touch $@
 
 .venv/.web: Makefile .venv/.all

@@ -27,6 +27,7 @@ from .answers.result_files import ResultFiles, handed_out
 from .call import Call, OutOfTimeError, Threads
 from .embedding.models import Models
 from .files.roots import Roots
+from .frames import Frames
 from .items.corpora import STILL_READING, Corpora
 from .items.corpus import Corpus
 from .items.index import DocumentCache
@@ -217,6 +218,7 @@ class AsyncSemantics:
         report = await TOOLS[tool].run(call, arguments)
         if call.used_multilingual:
             report.model = "multilingual"
+        report.has_workbook = isinstance(arguments, HtmlArguments) and arguments.xlsx
         if isinstance(arguments, HtmlArguments) and arguments.html:
             from .pipeline.html import add_html
 
@@ -225,8 +227,12 @@ class AsyncSemantics:
 
     async def _whole(self, tool: str, /, **sent: Any) -> Answer:
         async with self.call() as call:
-            answers, arguments = await self.answers(call, tool, sent)
-            write = partial(answers.whole, arguments.offset)
+            frames = Frames(sent, call.roots.pipes)
+            answers, arguments = await self.answers(call, tool, frames.arguments)
+
+            def write() -> Answer:
+                return frames.with_rows(answers.whole(arguments.offset), answers.report)
+
             if answers.report.is_slight:
                 return call.on_loop(write)
             return await call.in_thread(write)

@@ -3,7 +3,7 @@
 import json
 import math
 from collections.abc import Sequence
-from typing import NotRequired, TypedDict
+from typing import Any, NotRequired, TypedDict
 
 from pydantic_core import PydanticSerializationError, to_json
 
@@ -39,6 +39,9 @@ class Envelope(TypedDict):
     full_result: NotRequired[str]
     table: NotRequired[str]
     html: NotRequired[str]
+    xlsx: NotRequired[str]
+    rows: NotRequired[Any]
+    """In Python, the caller's own DataFrame with the table's columns added."""
 
 
 class Answer(Body, Envelope):

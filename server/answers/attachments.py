@@ -21,6 +21,7 @@ class Attached:
     full_result: str | None = None
     table: str | None = None
     html: str | None = None
+    xlsx: str | None = None
     notes: list[str] = field(default_factory=list[str])
 
 
@@ -50,6 +51,8 @@ class Attachments:
             attached.table = self._attach("table", self._write_table, attached.notes)
         if self._report.html:
             attached.html = self._attach("html", partial(self._write_html, self._report.html), attached.notes)
+        if self._report.has_workbook:
+            attached.xlsx = self._attach("xlsx", self._write_workbook, attached.notes)
         return attached
 
     def _attach(self, name: str, write: Callable[[], _Written], notes: list[str]) -> str | None:
@@ -73,10 +76,19 @@ class Attachments:
             return _Written(None, [])
         return self._store("table", lines, ".csv", notes)
 
+    def _write_workbook(self) -> _Written:
+        from .workbook import workbook_bytes
+
+        lines = self._report.table([])
+        if lines is None:
+            return _Written(None, ["There is no workbook, since this answer has no table."])
+        notes: list[str] = []
+        return self._store("xlsx", workbook_bytes(lines, self._report.count_rows(), notes), ".xlsx", notes)
+
     def _write_html(self, html: str) -> _Written:
         return self._store("html", [html], ".html", [])
 
-    def _store(self, name: str, lines: Iterable[str], ending: str, notes: list[str]) -> _Written:
+    def _store(self, name: str, lines: Iterable[str] | bytes, ending: str, notes: list[str]) -> _Written:
         try:
             return _Written(self._files.store(lines, ending), notes)
         except OSError as error:

@@ -144,6 +144,8 @@ class AnswerWriter:
             answer["table"] = attached.table
         if attached.html:
             answer["html"] = attached.html
+        if attached.xlsx:
+            answer["xlsx"] = attached.xlsx
         return answer
 
 

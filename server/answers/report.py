@@ -6,6 +6,7 @@ from typing import Any, cast
 
 from .answer import Body
 from .detail import Detail
+from .table import AddedColumns, Cell
 from .view import View
 
 HtmlContent = Callable[[list[str]], Mapping[str, object]]
@@ -39,6 +40,7 @@ class Report(ABC):
         self.html_content: HtmlContent | None = None
         self.html: str | None = None
         """The text of the HTML page, if the caller asked for one."""
+        self.has_workbook = False
 
     @property
     def is_slight(self) -> bool:
@@ -72,6 +74,14 @@ class Report(ABC):
     def table(self, notes: list[str]) -> Iterator[str] | None:
         """The lines of the CSV file that the answer names. None if the tool writes none."""
         return None
+
+    def added_columns(self, part: View) -> AddedColumns | None:
+        """What its table has beside the caller's own columns. None if that has no row for each item."""
+        return None
+
+    def count_rows(self) -> list[list[Cell]]:
+        """A header and rows, for the workbook's second sheet."""
+        return []
 
     def every_entry(self) -> Iterator[object] | None:
         """The main list of a streamed job, which is too long for an answer. It is read from disk as it is printed."""

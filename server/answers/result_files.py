@@ -23,7 +23,7 @@ _SWEEP_SECONDS = 60
 _LEAST_FILE_BYTES = 4096
 _LINES_AT_ONCE = 1000
 _DIGITS = 16
-_NAME = re.compile(rf"[0-9a-f]{{{_DIGITS}}}\.(?:jsonl|csv|html)")
+_NAME = re.compile(rf"[0-9a-f]{{{_DIGITS}}}\.(?:jsonl|csv|html|xlsx)")
 
 
 class ResultFiles:
@@ -36,14 +36,16 @@ class ResultFiles:
         self._used_bytes = 0
         self._last_sweep = -math.inf
 
-    def store(self, lines: Iterable[str], ending: str) -> Path:
+    def store(self, lines: Iterable[str] | bytes, ending: str) -> Path:
         """Write a file. It is named after its content, so that the same input gives the same answer. Raises OSError."""
         self._cache_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
         self._folder.mkdir(mode=0o700, exist_ok=True)
         if self._used_bytes >= self._max_bytes or time.monotonic() > self._last_sweep + _SWEEP_SECONDS:
             self._sweep(KEPT_SECONDS)
         with atomic_files.atomic_file(self._folder) as unfinished:
-            path = self._folder / (_write(unfinished, iter(lines))[:_DIGITS] + ending)
+            path = self._folder / (
+                _write(unfinished, [lines] if isinstance(lines, bytes) else _parts(iter(lines)))[:_DIGITS] + ending
+            )
             if not path.exists():
                 self._take_room(unfinished.stat().st_size)
             return unfinished.replace(path)
@@ -102,12 +104,16 @@ def handed_out(cache_dir: Path, named: str) -> str | None:
     return os.path.realpath(path)
 
 
-def _write(path: Path, lines: Iterator[str]) -> str:
+def _parts(lines: Iterator[str]) -> Iterator[bytes]:
+    while some_lines := list(itertools.islice(lines, _LINES_AT_ONCE)):
+        yield "".join(some_lines).encode(errors="replace")
+
+
+def _write(path: Path, parts: Iterable[bytes]) -> str:
     """Returns the hash of what was written."""
     digest = hashlib.sha256()
     with path.open("r+b") as file:
-        while some_lines := list(itertools.islice(lines, _LINES_AT_ONCE)):
-            data = "".join(some_lines).encode(errors="replace")
+        for data in parts:
             digest.update(data)
             file.write(data)
     return digest.hexdigest()

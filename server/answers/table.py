@@ -65,7 +65,7 @@ def table_lines(view: View, added_to: Callable[[View], AddedColumns], notes: lis
         for part in view.parts()
     )
     first = next(blocks)
-    new_names = _free_names(list(first.added), list(first.given))
+    new_names = free_names(list(first.added), list(first.given))
     renamed = [f"{new_name} for {name}" for name, new_name in new_names.items() if new_name != name]
     if renamed:
         notes.append(f"Since those columns were taken, the table has {', '.join(renamed)}. Use that in `where`.")
@@ -95,15 +95,15 @@ def with_users_cells(cells: Mapping[str, T], users_cells: Mapping[str, T]) -> di
     return row
 
 
-def _free_names(wanted: list[str], taken: list[str]) -> dict[str, str]:
+def free_names(wanted: list[str], taken: list[str]) -> dict[str, str]:
     folded = set(map(fold, taken))
-    free_names: dict[str, str] = {}
+    free: dict[str, str] = {}
     for name in wanted:
         free_name = name
         while fold(free_name) in folded:
             free_name = "predicted_" + free_name
-        free_names[name] = free_name
-    return free_names
+        free[name] = free_name
+    return free
 
 
 def _written(columns: Sequence[Sequence[Cell]]) -> list[str]:

@@ -6,7 +6,7 @@ from ..items.document import ItemKind
 from ..items.places import PARTS_OF_A_FILE, Place
 from ..text.terminal import printable
 from ..text.wording import excerpt
-from .answer import Accuracy, ShownItem
+from .answer import Accuracy, Answer, ShownItem
 from .detail import Detail
 from .view import View
 
@@ -61,3 +61,9 @@ def precision_line(accuracy: Accuracy) -> str:
 
 def _share(share: float, ends: list[float]) -> str:
     return f"{share:.0%} ({ends[0]:.0%} to {ends[1]:.0%})"
+
+
+def page_of(answer: Answer, length: int) -> slice:
+    """Which of the `length` entries of `result` an answer has."""
+    end = answer.get("next_offset", length)
+    return slice(end - len(answer.get("result", ())), end)

@@ -37,6 +37,8 @@ class View:
     """The value of `by` at every offset."""
     columns: Mapping[str, Sequence[str]] = field(default_factory=dict[str, Sequence[str]])
     """The columns to show, each with its cell at every offset."""
+    own_words: Sequence[str] = ()
+    """What to show at every offset, where that is not the item's text."""
 
     @property
     def corpus(self) -> Corpus:
@@ -46,7 +48,7 @@ class View:
         """The view of other items. `counts_by` asks for their values of `by`. It blocks."""
         if chunk is self.chunk:
             return self
-        view = replace(self, chunk=chunk, by_values=())
+        view = replace(self, chunk=chunk, by_values=(), own_words=())
         if self.columns or (self.by and counts_by):
             return view.with_columns(self.columns, counts_by=counts_by)
         return view
@@ -63,11 +65,15 @@ class View:
         """The view with these columns, and perhaps the values of `by`. It blocks, and raises InputError."""
         table = self.source.columns_of(self.chunk)
         names = [name for written in wanted for name in table.resolve([written], "columns")]
-        values = table.labels(self.by) if self.by and counts_by else []
+        values: list[str] = []
+        if self.by and counts_by and self.corpus.counts_by:
+            values = [counts.most_common(1)[0][0] for counts in self.corpus.counts_by]
+        elif self.by and counts_by:
+            values = table.labels(self.by)
         return replace(self, columns={name: table.shown(name) for name in names}, by_values=values)
 
     def text(self, index: int) -> str:
-        return self.corpus.texts[self.chunk.offset_of(index)]
+        return (self.own_words or self.corpus.texts)[self.chunk.offset_of(index)]
 
     def address(self, index: int) -> str:
         return self.corpus.address(self.chunk.offset_of(index))
@@ -97,7 +103,7 @@ class View:
         if place.get("template"):
             text = _cut_template(one_line(place["template"]), detail)
         else:
-            text = detail.cut(one_line(self.corpus.texts[offset]))
+            text = detail.cut(one_line(self.text(index)))
         short_place = {name: place[name] for name in self._finding_fields(index) if name in place}
         example: ShownItem = {"index": index, "text": text, **cast(Place, short_place)}
         if self.columns:
@@ -146,6 +152,12 @@ class CountsBy:
         self.pairs = Counter[tuple[str, int]]()
         self.items = Counter[str]()
         """How many items have each value. An item with several tags counts once."""
+
+    def add_templates(self, counts_by: list[Counter[str]], categories_of_items: list[list[int]]) -> None:
+        """Each counts for its lines, which have many values."""
+        for counts, categories in zip(counts_by, categories_of_items, strict=True):
+            self.items.update(counts)
+            self.pairs.update({(value, category): count for value, count in counts.items() for category in categories})
 
     def add(self, values: list[str], categories_of_items: list[list[int]]) -> None:
         self.items.update(values)

@@ -36,7 +36,9 @@ def add_job_options(parser: argparse.ArgumentParser, command: str) -> None:
     if "html" in _schemas(command):
         page_help = "Also write a page to view and correct the result, such as page.html."
         parser.add_argument("--html", dest="page_path", metavar="FILE", help=page_help)
-    parser.add_argument("--format", choices=("text", "json", "jsonl", "csv"), default="text")
+    parser.add_argument(
+        "--format", choices=("text", "json", "jsonl", "csv", *["xlsx"] * ("xlsx" in _schemas(command))), default="text"
+    )
 
 
 def tool_arguments(options: argparse.Namespace) -> dict[str, Any]:

@@ -54,6 +54,8 @@ def _run_and_print(options: argparse.Namespace, job_files: ExitStack) -> int:
 
 async def _call_tool(options: argparse.Namespace, job_files: ExitStack) -> tuple[Answers, Answer]:
     sent = tool_arguments(options)
+    if options.format == "xlsx" and sys.stdout.isatty():
+        raise InputError("A workbook cannot be shown here. Send it to a file, as in: > result.xlsx")
     page_path = None
     if options.page_path is not None:
         page_path = checked_page_path(options.page_path)
@@ -63,7 +65,7 @@ async def _call_tool(options: argparse.Namespace, job_files: ExitStack) -> tuple
         page = answers.report.html
         # The page goes to the user's path, and not among the result files too.
         answers.report.html = None
-        write = answers.without_files if options.format == "csv" else answers.whole
+        write = answers.without_files if options.format in ("csv", "xlsx") else answers.whole
         answer = await call.in_thread(partial(write, arguments.offset))
         job_files.enter_context(call.open_files.pop_all())
     if page_path and page:

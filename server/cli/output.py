@@ -1,4 +1,4 @@
-"""Print an answer as text, CSV, JSON or JSON Lines."""
+"""Print an answer as text, CSV, a workbook, JSON or JSON Lines."""
 
 import sys
 from collections.abc import Iterable
@@ -13,7 +13,7 @@ _CSV_LINE_END = "\r\n"
 
 def print_answer(command: str, form: str, answers: Answers, answer: Answer) -> None:
     """The answer goes to standard output. Its note goes to standard error, unless the form has a place for it."""
-    set_output(form)
+    set_output("text" if form == "xlsx" else form)
     report = answers.report
     streamed = report.every_entry() if report.view.lists_every_entry else None
     if form == "json" and streamed:
@@ -26,6 +26,12 @@ def print_answer(command: str, form: str, answers: Answers, answer: Answer) -> N
         _print_json(streamed or answer.get(report.main, [answer]))
     elif form == "csv":
         _print_csv(report.as_csv(answer, answers.notes))
+    elif form == "xlsx":
+        from ..answers.workbook import workbook_bytes
+
+        sys.stdout.buffer.write(
+            workbook_bytes(report.as_csv(answer, answers.notes), report.count_rows(), answers.notes)
+        )
     else:
         for line in text_lines(report, answer):
             print(line)

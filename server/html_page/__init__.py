@@ -19,9 +19,11 @@ _LISTED_SOURCES = 200
 _ENTRY_MODULE = "main.js"
 _IMPORT = re.compile(r"^import [^;]+;\n", re.MULTILINE)
 _IDENTITY_DIGITS = 16
+_ARGUMENT = re.compile(r"`|\w=\w|duplicate_of")
+_ADVICE = re.compile(r"[;,] (?:set|see|adapt=|leave|for rows|`split`)[^;]*\.$")
 
 
-def about_of(files: Sequence[File], model: str | None, notes: list[str], *, complete: bool) -> About:
+def about_of(files: Sequence[File], model: str | None, where: str, notes: list[str], *, complete: bool) -> About:
     modified_of_path = {file.shown: file.modified for file in files}
     sources = [Source(path=path, modified=modified) for path, modified in modified_of_path.items()]
     return About(
@@ -30,9 +32,16 @@ def about_of(files: Sequence[File], model: str | None, notes: list[str], *, comp
         # With the time of day, the same call would name another file each time.
         date=date.today().isoformat(),
         model=model,
-        notes=list(dict.fromkeys(notes)),
+        where=where,
+        notes=list(filter(None, map(_for_a_person, dict.fromkeys(notes)))),
         complete=complete,
     )
+
+
+def _for_a_person(note: str) -> str:
+    """Without the sentences and clauses that tell a caller which argument to set."""
+    sentences = [_ADVICE.sub(".", sentence) for sentence in re.split(r"(?<=\.) (?=[A-Z`])", note)]
+    return " ".join(sentence for sentence in sentences if not _ARGUMENT.search(sentence))
 
 
 def page_text(about: About, content: Mapping[str, object]) -> str:

@@ -20,6 +20,8 @@ class About(TypedDict):
     source_count: int
     date: str
     model: str | None
+    where: str
+    """The condition that chose the rows."""
     notes: list[str]
     complete: bool
 
@@ -29,6 +31,8 @@ class Column(TypedDict):
 
     name: str
     cells: list[str]
+    order: list[float | None] | None
+    """For dates and numbers, what each cell is sorted by."""
 
 
 class Listing(TypedDict):
@@ -47,6 +51,7 @@ class Category(TypedDict):
     """A group or a label."""
 
     name: str
+    is_mixed: bool
     size: int
     """Of all items, also those that the page does not show."""
     keywords: list[str]
@@ -67,6 +72,8 @@ class Breakdown(TypedDict):
     name: str
     values: list[str]
     value_of_row: list[int]
+    order: list[float | None] | None
+    """For dates and numbers, what each value is sorted by."""
     totals: list[int]
     counts: list[tuple[int, int, int]]
     """A value, a category, and how many items have both."""

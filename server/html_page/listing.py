@@ -10,6 +10,7 @@ from ..items.corpus import Corpus
 from ..maths.sampling import sample_rows
 from ..text.wording import counted, excerpt
 from .data import Column, Listing, UsersTable
+from .ordering import order_of
 
 MOST_ROWS = 50_000
 MOST_CHARS = 12_000_000
@@ -39,7 +40,7 @@ def listing_of(view: View, indices: list[int], notes: list[str]) -> Listing:
 
     columns: list[Column] = []
     for name, cells in cells_by_name.items():
-        columns.append(Column(name=name, cells=[excerpt(cell, limit) for cell in cells]))
+        columns.append(Column(name=name, cells=[excerpt(cell, limit) for cell in cells], order=order_of(cells)))
     number_of_path: dict[str, int] = {}
     path_numbers: list[int] = []
     for file in map(corpus.file, offsets):

@@ -1,5 +1,6 @@
 """What the pages of groups and of labels have in common: items on a map, in categories."""
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
@@ -12,6 +13,7 @@ from ..maths.vectors import CancelCheck
 from ..text.wording import excerpt
 from .data import Breakdown, Category, MapContent
 from .listing import listing_of
+from .ordering import bins_of
 
 _GRID = 10_000
 """Points are whole numbers up to this, which are short to write."""
@@ -82,14 +84,20 @@ def typical_texts(view: View, most_typical_first: Iterable[int]) -> list[str]:
 
 def _breakdown(name: str, totals: CountsBy, values_of_rows: list[str]) -> Breakdown:
     values = list(dict.fromkeys([*totals.items, *values_of_rows]))
-    number_of_value = {value: number for number, value in enumerate(values)}
-    counts: list[tuple[int, int, int]] = []
-    for value, counts_of_value in totals.of_values().items():
-        counts += [(number_of_value[value], category, count) for category, count in counts_of_value.items()]
+    bins, order = bins_of(values)
+    numbers = {bar: number for number, bar in enumerate(dict.fromkeys(bins))}
+    number_of = {value: numbers[bar] for value, bar in zip(values, bins, strict=True)}
+    sizes = Counter[int]()
+    pairs = Counter[tuple[int, int]]()
+    for value, count in totals.items.items():
+        sizes[number_of[value]] += count
+    for (value, category), count in totals.pairs.items():
+        pairs[number_of[value], category] += count
     return Breakdown(
         name=name,
-        values=values,
-        value_of_row=[number_of_value[value] for value in values_of_rows],
-        totals=[totals.items.get(value, 0) for value in values],
-        counts=counts,
+        values=list(numbers),
+        value_of_row=[number_of[value] for value in values_of_rows],
+        order=order and list(dict(zip(bins, order, strict=True)).values()),
+        totals=[sizes[number] for number in range(len(numbers))],
+        counts=[(number, category, count) for (number, category), count in pairs.items()],
     )

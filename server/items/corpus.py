@@ -1,8 +1,10 @@
 """All the items of one call: a list of documents, perhaps narrowed to some of their items."""
 
 import itertools
+import json
 import os
 import threading
+from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
 from typing import Any, Self, TypeVar
 
@@ -11,6 +13,7 @@ import numpy as np
 from ..conditions.columns import Columns, Spellings
 from ..conditions.findings import Findings
 from ..files.file import File
+from ..readers.logs.templates import as_in_one_log
 from ..readers.text import DELIMITED_ENDINGS
 from ..text.wording import counted, listed
 from .document import Document, ItemKind
@@ -59,6 +62,8 @@ class Corpus:
         """Whether its documents hold only the chosen rows of their tables, which were too large to keep."""
         self.counts: np.ndarray | None = None
         """For templates, how many lines each stands for."""
+        self.counts_by: list[Counter[str]] = []
+        """With `by`, how many of those have each value."""
         self._last_places: dict[int, dict[str, Any]] = {}
         """For templates that a later file has too, where they end."""
         self._derived: dict[Callable[..., Any], Any] = {}
@@ -204,21 +209,30 @@ class Corpus:
         """The corpus in which a template that several files have stands once, where it first occurs."""
         templates: list[str] = []
         counts: list[int] = []
+        counts_by: list[dict[str, int]] = []
         for document in self.documents:
+            counts_by += json.loads(document.arrays.get("counts by", b"[]"))
             templates += document.places.get("template", ())
             counts += document.places.get("count", ())
         occurrences: dict[str, list[int]] = {}
+        common_patterns = as_in_one_log(templates) if len(self.documents) > 1 else {}
         for index, template in enumerate(templates):
-            occurrences.setdefault(template, []).append(index)
+            occurrences.setdefault(common_patterns.get(template, template), []).append(index)
 
         firsts = np.array([indices[0] for indices in occurrences.values()], np.intp)
         merged = Corpus(self.key, self.documents, self.files, self.notes, firsts)
         merged.counts = np.zeros(len(firsts), np.int64)
-        for merged_index, indices in enumerate(occurrences.values()):
+        for merged_index, (template, indices) in enumerate(occurrences.items()):
+            if counts_by:
+                merged.counts_by.append(sum((Counter(counts_by[index]) for index in indices), Counter[str]()))
             merged.counts[merged_index] = sum(counts[index] for index in indices)
             if len(indices) > 1:
                 last = self.place(indices[-1])
-                merged._last_places[merged_index] = {"last_path": last["path"], "last_line": last["last_line"]}
+                merged._last_places[merged_index] = {
+                    "template": template,
+                    "last_path": last["path"],
+                    "last_line": last["last_line"],
+                }
         return merged
 
     def filtered(self, where: str) -> "Corpus":

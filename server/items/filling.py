@@ -26,7 +26,7 @@ MAX_TOTAL_ITEMS = 100_000
 """Of all attachments in one file."""
 
 _OPTIONS = ReadOptions(searching=True)
-_PARTS = ("page", "page_label", "slide", "sheet", "cell", "time", "hidden")
+_PARTS = ("page", "page_label", "slide", "sheet", "cell", "time", "hidden", "read_by")
 
 
 def document_of(content: Content, options: ReadOptions, besides: Iterable[str] = ()) -> Document:

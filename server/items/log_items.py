@@ -1,15 +1,18 @@
 """`split="templates"`: a document with one item for each kind of event in a log."""
 
+import json
 import posixpath
 from collections.abc import Iterable, Iterator
 
 from .. import limits
+from ..conditions.columns import Columns
 from ..conditions.parts import ConditionInParts
 from ..files.file import File, read_bytes, read_parts
 from ..readers.content import Content, ReadOptions, Source
 from ..readers.decoding import decoded_parts
 from ..readers.formats import Format, format_of
 from ..readers.logs.templates import Template, Templates
+from ..readers.logs.times import Clock
 from ..readers.text import DELIMITED_ENDINGS, content_of_text
 from ..text.wording import counted, listed
 from .document import Document, Item, ItemKind
@@ -23,16 +26,26 @@ def collapse(parts: Iterable[tuple[Content, int]], options: ReadOptions, path: s
     reader = EventReader(options)
     templates = Templates()
     condition = ConditionInParts(options.where)
+    clock = Clock(modified) if "time" in f"{options.where} {options.by}".lower() else None
     for events in _events_of(parts, reader, document):
-        if options.where:
-            events = _filtered(condition, events, path, modified)
-        templates.add(events.texts, events.lines, events.end_lines)
+        given = {"text": events.texts, "path": [path] * len(events.texts), "modified": [modified] * len(events.texts)}
+        if clock:
+            given["time"] = clock.times_of(events.texts)
+        values = Columns(events.cells, given).labels(options.by) if options.by and events.texts else []
+        if options.where and events.texts:
+            kept = condition.filtered(events.cells, given)
+            events = events.chosen(kept)
+            values = [values[position] for position in kept] if values else []
+        templates.add(events.texts, events.lines, events.end_lines, values)
     document.notes += condition.finish()
     if reader.lost_lines:
         lost = counted(len(reader.lost_lines), "broken or empty row")
         document.notes.append(f"skipped {lost}, at line {listed(reader.lost_lines)}")
-    items = [_item_of(pattern, template) for pattern, template in templates.result().items()]
+    result = templates.result()
+    items = [_item_of(pattern, template) for pattern, template in result.items()]
     fill(document, items, options)
+    if options.by:
+        document.arrays["counts by"] = json.dumps([template.by_value for template in result.values()]).encode()
     if not items and condition.none_meets():
         document.skipped = "with no line that meets `where`"
         document.unmet = condition.none_meets()
@@ -50,14 +63,6 @@ def _events_of(parts: Iterable[tuple[Content, int]], reader: EventReader, docume
                 document.notes.append(note)
         yield from reader.read(content, lines_before)
     yield reader.finish()
-
-
-def _filtered(condition: ConditionInParts, events: Events, path: str, modified: str) -> Events:
-    count = len(events.texts)
-    if not count:
-        return events
-    given = {"text": events.texts, "path": [path] * count, "modified": [modified] * count}
-    return events.chosen(condition.filtered(events.cells, given))
 
 
 def _item_of(pattern: str, template: Template) -> Item:

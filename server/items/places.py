@@ -34,6 +34,7 @@ class Place(TypedDict, total=False):
     time: str
     attachment: str
     hidden: str
+    read_by: str
     template: str
     count: int
     last_line: int
@@ -41,7 +42,7 @@ class Place(TypedDict, total=False):
     columns: dict[str, str]
 
 
-PARTS_OF_A_FILE = ("page", "slide", "sheet", "cell", "attachment", "page_label", "time", "hidden")
+PARTS_OF_A_FILE = ("page", "slide", "sheet", "cell", "attachment", "page_label", "time", "hidden", "read_by")
 """The fields by which a person finds an item in a document. Summaries, tables and the command line all show them."""
 
 

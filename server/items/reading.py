@@ -40,7 +40,11 @@ def read_document(
         content = content_of(file, options, extract, levels)
         content.is_passing |= is_wary
         screen(file, content)
-        return document_of(content, options, ADDED_COLUMNS if file.is_result else ())
+        document = document_of(content, options, ADDED_COLUMNS if file.is_result else ())
+        if sure_format_of_file(file) is formats.SQLITE:
+            # A writer may change a database, through its log, and leave the file itself as it was.
+            document.is_passing = document.may_heal = True
+        return document
     except LeftOutError as reason:
         return Document(skipped=str(reason))
     except FieldError as error:
@@ -95,6 +99,8 @@ def _refuse_unread(file: File, form: Format) -> None:
     """Raise UnreadableError for a file that is not worth reading whole."""
     if form is formats.ARCHIVE:
         raise UnreadableError("is an archive; unpack it") if file.named else BinaryError
+    if form is formats.SQLITE and not file.named:
+        raise BinaryError
     if form.module == "text" and file.size > _LEAST_SAMPLED_BYTES and starts_as_binary(file):
         raise BinaryError
     if form.is_packed and file.size > limits.FILE_BYTES:
@@ -102,10 +108,13 @@ def _refuse_unread(file: File, form: Format) -> None:
 
 
 def _read(file: File, form: Format, options: ReadOptions, attachment_levels: int) -> Content:
-    data = read_bytes(file.real, limits.FILE_BYTES) if file.content is None else file.content
+    most_bytes = formats.HEAD_BYTES if form is formats.SQLITE else limits.FILE_BYTES
+    data = read_bytes(file.real, most_bytes) if file.content is None else file.content
     if file.size and not data:
         raise NotNowError("could not be read (it gave no bytes); if it is on a cloud drive, download it")
     source = Source(data, file.ending, file.named, options, posixpath.basename(file.shown), attachment_levels)
+    if file.content is None:
+        source = source._replace(path=file.real, root=file.root)
     return read_content(source, form)
 
 
@@ -126,6 +135,6 @@ def _tables_on_sheet(tables: list[Table], sheet: str) -> list[Table]:
         raise UnreadableError(f"has no sheet {sheet!r}; drop the #")
     alike = [name for name in names if fold(name) == fold(sheet)]
     if not alike:
-        raise UnreadableError(f"has no sheet {sheet!r}; name one of: {', '.join(names)}")
+        raise UnreadableError(f"has no sheet or table {sheet!r}; name one of: {', '.join(names)}")
     meant = sheet if sheet in names else alike[0]
     return [table for table in tables if table.sheet == meant]

@@ -13,7 +13,7 @@ from .argument_types import CHOICE, NUMBER, Fields, Flag, Names, Text
 from .refusals import ignored, refusal
 
 _MOST_BYTES_A_CHARACTER = 4
-_OF_THE_ANSWER = {"brief", "max_chars", "offset", "columns", "against_columns", "by", "html"}
+_OF_THE_ANSWER = {"names", "xlsx", "brief", "max_chars", "offset", "columns", "against_columns", "by", "html"}
 _IN_SCHEMA = ("type", "items", "additionalProperties", "enum", "minimum", "maximum", "description", "default")
 
 
@@ -112,9 +112,10 @@ class Arguments(BaseModel):
 
 
 class HtmlArguments(Arguments):
-    """The arguments of a tool that can write an HTML page."""
+    """The arguments of a tool that can write an HTML page and a workbook."""
 
     html: Flag = argument("Also write a page for a person to view and correct.", False)
+    xlsx: Flag = argument("Also write the table as a workbook.", False)
 
 
 def _for_hosts(schema: dict[str, Any]) -> dict[str, Any]:

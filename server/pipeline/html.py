@@ -24,7 +24,7 @@ async def add_html(call: ToolCall, arguments: HtmlArguments, report: Report) -> 
         call.notes.append(_TOO_LARGE if call.is_bulk and report.has_table else _NOTHING_YET)
         return
     page_notes: list[str] = []
-    write = partial(_page_of, call, report, report.html_content, page_notes)
+    write = partial(_page_of, call, arguments.condition, report, report.html_content, page_notes)
     reserve = _ANSWER_SECONDS + report.total / _ANSWERED_ITEMS_A_SECOND
     with anyio.move_on_after(call.seconds_left - reserve):
         report.html = await call.in_thread(write, items=_LONG_WORK_ITEMS)
@@ -36,7 +36,7 @@ async def add_html(call: ToolCall, arguments: HtmlArguments, report: Report) -> 
     )
 
 
-def _page_of(call: ToolCall, report: Report, content_of: HtmlContent, page_notes: list[str]) -> str:
+def _page_of(call: ToolCall, where: str, report: Report, content_of: HtmlContent, page_notes: list[str]) -> str:
     content = content_of(page_notes)
     model = call.coverage[-1][0] if call.coverage else None
-    return page_text(about_of(report.files, model, call.notes + page_notes, complete=report.complete), content)
+    return page_text(about_of(report.files, model, where, call.notes + page_notes, complete=report.complete), content)

@@ -4,25 +4,26 @@ import json
 from contextlib import suppress
 from typing import Annotated, Any
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, ValidationInfo
 
 from ...errors import InputError
 from ..text.wording import excerpt, well_formed
 from .argument_types import NUMBER
 
 _SHAPE = 'Give an object from each `id` of `sample` to your verdict, such as {"kq3x7ab2c": "yes"}.'
+_NAMES = 'Give one from numbers to names, such as {"0": "Lost bags"}.'
 SEPARATOR = ";"
 """Between the tags of one item."""
 _MOST_SAMPLED = 10_000
 
 
-def _as_strings(value: Any) -> dict[str, str]:
+def _as_strings(value: Any, field: ValidationInfo) -> dict[str, str]:
     """Take what callers really send: JSON text, numbers as indices or labels, lists of tags, and null for none."""
     if isinstance(value, str):
         with suppress(ValueError, RecursionError):
             value = json.loads(value, strict=False)
     if not isinstance(value, dict):
-        raise InputError(f"`known` is not an object. {_SHAPE}")
+        raise InputError(f"`{field.field_name}` is not an object. {_SHAPE if field.field_name == 'known' else _NAMES}")
     return {well_formed(str(index)): well_formed(_label_value(label)) for index, label in value.items()}
 
 

@@ -24,11 +24,15 @@ _FIRST_ITEMS = 100
 _LIKE_A_PATH = re.compile(r"[\w~./\\:*-]{1,300}\.[A-Za-z]{1,5}")
 
 
-async def open_source(call: ToolCall, arguments: Arguments, *, searching: bool = False) -> ItemSource:
+async def open_source(
+    call: ToolCall, arguments: Arguments, *, searching: bool = False, by: str | None = None
+) -> ItemSource:
     """The items of `paths` that meet `where`, or else the inline texts."""
     if not arguments.paths:
         return CorpusSource(open_inline(call, arguments))
     options = ReadOptions(arguments.field or None, arguments.split, searching=searching)
+    if by and arguments.split == "templates":
+        options = options._replace(by=by)
     return await source_of(
         call, arguments, await read_paths(call, arguments.paths, "paths", options, arguments.condition)
     )
@@ -83,10 +87,6 @@ def in_memory(items: Corpus | LargeTables) -> Corpus:
 
 async def open_view(call: ToolCall, arguments: Arguments, source: ItemSource, by: str | None = None) -> View:
     """How the caller wants the items shown and counted. A column that is not there is refused before any long work."""
-    if by and arguments.split == "templates":
-        raise InputError(
-            "`by` cannot count templates, whose lines have many values. Use `where` for one value at a time."
-        )
     if (by or arguments.columns) and not source.files:
         raise _needs_a_table()
     view = View(

@@ -13,7 +13,6 @@ import numpy as np
 
 from ..call import Progress
 from ..embedding.embedding import Embedding
-from ..items.corpus import Corpus
 from ..items.source import Chunk, ItemSource
 from ..items.spool import SpooledSource
 from ..tasks import companions
@@ -39,8 +38,6 @@ class Step:
     """Gives one entry for each embedded item. It blocks, and is called for one chunk at a time."""
     basis: object = None
     """All that the entries depend on beside the texts and the model, as JSON can write it."""
-    for_model: Callable[[Corpus], Corpus] = lambda corpus: corpus
-    """What the model is to read of a chunk."""
     is_bulky: bool = False
     """Its checkpoints take too much room to keep once the job has ended well."""
 
@@ -133,7 +130,7 @@ class _Pass:
 
     def _prepare(self, chunk: Chunk) -> Embedding:
         of_sample = self._sample.embedding
-        corpus = self._step.for_model(chunk.corpus)
+        corpus = self._sample.as_read(chunk.corpus) if self._sample.as_read else chunk.corpus
         embedding = Embedding(corpus, self._sample.embedder.tokens, of_sample.prefix, of_sample.argument)
         embedding.adopt(of_sample)
         return embedding

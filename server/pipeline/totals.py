@@ -67,7 +67,10 @@ def count_by_value(
     for part in view.parts(counts_by=True) if view.by else ():
         call.check_cancelled()
         offsets, entries = results.of(part.chunk)
-        counts.add([part.by_values[offset] for offset in map(int, offsets)], categories_of(entries))
+        if part.corpus.counts_by:
+            counts.add_templates([part.corpus.counts_by[offset] for offset in offsets.tolist()], categories_of(entries))
+        else:
+            counts.add([part.by_values[offset] for offset in map(int, offsets)], categories_of(entries))
         if len(counts.items) > limits.ITEMS:
             raise InputError(f"`by` has over {limits.ITEMS:,} values. Use a coarser one, such as month(column).")
     call.note_once(*view.source.findings.notes)

@@ -1,5 +1,7 @@
 """The second step of every tool: from its items to their vectors."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -29,6 +31,7 @@ class Embedded(NamedTuple):
     vectors: np.ndarray
     embedding: Embedding
     embedder: Embedder
+    as_read: Callable[[Corpus], Corpus] | None = None
 
     @property
     def indices(self) -> np.ndarray:
@@ -50,10 +53,22 @@ def language_sample(source: ItemSource) -> Chunk:
 
 
 async def embed_items(
-    call: ToolCall, embedder: Embedder, chunk: Chunk, *first: Embedding, argument: str = ""
+    call: ToolCall,
+    embedder: Embedder,
+    chunk: Chunk,
+    *first: Embedding,
+    argument: str = "",
+    as_read: Callable[[Corpus], Corpus] | None = None,
 ) -> Embedded:
-    """One vector for each item, in the call's time. `first` is embedded before them, and `argument` names them."""
+    """One vector for each item, in the call's time.
+
+    `first` is embedded before them, `argument` names them, and `as_read` gives what the model is to read of them.
+    """
     corpus = chunk.corpus
+    if as_read:
+        read = partial(as_read, corpus)
+        is_slight = len(corpus) <= FEW_ITEMS and not corpus.files
+        corpus = call.on_loop(read) if is_slight else await call.in_thread(read, items=len(corpus))
     argument = argument or ("paths" if corpus.files else "texts")
     embedding = await embedder.prepare(call, corpus, embedder.model.text_prefix, argument)
     requests = [wanted.missing() for wanted in (*first, embedding)]
@@ -71,7 +86,7 @@ async def embed_items(
         call.notes.append(f"{long_ones} exceeded the model's window; each stands for the mean of its parts.")
     other_texts = [text for other in first for text in other.corpus.texts]
     await note_illegible(call, embedder, embedding, other_texts)
-    return Embedded(chunk, offsets, vectors, embedding, embedder)
+    return Embedded(chunk, offsets, vectors, embedding, embedder, as_read)
 
 
 def leave_incomplete(

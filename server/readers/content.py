@@ -33,6 +33,8 @@ class ReadOptions(NamedTuple):
     """A field that is known not to be the text."""
     where: str = ""
     """Only for templates, whose lines must be chosen before they are collapsed."""
+    by: str = ""
+    """Likewise, what to count their lines by."""
 
     @property
     def wants_rows(self) -> bool:
@@ -51,6 +53,10 @@ class Source(NamedTuple):
     """The file's name, without its folder."""
     attachment_levels: int = 0
     """How deep to open the files that are attached to a mail. With 0 they are only named."""
+    path: str = ""
+    """Where it is on disk, if it is."""
+    root: str = ""
+    """The folder outside which no other file may be read for it."""
 
 
 class Block(NamedTuple):
@@ -120,10 +126,8 @@ class PasswordError(UnreadableError):
 
 
 class ScanError(UnreadableError):
-    ADVICE = "make it searchable with an OCR program"
-
     def __init__(self) -> None:
-        super().__init__(f"is a scan or a picture, with no text; {self.ADVICE}")
+        super().__init__("is a scan or a picture, with no text; save it as PDF, to read it by OCR")
 
 
 class BinaryError(UnreadableError):

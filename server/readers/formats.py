@@ -4,6 +4,9 @@ import codecs
 import re
 from typing import NamedTuple
 
+from . import ocr
+from .chats.whatsapp import is_whatsapp
+
 HEAD_BYTES = 16 << 10
 """The headers that servers add to a mail may be this long."""
 
@@ -40,24 +43,28 @@ class Format(NamedTuple):
 
 
 TEXT = Format("text", "text")
-TEXT_TABLE = Format("text", "text", version=3)
+TEXT_TABLE = Format("text", "text", version=4)
 LOG = Format("text", "text", version=2)
 ASCIIDOC = Format("asciidoc", "documents.asciidoc", version=2)
 TRANSCRIPT = Format("transcript", "documents.transcript", version=2)
 
-PDF = Format("pdf", "documents.pdf", version=2, is_packed=True, is_parsed=True)
-WORD = Format("word", "documents.word", version=2, is_packed=True, is_parsed=True)
+# With OCR, the reader is another.
+PDF = Format("pdf", "documents.pdf", version=103 if ocr.is_installed() else 3, is_packed=True, is_parsed=True)
+IMAGE = Format("image", "ocr", version=PDF.version, is_packed=True, is_parsed=True)
+SQLITE = Format("sqlite", "tables.sqlite", is_parsed=True)
+CHAT = Format("chat", "chats.whatsapp", version=5)
+WORD = Format("word", "documents.word", version=3, is_packed=True, is_parsed=True)
 OPENDOCUMENT = Format("opendocument", "documents.opendocument", version=2, is_packed=True, is_parsed=True)
-EPUB = Format("epub", "documents.epub", version=2, is_packed=True, is_parsed=True)
-SLIDES = Format("slides", "documents.slides", version=2, is_packed=True, is_parsed=True)
+EPUB = Format("epub", "documents.epub", version=3, is_packed=True, is_parsed=True)
+SLIDES = Format("slides", "documents.slides", version=3, is_packed=True, is_parsed=True)
 WORKBOOK = Format("workbook", "tables.workbook", version=2, is_packed=True, is_parsed=True)
 BINARY_WORKBOOK = WORKBOOK._replace(version=3)
-PARQUET = Format("parquet", "tables.parquet", version=2, is_packed=True, is_parsed=True)
-MAIL = Format("mail", "mail", version=2, is_parsed=True, has_attachments=True)
-OUTLOOK = Format("mail.outlook", "mail.outlook", version=2, is_parsed=True, has_attachments=True)
-RTF = Format("rtf", "documents.rtf", version=2, is_packed=True, is_parsed=True)
-WEBARCHIVE = Format("webarchive", "documents.webarchive", version=2, is_packed=True, is_parsed=True)
-WEBPAGE = Format("webpage", "documents.webpage", version=2, is_parsed=True)
+PARQUET = Format("parquet", "tables.parquet", version=3, is_packed=True, is_parsed=True)
+MAIL = Format("mail", "mail", version=3, is_parsed=True, has_attachments=True)
+OUTLOOK = Format("mail.outlook", "mail.outlook", version=3, is_parsed=True, has_attachments=True)
+RTF = Format("rtf", "documents.rtf", version=3, is_packed=True, is_parsed=True)
+WEBARCHIVE = Format("webarchive", "documents.webarchive", version=3, is_packed=True, is_parsed=True)
+WEBPAGE = Format("webpage", "documents.webpage", version=3, is_parsed=True)
 NOTEBOOK = Format("notebook", "documents.notebook", is_parsed=True)
 UNSUPPORTED = Format("unsupported", "documents", is_packed=True, is_parsed=True)
 COMPRESSED = Format("compressed", "compressed", version=2, is_parsed=True)
@@ -73,15 +80,17 @@ SAVE_AS = {
 }
 """The documents that no reader opens, each with the formats that its program can save."""
 
+_IMAGE_ENDINGS = ".png .jpg .jpeg .tif .tiff .bmp .webp"
 _ENDINGS = [
     (TEXT_TABLE, ".csv .tsv .tab .json .jsonl .ndjson"),
     (LOG, ".log .out .err"),
     (PDF, ".pdf"),
-    (WORD, ".docx .docm"),
+    (IMAGE, _IMAGE_ENDINGS),
+    (WORD, ".docx .docm .dotx .dotm"),
     (OPENDOCUMENT, ".odt"),
     (EPUB, ".epub"),
-    (SLIDES, ".pptx .pptm .ppsx"),
-    (WORKBOOK, ".xlsx .xlsm .xls .ods"),
+    (SLIDES, ".pptx .pptm .ppsx .potx"),
+    (WORKBOOK, ".xlsx .xlsm .xltx .xltm .xls .ods"),
     (BINARY_WORKBOOK, ".xlsb"),
     (PARQUET, ".parquet"),
     (MAIL, ".eml .emlx .mbox"),
@@ -98,7 +107,8 @@ _ENDINGS = [
 ]
 _FORMATS = {ending: form for form, endings in _ENDINGS for ending in endings.split()}
 
-_BINARY_ENDINGS = ".pyc .so .o .a .dll .dylib .exe .class .jar .whl .png .jpg .jpeg .gif .webp .ico .woff2"
+_BINARY_ENDINGS = ".pyc .so .o .a .dll .dylib .exe .class .jar .whl .gif .ico .woff2 "
+_BINARY_ENDINGS += "" if ocr.is_installed() else _IMAGE_ENDINGS
 _ARCHIVE_ENDINGS = [ending for ending, form in _FORMATS.items() if form is ARCHIVE]
 _COMPRESSED_ARCHIVES = (".tar.gz", ".tar.bz2", ".tar.xz", ".tar.lzma", ".tar.zst")
 _NEVER_TEXT = (*_BINARY_ENDINGS.split(), *_ARCHIVE_ENDINGS, *_COMPRESSED_ARCHIVES)
@@ -128,6 +138,8 @@ def format_by_head(ending: str, head: bytes) -> Format:
     by_ending = format_of(ending)
     if not needs_a_look(ending):
         return by_ending
+    if head.startswith(b"SQLite format 3\0"):
+        return SQLITE
     start = head.removeprefix(codecs.BOM_UTF8).lstrip()
     if start.startswith(b"{\\rtf"):
         return RTF
@@ -136,6 +148,8 @@ def format_by_head(ending: str, head: bytes) -> Format:
     by_headers = _format_by_headers(start if b"\n" in start else start.replace(b"\r", b"\n"), ending)
     if by_headers:
         return by_headers
+    if ending in ("", ".txt") and is_whatsapp(start.decode(errors="ignore")):
+        return CHAT
     if ending in ("", ".txt") and _is_transcript(head):
         return TRANSCRIPT
     return by_ending

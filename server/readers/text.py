@@ -4,6 +4,7 @@ import itertools
 import re
 
 from ..text.wording import listed
+from .chats.json_exports import chat_table
 from .content import Block, Content, Genre, ReadOptions, Source
 from .decoding import Decoded, decode
 from .formats import LOG, format_of
@@ -66,6 +67,9 @@ def _as_table(text: str, source: Source, options: ReadOptions) -> Table | None:
         return read_json_lines(text)
     is_asked_for = source.named and bool(options.field or options.split == "rows")
     if source.ending == ".json":
+        chat = chat_table(text, source)
+        if chat:
+            return chat
         # A line of JSON is seldom what anybody wants labelled.
         unwrap = is_asked_for or bool(options.field) or options.text_split == "lines"
         return read_json(text, options.field, unwrap=unwrap)

@@ -8,6 +8,7 @@ const TITLES = {
   labels: "Labels of",
   matches: "Matches for",
   duplicates: "Duplicates in",
+  entities: "Duplicates in",
   changes: "Changes in",
 };
 const NAMED_SOURCES = 3;
@@ -18,8 +19,13 @@ const NAMED_SOURCES = 3;
  */
 export function showAbout(about, content) {
   const subject = subjectOf(about, content);
-  document.title = `${TITLES[content.kind]} ${subject}`;
-  byId("title").replaceChildren(`${TITLES[content.kind]} `, usersText("", subject));
+  const sought = "review" in content && content.review?.subject;
+  const title = sought ? `“${sought}” in` : TITLES[content.kind];
+  document.title = `${title} ${subject}`;
+  byId("title").replaceChildren(`${title} `, usersText("", subject));
+  if (about.where) {
+    byId("scope").append("Only the rows where ", element("code", "", about.where));
+  }
   byId("origin").append(...originOf(about));
   showSources(about);
   showNotes(about);
@@ -68,7 +74,15 @@ function originOf(about) {
     if (position > 0) {
       parts.push(", ");
     }
-    parts.push(usersText("", fileName(source.path)));
+    parts.push(
+      usersText(
+        "",
+        fileName(
+          source.path,
+          about.sources.map(({ path }) => path),
+        ),
+      ),
+    );
   }
   if (about.source_count > NAMED_SOURCES) {
     parts.push(` and ${withCommas(about.source_count - NAMED_SOURCES)} more`);
@@ -102,11 +116,7 @@ function showNotes(about) {
   if (!about.complete) {
     showWarning("This result is incomplete, and so are its counts. Ask again later for all of it.");
   }
-  for (const note of about.notes) {
-    // A note names an argument between backticks.
-    const pieces = note.split("`").map((piece, position) => (position % 2 ? element("code", "", piece) : piece));
-    byId("notes").append(element("li", "", ...pieces));
-  }
+  byId("notes").append(...about.notes.map((note) => element("li", "", note)));
 }
 
 /** Light or dark follows the system, until the person switches it. */

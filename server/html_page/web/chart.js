@@ -1,8 +1,8 @@
-// The bars of the counts by the `by` column. They count all items, or those of the chosen group.
+// The bars of the counts by the `by` column. They count all items, or those of the chosen group and area.
 
 import { button, byId, element, refill, setPressed, usersText } from "./dom.js";
 import { COLOURS, GREY } from "./levels.js";
-import { naturalOrder, withCommas } from "./wording.js";
+import { withCommas } from "./wording.js";
 
 /** @import { Region } from "./levels.js" */
 /** @import { MapState } from "./map-state.js" */
@@ -22,16 +22,30 @@ export function startChart(state, breakdown) {
   byId("chart-card").hidden = false;
   byId("chart-title").replaceChildren("By ", usersText("", breakdown.name));
   const values = chartedValues(breakdown);
-  let counts = state.sorting.countsByValue(breakdown);
-  state.listen((change) => {
-    if (change === "labels") {
-      counts = state.sorting.countsByValue(breakdown);
-    }
-    const bars = values.map((value) => barOf(state, value, counts[value], breakdown.totals[value]));
+  state.listen(() => {
+    const { counts, totals } = countsToChart(state, breakdown);
+    const bars = values.map((value) => barOf(state, value, counts[value], totals[value]));
     const longest = Math.max(1, ...bars.map((bar) => bar.total));
     const lines = bars.map((bar) => barLine(state, breakdown, bar, longest));
     refill(byId("chart"), [...chartCaption(state, breakdown), ...lines]);
   });
+}
+
+/**
+ * @param {MapState} state
+ * @param {Breakdown} breakdown
+ */
+function countsToChart({ filter, sorting }, breakdown) {
+  if (filter.area === null) {
+    return { counts: sorting.countsByValue(breakdown), totals: breakdown.totals };
+  }
+  /** @type {number[][]} */
+  const rowsOfValue = breakdown.values.map(() => []);
+  for (const row of filter.area) {
+    rowsOfValue[breakdown.value_of_row[row]].push(row);
+  }
+  const ofValues = rowsOfValue.map((rows) => sorting.sizesAmong(rows));
+  return { counts: ofValues.map(({ sizes }) => new Map(sizes.entries())), totals: ofValues.map(({ total }) => total) };
 }
 
 /**
@@ -46,12 +60,11 @@ export function valueName(breakdown, value) {
  * The commonest values. Numbers and dates are put in their own order.
  * @param {Breakdown} breakdown
  */
-function chartedValues({ values, totals }) {
+function chartedValues({ values, totals, order }) {
   const commonestFirst = [...values.keys()].sort((first, second) => totals[second] - totals[first]);
   const charted = commonestFirst.slice(0, MOST_BARS);
-  const numbered = charted.filter((value) => /^\d/.test(values[value]));
-  if (2 * numbered.length > charted.length) {
-    charted.sort((first, second) => naturalOrder(values[first], values[second]));
+  if (order) {
+    charted.sort((first, second) => (order[first] ?? Number.MAX_VALUE) - (order[second] ?? Number.MAX_VALUE));
   }
   return charted;
 }
@@ -62,6 +75,9 @@ function chartedValues({ values, totals }) {
  */
 function chartCaption(state, breakdown) {
   const captions = [];
+  if (state.filter.area) {
+    captions.push(element("p", "quiet", "Only the chosen area of the map"));
+  }
   if (state.filter.region) {
     captions.push(element("p", "quiet", "Only ", usersText("", state.filter.region.name)));
   } else if (state.level.regions.length > MOST_STACKED) {

@@ -3,17 +3,20 @@
 import { saveCsv } from "./csv.js";
 import { byId, byIdAs, element, onClick } from "./dom.js";
 import { asCompared } from "./sorting.js";
-import { counted } from "./wording.js";
+import { counted, shortHash } from "./wording.js";
 
 /** @import { CsvColumn } from "./csv.js" */
 /** @import { Decisions } from "./decisions.js" */
 
-const HASH_PRIME = 16_777_213;
+const LEAST_CHECKED = 20;
+const LEAST_CHECKED_SHARE = 0.9;
+/** As teaching.py reads it. */
+const NO_LABEL = "(none)";
 
 /**
  * @param {MapContent} content
  * @param {Review} review
- * @param {Decisions} decisions
+ * @param {Decisions<number>} decisions
  */
 export function startSaving(content, review, decisions) {
   const textsFile = review.rerun.texts_file;
@@ -45,14 +48,21 @@ export function startSaving(content, review, decisions) {
  */
 function saveCorrections(content, review, verdicts) {
   const rerun = review.rerun;
-  const corrections = [...verdicts].map(([row, labels]) => ({ text: content.listing.texts[row], labels }));
-  const correctedTexts = new Set(corrections.map((correction) => asCompared(correction.text)));
-  const earlier = rerun.examples.filter((example) => !correctedTexts.has(asCompared(example.text)));
+  const texts = content.listing.texts;
+  const reviewed = new Set([...verdicts.keys()].map((row) => asCompared(texts[row])));
+  const drawn = idsOfTheSample(content, review, reviewed);
+  const earlierIds = new Map(rerun.examples.map(({ text, id }) => [asCompared(text), id]));
+  const corrections = [...verdicts].map(([row, labels]) => {
+    const key = asCompared(texts[row]);
+    return { text: texts[row], labels, id: drawn.get(key) ?? earlierIds.get(key) ?? "" };
+  });
+  const earlier = rerun.examples.filter((example) => !reviewed.has(asCompared(example.text)));
   const examples = [...corrections, ...earlier];
   /** @type {CsvColumn[]} */
   const columns = [
     { name: "text", cell: (row) => examples[row].text },
     { name: "label", cell: (row) => labelCell(content, review, examples[row].labels) },
+    { name: "id", cell: (row) => examples[row].id },
   ];
   // A browser gives a second file of one name another, and the command would then read the first.
   const name = `corrections-${shortHash(JSON.stringify(examples))}.csv`;
@@ -60,18 +70,36 @@ function saveCorrections(content, review, verdicts) {
 
   const also = earlier.length ? ` and ${counted(earlier.length, "earlier example")}` : "";
   const saved = `${name} has ${counted(corrections.length, "reviewed text")}${also}.`;
-  const run = rerun.texts_file ? `Save ${rerun.texts_file} beside it, and run` : "Run";
-  byId("saved-summary").textContent = `${saved} ${run} this in the folder where it was saved:`;
+  const sampled = examples.filter((example) => example.id).length;
+  const use = sampled
+    ? `${counted(sampled, "text")} of a random sample will tell how often the next run is right.`
+    : "They teach the next run. To learn how often it is right, check a sample too.";
+  byId("saved-summary").textContent = `${saved} ${use}`;
+  byId("saved-folder").textContent = rerun.folder ?? "the folder that it works in";
+  byId("saved-run").textContent = rerun.texts_file ? `save ${rerun.texts_file} beside it, and run` : "run";
   showCommand(rerun.before_file + name + rerun.after_file);
 }
 
-/** @param {string} text */
-function shortHash(text) {
-  let hash = 0;
-  for (let position = 0; position < text.length; position++) {
-    hash = (31 * hash + text.charCodeAt(position)) % HASH_PRIME;
+/**
+ * The ids of the sample's rows, by their texts, as far as a person went through them in order.
+ * Rows that they picked from it are no random sample, and only teach.
+ * @param {MapContent} content
+ * @param {Review} review
+ * @param {Set<string>} reviewed
+ */
+function idsOfTheSample(content, review, reviewed) {
+  /** @type {[text: string, id: string][]} */
+  const checked = [];
+  let length = 0;
+  for (const [position, [row, id]] of review.to_check.entries()) {
+    const text = asCompared(content.listing.texts[row]);
+    if (reviewed.has(text)) {
+      checked.push([text, id]);
+      length = checked.length >= LEAST_CHECKED_SHARE * (position + 1) ? checked.length : length;
+    }
   }
-  return hash.toString(16).padStart(6, "0");
+  const isEnough = length >= Math.min(LEAST_CHECKED, review.to_check.length);
+  return new Map(isEnough ? checked.slice(0, length) : []);
 }
 
 /** @param {string} command */
@@ -88,6 +116,9 @@ function showCommand(command) {
  */
 function labelCell(content, review, labels) {
   const names = labels.filter((label) => label !== review.no_label).map((label) => content.categories[label].name);
+  if (names.length === 0 && !review.has_tags) {
+    return NO_LABEL;
+  }
   const hasSeparator = review.has_tags && names.some((name) => /[;\n]/.test(name));
   return hasSeparator ? JSON.stringify(names) : names.join("; ");
 }

@@ -29,6 +29,7 @@ export class Corrector {
   constructor(state, review, memory) {
     this.state = state;
     this.review = review;
+    /** @type {Decisions<number>} */
     this.decisions = new Decisions(memory, () => {
       state.sorting.correct(this.decisions.verdicts);
       state.announce("labels");
@@ -46,6 +47,7 @@ export class Corrector {
     byId("review-tools").hidden = false;
     byId("row-keys").append(...keyHints(CORRECTING_KEYS), ...keyHints(this.picker.keyMeanings()));
     onClick("only-corrected", () => state.setFilter({ onlyCorrected: !state.filter.onlyCorrected }));
+    onClick("only-sample", () => state.setFilter({ onlySample: !state.filter.onlySample }));
     onClick("undo-correction", () => this.undo());
     onUndoKey(() => this.undo());
     this.picker.start((row) => list.goToEntry(row));
@@ -59,6 +61,13 @@ export class Corrector {
     toggle.textContent = `${withCommas(sorting.corrected.size)} reviewed`;
     toggle.disabled = sorting.corrected.size === 0 && !filter.onlyCorrected;
     setPressed(toggle, filter.onlyCorrected);
+    const drawn = this.review.to_check;
+    const checked = drawn.filter(([row]) => sorting.corrected.has(row)).length;
+    const sample = byId("only-sample");
+    sample.hidden = drawn.length === 0;
+    sample.textContent = filter.onlySample ? `Sample: ${checked} of ${drawn.length} checked` : "Check a sample";
+    setPressed(sample, filter.onlySample);
+    byId("sample-help").hidden = !filter.onlySample;
     byIdAs("undo-correction", HTMLButtonElement).disabled = this.decisions.steps.length === 0;
     byIdAs("save-corrections", HTMLButtonElement).disabled = sorting.corrected.size === 0;
   }
@@ -83,7 +92,7 @@ export class Corrector {
     }
     // A row may need several tags, so only Y leaves it.
     if (key === "y" || !this.review.has_tags) {
-      this.list?.goTo(this.list.current + 1);
+      this.leave(row);
     }
     return true;
   }
@@ -95,7 +104,7 @@ export class Corrector {
    */
   give(row, label) {
     const { has_tags: hasTags, no_label: noLabel } = this.review;
-    if (!hasTags) {
+    if (!hasTags || label === noLabel) {
       this.settle(row, [label]);
       return;
     }
@@ -113,17 +122,23 @@ export class Corrector {
    * @param {number[]} labels
    */
   settle(row, labels) {
-    if (this.canTeach(labels)) {
-      this.decisions.decide(this.state.sorting.copiesOf(row)[0], labels);
-    }
+    this.decisions.decide(this.state.sorting.copiesOf(row)[0], labels);
   }
 
-  /**
-   * An example can say that no tag applies, but not that no label does.
-   * @param {number[]} labels
-   */
-  canTeach(labels) {
-    return this.review.has_tags || labels[0] !== this.review.no_label;
+  /** Go on where the person was before a reload. */
+  resume() {
+    this.list?.resumeAfter(this.decisions.steps.at(-1)?.[0]);
+  }
+
+  /** @param {number} row Its copies were decided with it, so they are passed over. */
+  leave(row) {
+    const list = this.list;
+    if (list === null) {
+      return;
+    }
+    const copies = new Set(this.state.sorting.copiesOf(row));
+    const next = list.entries.findIndex((other, position) => position > list.current && !copies.has(other));
+    list.goTo(next < 0 ? list.current : next);
   }
 
   undo() {
@@ -134,16 +149,15 @@ export class Corrector {
   }
 
   /**
-   * The likeliest label that a row does not have now.
+   * The likeliest label that a row did not get. Once a person has given it there is none, so that no slip undoes that.
    * @param {number} row
    */
   alternativeOf(row) {
-    const labels = this.state.sorting.categoriesOf(row);
-    const candidates = [this.review.runners_up[row], ...this.state.content.categories_of_row[row]];
-    const isOpen = (/** @type {number | null} */ label) => {
-      return label !== null && label !== this.review.no_label && !labels.includes(label);
-    };
-    return candidates.find(isOpen) ?? null;
+    const { bests, runners_up: runnersUp, no_label: noLabel } = this.review;
+    const original = this.state.content.categories_of_row[row];
+    const others = [bests[row], runnersUp[row] ?? noLabel].filter((label) => !original.includes(label));
+    const label = others[0] ?? noLabel;
+    return label === noLabel || this.state.sorting.categoriesOf(row).includes(label) ? null : label;
   }
 
   /** @param {number} row */
@@ -161,7 +175,7 @@ export class Corrector {
       const mark = button("link review", takeBack, `✓ ${sorting.reviewOf(row)}`);
       mark.title = "Take this back";
       controls.append(mark);
-    } else if (this.canTeach(labels)) {
+    } else {
       const confirm = button("plain confirm", () => this.settle(row, labels), "✓");
       confirm.title = "This is right";
       confirm.ariaLabel = "This is right";

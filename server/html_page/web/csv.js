@@ -1,4 +1,4 @@
-// Saving a table. Its cells are guarded as those of the product's other tables are (readers/formulas.py).
+// Saving a table. Its cells are guarded as those of the product's other tables are (readers/tables/formulas.py).
 
 import { element } from "./dom.js";
 
@@ -21,7 +21,14 @@ export function saveCsv(name, columns, rows) {
   for (const row of rows) {
     lines.push(csvLine(columns.map((column) => column.cell(row))));
   }
-  const file = new Blob([BYTE_ORDER_MARK, lines.join("")], { type: "text/csv;charset=utf-8" });
+  download(name, new Blob([BYTE_ORDER_MARK, lines.join("")], { type: "text/csv;charset=utf-8" }));
+}
+
+/**
+ * @param {string} name
+ * @param {Blob} file
+ */
+export function download(name, file) {
   const link = element("a", "");
   link.href = URL.createObjectURL(file);
   link.download = name;

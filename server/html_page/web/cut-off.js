@@ -23,8 +23,11 @@ export class CutOff {
     this.value = this.least;
   }
 
-  /** @param {() => void} onChange */
-  start(onChange) {
+  /**
+   * @param {number} cut Where the answer has it.
+   * @param {() => void} onChange
+   */
+  start(cut, onChange) {
     const { slider, kind } = this;
     byId("cut-off-card").hidden = this.values.length === 0;
     byId("cut-off-name").textContent = `${kind.measure} at least`;
@@ -33,11 +36,10 @@ export class CutOff {
     slider.min = String(this.least);
     slider.max = "1";
     slider.step = (10 ** -kind.digits).toFixed(kind.digits);
-    slider.value = String(this.memory.recall("cut-off") ?? this.least);
     this.drawHistogram();
-    this.readSlider();
+    this.moveTo(Number(this.memory.recall("cut-off") ?? Math.max(cut, this.least)));
     slider.addEventListener("input", () => {
-      this.readSlider();
+      this.moveTo(Number(slider.value));
       this.memory.keep("cut-off", this.value);
       onChange();
     });
@@ -52,8 +54,10 @@ export class CutOff {
     return (1 - this.least) / HISTOGRAM_BARS;
   }
 
-  readSlider() {
-    this.value = Number(this.slider.value);
+  /** @param {number} value */
+  moveTo(value) {
+    this.value = value;
+    this.slider.value = String(value);
     byId("cut-off-value").textContent = this.value.toFixed(this.kind.digits);
     this.slider.style.setProperty("--dropped", `${(100 * (this.value - this.least)) / (1 - this.least)}%`);
     for (const [position, bar] of [...byId("histogram").children].entries()) {

@@ -10,6 +10,7 @@ interface About {
   source_count: number;
   date: string;
   model: string | null;
+  where: string;
   notes: string[];
   complete: boolean;
 }
@@ -17,6 +18,7 @@ interface About {
 interface Column {
   name: string;
   cells: string[];
+  order: (number | null)[] | null;
 }
 
 interface Listing {
@@ -30,6 +32,7 @@ interface Listing {
 
 interface Category {
   name: string;
+  is_mixed: boolean;
   size: number;
   keywords: string[];
   typical: string[];
@@ -45,6 +48,7 @@ interface Breakdown {
   name: string;
   values: string[];
   value_of_row: number[];
+  order: (number | null)[] | null;
   totals: number[];
   counts: [number, number, number][];
 }
@@ -52,12 +56,14 @@ interface Breakdown {
 interface Example {
   text: string;
   labels: number[];
+  id: string;
 }
 
 interface Rerun {
   before_file: string;
   after_file: string;
   examples: Example[];
+  folder: string | null;
   texts_file: string | null;
 }
 
@@ -83,6 +89,9 @@ interface Review {
   count_ranges: Record<string, number[]>;
   scores: number[];
   margins: number[];
+  bests: number[];
+  subject: string | null;
+  to_check: [row: number, id: string][];
   runners_up: (number | null)[];
   given: number[];
   rerun: Rerun;
@@ -109,6 +118,7 @@ interface MarkedPart {
 }
 
 interface PagePair {
+  id?: string;
   left?: number;
   right?: number;
   score?: number;
@@ -118,14 +128,23 @@ interface PagePair {
   parts?: MarkedPart[];
 }
 
+interface UsersTable {
+  names: string[];
+  rows: string[][];
+  row_of_index: number[];
+}
+
 interface PairContent {
-  kind: "matches" | "duplicates" | "changes";
+  kind: "matches" | "duplicates" | "entities" | "changes";
   total: number;
   left: Listing;
   right: Listing;
   pairs: PagePair[];
   unshown: (number | null)[];
   counts: Record<string, number>;
+  cut: number;
+  table: UsersTable | null;
+  right_table: UsersTable | null;
 }
 
 interface PageData {

@@ -2,8 +2,7 @@
 
 /** @import { Memory } from "./memory.js" */
 
-/** @typedef {[subject: number, verdict: number[] | null]} Step A null verdict takes an earlier one back. */
-
+/** @template Subject A row, or the id of a pair. */
 export class Decisions {
   /**
    * @param {Memory} memory
@@ -12,9 +11,9 @@ export class Decisions {
   constructor(memory, onChange) {
     this.memory = memory;
     this.onChange = onChange;
-    /** @type {Step[]} */
+    /** @type {[subject: Subject, verdict: number[] | null][]} A null verdict takes an earlier one back. */
     this.steps = [];
-    /** @type {Map<number, number[]>} The last verdict on each subject. */
+    /** @type {Map<Subject, number[]>} The last verdict on each subject. */
     this.verdicts = new Map();
     this.load();
     memory.watch("decisions", () => {
@@ -24,7 +23,7 @@ export class Decisions {
   }
 
   /**
-   * @param {number} subject
+   * @param {Subject} subject
    * @param {number[] | null} verdict
    */
   decide(subject, verdict) {

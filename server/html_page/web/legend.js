@@ -2,6 +2,7 @@
 
 import { button, byId, element, onClick, refill, setPressed, usersText } from "./dom.js";
 import { GREY, sizeOf, swatch } from "./levels.js";
+import { describeSelection } from "./selection.js";
 import { percent, withCommas } from "./wording.js";
 
 /** @import { Region } from "./levels.js" */
@@ -30,15 +31,24 @@ function drawLegend(state) {
     byId("legend-title").textContent = showsThemes ? "Themes" : "Groups";
   }
   const chosen = state.filter.region;
+  const whole = { total: wholeSize(state.content), sizes: state.sorting.sizes };
+  const selection = state.selection();
+  describeSelection(state, selection, whole.total);
+  const counts = selection ?? whole;
+  const regions = [...state.level.regions];
+  if (selection) {
+    regions.sort((first, second) => sizeOf(second, counts.sizes) - sizeOf(first, counts.sizes));
+  }
   const lines = [];
-  for (const region of state.level.regions) {
-    if (region.colour === GREY && sizeOf(region, state.sorting.sizes) === 0) {
+  for (const region of regions) {
+    const mayBeHidden = region.colour === GREY || selection !== null;
+    if (mayBeHidden && region !== chosen && sizeOf(region, counts.sizes) === 0) {
       continue;
     }
-    lines.push(element("li", "", legendEntry(state, region)));
+    lines.push(element("li", "", legendEntry(state, region, counts)));
     if (region.isTheme && chosen && region.categories.includes(chosen.categories[0])) {
       for (const group of region.categories) {
-        lines.push(element("li", "inner", legendEntry(state, state.categories.regionOfCategory[group])));
+        lines.push(element("li", "inner", legendEntry(state, state.categories.regionOfCategory[group], counts)));
       }
     }
   }
@@ -48,17 +58,18 @@ function drawLegend(state) {
 /**
  * @param {MapState} state
  * @param {Region} region
+ * @param {{ total: number, sizes: number[] }} counts
  */
-function legendEntry(state, region) {
+function legendEntry(state, region, { total, sizes }) {
   const isChosen = state.filter.region === region;
-  const size = sizeOf(region, state.sorting.sizes);
+  const size = sizeOf(region, sizes);
   const head = element(
     "span",
     "entry-head",
     swatch(state.colourOf(region.categories[0])),
     usersText("name", region.name),
     element("span", "size", withCommas(size)),
-    element("span", "share quiet", percent(size / wholeSize(state.content))),
+    element("span", "share quiet", percent(size / (total || 1))),
   );
   const entry = button("entry", () => state.toggleRegion(region), head, ...detailsOf(state, region, isChosen));
   entry.dataset.key = region.key;
@@ -85,17 +96,16 @@ function wholeSize(content) {
 function detailsOf(state, region, isChosen) {
   const { categories, review } = state.content;
   const details = [];
-  const namedWords = review ? [] : region.name.split(" · ");
-  const keywords = region.keywords.filter((word) => !namedWords.includes(word));
-  if (keywords.length) {
-    details.push(usersText("detail keywords", keywords.join(" · ")));
+  if (isChosen && region.keywords.length) {
+    details.push(usersText("detail keywords", region.keywords.join(" · ")));
   }
   const typical = region.isTheme ? typicalOfTheme(categories, region) : categories[region.categories[0]].typical;
   const shownCount = isChosen && !region.isTheme ? typical.length : 1;
   for (const text of typical.slice(0, shownCount)) {
     details.push(usersText("detail typical", text));
   }
-  if (review && Object.hasOwn(review.count_ranges, region.name)) {
+  const isOfAll = state.filter.value === null && state.filter.area === null;
+  if (review && isOfAll && Object.hasOwn(review.count_ranges, region.name)) {
     const [low, high] = review.count_ranges[region.name].map(withCommas);
     details.push(element("span", "detail keywords", `True count: likely ${low} to ${high}`));
   }

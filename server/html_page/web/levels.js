@@ -19,9 +19,9 @@ import { element } from "./dom.js";
  * @property {Region[]} regionOfCategory
  */
 
-/** How many colours can be told apart with any kind of colour vision. They are in base.css. */
-export const COLOURS = 8;
-/** The colour of what has no label. */
+/** They are in base.css. */
+export const COLOURS = 12;
+/** The colour of what has no label, or no one subject. */
 export const GREY = COLOURS;
 
 const CENTRE_SAMPLE = 80;
@@ -81,7 +81,10 @@ function levelOf(content, outlines) {
   });
 
   const sizes = content.categories.map((category) => category.size);
-  const unlabelled = regions.filter((region) => region.categories[0] === content.review?.no_label);
+  const isLeftOver = (/** @type {number} */ category) => {
+    return category === content.review?.no_label || content.categories[category].is_mixed;
+  };
+  const unlabelled = regions.filter((region) => region.categories.every(isLeftOver));
   const named = regions.filter((region) => !unlabelled.includes(region));
   named.sort((first, second) => sizeOf(second, sizes) - sizeOf(first, sizes));
   giveColours(named);

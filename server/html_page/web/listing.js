@@ -13,8 +13,8 @@ export function pathOf(listing, row) {
  * @param {Listing} listing
  * @param {number} row
  */
-export function placeOf(listing, row) {
-  if (listing.paths.length > 1) {
+export function placeOf(listing, row, hasSeveralFiles = listing.paths.length > 1) {
+  if (hasSeveralFiles) {
     return `${pathOf(listing, row)}, ${listing.places[row]}`;
   }
   return listing.places[row];
@@ -36,11 +36,15 @@ export function searchWords(query) {
   return folded(query).split(/\s+/).filter(Boolean);
 }
 
-/** What a search looks through in each row: its text, its file and its cells. */
+/** What a search looks through in each row: its text, its cells, and its file if that is shown. */
 export class SearchTexts {
-  /** @param {Listing} listing */
-  constructor(listing) {
+  /**
+   * @param {Listing} listing
+   * @param {Breakdown | null} breakdown
+   */
+  constructor(listing, breakdown = null) {
     this.listing = listing;
+    this.breakdown = breakdown;
     /** @type {string[]} */
     this.texts = new Array(listing.texts.length);
   }
@@ -49,7 +53,9 @@ export class SearchTexts {
   of(row) {
     if (this.texts[row] === undefined) {
       const cells = this.listing.columns.map((column) => column.cells[row]);
-      const parts = [this.listing.texts[row], pathOf(this.listing, row), ...cells];
+      const path = this.listing.paths.length > 1 ? pathOf(this.listing, row) : "";
+      const value = this.breakdown?.values[this.breakdown.value_of_row[row]] ?? "";
+      const parts = [this.listing.texts[row], path, value, ...cells];
       this.texts[row] = folded(parts.join("\n"));
     }
     return this.texts[row];

@@ -35,6 +35,8 @@ export class MapControls {
     this.selects = true;
     /** @type {{ start: Point, last: Point, hasMoved: boolean } | null} */
     this.drag = null;
+    /** @type {{ middle: Point, spread: number } | null} Two fingers, when they were last seen. */
+    this.pinch = null;
   }
 
   start() {
@@ -42,6 +44,7 @@ export class MapControls {
     const repaint = () => this.drawing.request();
     this.state.listen(repaint);
     new ResizeObserver(repaint).observe(canvas);
+    matchMedia("print").addEventListener("change", () => this.drawing.paint());
     new MutationObserver(repaint).observe(document.documentElement, { attributeFilter: ["data-scheme"] });
 
     canvas.addEventListener("pointerdown", (event) => this.press(event));
@@ -50,6 +53,8 @@ export class MapControls {
     canvas.addEventListener("pointercancel", () => this.endDrag());
     canvas.addEventListener("pointerleave", (event) => this.leave(event));
     canvas.addEventListener("wheel", (event) => this.turnWheel(event), { passive: false });
+    canvas.addEventListener("touchstart", (event) => this.followFingers(event), { passive: false });
+    canvas.addEventListener("touchmove", (event) => this.followFingers(event), { passive: false });
     canvas.addEventListener("keydown", (event) => this.takeKey(event));
     onClick("zoom-in", () => this.zoomBy(ZOOM_STEP));
     onClick("zoom-out", () => this.zoomBy(1 / ZOOM_STEP));
@@ -74,19 +79,43 @@ export class MapControls {
    */
   zoomBy(factor, point) {
     this.camera.zoomBy(factor, point);
-    this.canvas.classList.toggle("zoomed", this.camera.zoom > 1);
     this.preview.hidden = true;
     this.drawing.request();
   }
 
   /** @param {WheelEvent} event */
   turnWheel(event) {
-    // With all of the map in view, the wheel scrolls on down the page.
-    if (event.deltaY > 0 && this.camera.zoom === 1) {
+    // The wheel alone scrolls the page. A pinch on a touchpad comes with Ctrl.
+    if (!event.ctrlKey && !event.metaKey) {
       return;
     }
     event.preventDefault();
     this.zoomBy(2 ** (-event.deltaY / WHEEL_PIXELS_TO_DOUBLE), pointOf(event));
+  }
+
+  /**
+   * Two fingers zoom and move the map. One is left to scroll the page.
+   * @param {TouchEvent} event
+   */
+  followFingers(event) {
+    const before = event.type === "touchmove" ? this.pinch : null;
+    this.pinch = null;
+    if (event.touches.length !== 2) {
+      return;
+    }
+    event.preventDefault();
+    this.endDrag();
+    const frame = this.canvas.getBoundingClientRect();
+    const [one, other] = [...event.touches].map((touch) => ({
+      x: touch.clientX - frame.x,
+      y: touch.clientY - frame.y,
+    }));
+    const middle = { x: (one.x + other.x) / 2, y: (one.y + other.y) / 2 };
+    this.pinch = { middle, spread: Math.max(1, Math.hypot(one.x - other.x, one.y - other.y)) };
+    if (before) {
+      this.camera.move(middle.x - before.middle.x, middle.y - before.middle.y);
+      this.zoomBy(this.pinch.spread / before.spread, middle);
+    }
   }
 
   /** @param {KeyboardEvent} event */
@@ -132,7 +161,7 @@ export class MapControls {
     this.preview.hidden = true;
     if (this.selects) {
       this.showOutline(boxBetween(drag.start, point));
-    } else {
+    } else if (event.pointerType !== "touch") {
       this.camera.move(point.x - drag.last.x, point.y - drag.last.y);
       this.drawing.request();
     }
@@ -144,7 +173,7 @@ export class MapControls {
     const drag = this.drag;
     this.endDrag();
     if (drag && !drag.hasMoved) {
-      this.chooseAt(pointOf(event));
+      this.chooseAt(pointOf(event), event.pointerType === "touch");
     } else if (drag && this.selects) {
       this.chooseArea(boxBetween(drag.start, pointOf(event)));
     }
@@ -168,16 +197,28 @@ export class MapControls {
     this.state.setFilter({ area: new Set(rowsInBox(this.state.content, this.camera, box)) });
   }
 
-  /** @param {Point} point */
-  chooseAt(point) {
+  /**
+   * @param {Point} point
+   * @param {boolean} isTap A finger cannot hover, so its tap only reads a dot.
+   */
+  chooseAt(point, isTap) {
     const state = this.state;
+    const named = this.drawing.regionNamedAt(point);
     const row = this.rowAt(point);
     this.showPreview(point);
-    if (row === null) {
+    if (named) {
+      state.toggleRegion(named);
+    } else if (isTap) {
+      return;
+    } else if (row === null) {
       state.setFilter({ region: null, area: null });
     } else {
       state.toggleRegion(state.categories.regionOfCategory[state.sorting.categoriesOf(row)[0]]);
-      byId("legend").querySelector('[aria-pressed="true"]')?.scrollIntoView({ block: "nearest" });
+    }
+    const legend = byId("legend");
+    const entry = legend.querySelector('[aria-pressed="true"]');
+    if (entry) {
+      legend.scrollTop += entry.getBoundingClientRect().top - legend.getBoundingClientRect().top;
     }
   }
 
@@ -208,7 +249,7 @@ export class MapControls {
   /** @param {Point} point */
   showPreview(point) {
     const { preview, state, camera } = this;
-    const row = this.rowAt(point);
+    const row = this.drawing.regionNamedAt(point) ? null : this.rowAt(point);
     preview.hidden = row === null;
     if (row === null) {
       return;

@@ -1,7 +1,6 @@
 // Painting the map: a dot for each row, and the names over them.
 
 import { GREY } from "./levels.js";
-import { shortened } from "./wording.js";
 
 /** @import { Camera, Point } from "./camera.js" */
 /** @import { Region } from "./levels.js" */
@@ -12,10 +11,10 @@ import { shortened } from "./wording.js";
 /** Past so many, dots are squares, which are far quicker to paint and too small to tell from circles. */
 const MOST_ROUND_DOTS = 8000;
 const GROUP_NAMES_ZOOM = 2;
-const NAME_CHARS = 30;
-const NAME_HEIGHT = 19;
+const NAME_WIDTH = 150;
+const LINE_HEIGHT = 15;
 const NAME_GAP = 7;
-const PIXELS_FOR_A_NAME = 20_000;
+const PIXELS_FOR_A_NAME = 16_000;
 
 export class MapDrawing {
   /**
@@ -34,6 +33,13 @@ export class MapDrawing {
     this.camera = camera;
     this.style = getComputedStyle(canvas);
     this.isPending = false;
+    /** @type {{ region: Region, box: Box }[]} The names as they were last painted. */
+    this.plates = [];
+  }
+
+  /** @param {Point} point */
+  regionNamedAt(point) {
+    return this.plates.find(({ box }) => isInside(point, box))?.region;
   }
 
   /** Paint once before the next frame, however often this is called. */
@@ -139,24 +145,38 @@ export class MapDrawing {
     context.textAlign = "center";
     context.textBaseline = "middle";
     const mostNames = (camera.width * camera.height) / PIXELS_FOR_A_NAME;
-    /** @type {Box[]} */
-    const taken = [];
+    this.plates = [];
     for (const region of this.namedRegions()) {
-      const name = shortened(region.name, NAME_CHARS);
-      const box = this.boxFor(region, context.measureText(name).width);
-      if (box && taken.length < mostNames && !taken.some((other) => overlap(box, other))) {
-        taken.push(box);
-        this.paintName(name, box, this.state.colourOf(region.categories[0]));
+      const lines = this.wrapped(region.name);
+      const box = this.boxFor(region, lines);
+      if (box && this.plates.length < mostNames && !this.plates.some((plate) => overlap(box, plate.box))) {
+        this.plates.push({ region, box });
+        this.paintName(lines, box, this.state.colourOf(region.categories[0]));
       }
     }
+  }
+
+  /** @param {string} name */
+  wrapped(name) {
+    const [first, ...words] = name.split(" ");
+    const lines = [first];
+    for (const word of words) {
+      const longer = `${lines.at(-1)} ${word}`;
+      if (this.context.measureText(longer).width > NAME_WIDTH) {
+        lines.push(word);
+      } else {
+        lines[lines.length - 1] = longer;
+      }
+    }
+    return lines;
   }
 
   /**
    * Where a region's name goes. Null if the region is out of view.
    * @param {Region} region
-   * @param {number} textWidth
+   * @param {string[]} lines
    */
-  boxFor({ centre }, textWidth) {
+  boxFor({ centre }, lines) {
     const camera = this.camera;
     if (centre === null) {
       return null;
@@ -165,19 +185,20 @@ export class MapDrawing {
     if (!isInside(point, wholeFrame(camera))) {
       return null;
     }
-    const width = textWidth + 2 * NAME_GAP;
+    const width = Math.max(...lines.map((line) => this.context.measureText(line).width)) + 2 * NAME_GAP;
+    const height = lines.length * LINE_HEIGHT + 4;
     const left = Math.max(2, Math.min(point.x - width / 2, camera.width - width - 2));
     // Above the middle, so that it does not hide a group of one dot.
-    const top = Math.max(2, point.y - NAME_HEIGHT - NAME_GAP);
-    return { left, top, right: left + width, bottom: top + NAME_HEIGHT };
+    const top = Math.max(2, point.y - height - NAME_GAP);
+    return { left, top, right: left + width, bottom: top + height };
   }
 
   /**
-   * @param {string} name
+   * @param {string[]} lines
    * @param {Box} box
    * @param {number} colour
    */
-  paintName(name, { left, top, right, bottom }, colour) {
+  paintName(lines, { left, top, right, bottom }, colour) {
     const context = this.context;
     context.beginPath();
     context.roundRect(left, top, right - left, bottom - top, 5);
@@ -186,7 +207,9 @@ export class MapDrawing {
     context.strokeStyle = this.colour(`colour-${colour}`);
     context.stroke();
     context.fillStyle = this.colour("ink");
-    context.fillText(name, (left + right) / 2, (top + bottom) / 2 + 0.5);
+    for (const [number, line] of lines.entries()) {
+      context.fillText(line, (left + right) / 2, top + 2.5 + (number + 0.5) * LINE_HEIGHT);
+    }
   }
 }
 

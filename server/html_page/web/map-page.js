@@ -30,6 +30,7 @@ export function startMapPage(content, memory) {
   new RowTable(state, corrector).start();
   new MapControls(state).start();
   state.announce("filter");
+  corrector?.resume();
 }
 
 /** @param {MapContent} content */
@@ -39,7 +40,11 @@ function showMapFigures(content) {
     showFigure(withCommas(content.listing.texts.length), "shown here, as a sample", "caution");
   }
   if (content.review) {
-    showCount(content.review.no_label, content.review.has_tags ? "tag" : "label");
+    if (content.review.subject) {
+      showFigure(withCommas(content.categories[0].size), "found");
+    } else {
+      showCount(content.review.no_label, content.review.has_tags ? "tag" : "label");
+    }
     showAccuracy(content.review);
     return;
   }
@@ -58,9 +63,9 @@ function showCount(count, noun) {
 }
 
 /** @param {Review} review */
-function showAccuracy({ accuracy, confused, count_ranges: countRanges }) {
+function showAccuracy({ accuracy, confused, subject, count_ranges: countRanges }) {
   if (accuracy === null) {
-    showFigure("Unchecked", "How often these labels are right is not known", "caution");
+    showFigure("Unchecked", "Check a sample below to learn how often this is right", "caution");
     return;
   }
   const range = `${percent(accuracy.low)} to ${percent(accuracy.high)}`;
@@ -70,8 +75,8 @@ function showAccuracy({ accuracy, confused, count_ranges: countRanges }) {
   const basis = isOfRows ? `${checked} checked rows` : `${checked} examples; the rows may differ`;
   showFigure(percent(accuracy.estimate), `right (95% range: ${range}), on ${basis}`, isOfRows ? "" : "caution");
   if (accuracy.precision !== undefined && accuracy.recall !== undefined) {
-    showFigure(percent(accuracy.precision), "of given tags are right");
-    showFigure(percent(accuracy.recall), "of true tags are given");
+    showFigure(percent(accuracy.precision), subject ? "of those found are right" : "of given tags are right");
+    showFigure(percent(accuracy.recall), subject ? "of the true ones were found" : "of true tags are given");
   }
   for (const { labels, count } of confused.slice(0, SHOWN_CONFUSIONS)) {
     showFigure(`${withCommas(count)}×`, `most confused: ${labels.join(" and ")}`);

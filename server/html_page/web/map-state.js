@@ -13,6 +13,7 @@ import { Sorting } from "./sorting.js";
  * @property {Set<number> | null} area The rows in an area of the map.
  * @property {string} query
  * @property {boolean} onlyCorrected
+ * @property {boolean} onlySample
  */
 
 /** @typedef {"filter" | "level" | "labels"} Change */
@@ -27,10 +28,10 @@ export class MapState {
     /** The level that gives the colours. */
     this.level = this.themes ?? this.categories;
     /** @type {Filter} */
-    this.filter = { region: null, value: null, area: null, query: "", onlyCorrected: false };
+    this.filter = { region: null, value: null, area: null, query: "", onlyCorrected: false, onlySample: false };
     /** 1 for each row that passes the filter. It stays as it is during corrections, so that no row jumps away. */
     this.passes = new Uint8Array(content.x.length).fill(1);
-    this.searchTexts = new SearchTexts(content.listing);
+    this.searchTexts = new SearchTexts(content.listing, content.breakdown);
     /** @type {((change: Change) => void)[]} */
     this.listeners = [];
   }
@@ -73,8 +74,23 @@ export class MapState {
     this.announce("filter");
   }
 
+  /** The size of each category within the chosen bar and area. Null if neither is chosen. */
+  selection() {
+    const { value, area } = this.filter;
+    const breakdown = this.content.breakdown;
+    if (area) {
+      const rows = [...area].filter((row) => value === null || breakdown?.value_of_row[row] === value);
+      return this.sorting.sizesAmong(rows);
+    }
+    if (value === null || breakdown === null) {
+      return null;
+    }
+    const counts = this.sorting.countsByValue(breakdown)[value];
+    return { total: breakdown.totals[value], sizes: this.content.categories.map((_, one) => counts.get(one) ?? 0) };
+  }
+
   tests() {
-    const { region, value, area, query, onlyCorrected } = this.filter;
+    const { region, value, area, query, onlyCorrected, onlySample } = this.filter;
     /** @type {((row: number) => boolean)[]} */
     const tests = [];
     if (region) {
@@ -89,6 +105,10 @@ export class MapState {
     }
     if (onlyCorrected) {
       tests.push((row) => this.sorting.corrected.has(row));
+    }
+    if (onlySample) {
+      const drawn = new Set(this.content.review?.to_check.map(([row]) => row));
+      tests.push((row) => drawn.has(row));
     }
     for (const word of searchWords(query)) {
       tests.push((row) => this.searchTexts.of(row).includes(word));

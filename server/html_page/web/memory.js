@@ -1,4 +1,4 @@
-// What the browser keeps of a person's work across a reload: numbers of rows and labels, and no text.
+// What the browser keeps of a person's work across a reload: numbers of rows and labels, ids of pairs, and no text.
 
 import { showWarning } from "./about.js";
 

@@ -67,6 +67,16 @@ export class PagedList {
     }
   }
 
+  /**
+   * Let the keys go on after this entry, without taking the focus.
+   * @param {number | undefined} entry
+   */
+  resumeAfter(entry) {
+    const position = entry === undefined ? -1 : this.entries.indexOf(entry);
+    this.current = Math.max(0, Math.min(position + 1, this.entries.length - 1));
+    this.redraw();
+  }
+
   /** @param {number} entry */
   goToEntry(entry) {
     const position = this.entries.indexOf(entry);

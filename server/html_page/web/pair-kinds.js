@@ -1,4 +1,4 @@
-// The words in which the three pages of pairs differ.
+// The words in which the pages of pairs differ.
 
 /**
  * @typedef {object} PairKind
@@ -17,7 +17,7 @@ export const PAIR_KINDS = {
     measure: "Confidence",
     help: "Move it up until the first pairs below are right.",
     digits: 2,
-    titles: { left: "Item", right: "Its partner" },
+    titles: { left: "Item", right: "Its closest" },
     prefixes: { left: "", right: "match_" },
   },
   duplicates: {
@@ -25,17 +25,30 @@ export const PAIR_KINDS = {
     measure: "Score",
     help: "Move it up until the first pairs below are true duplicates.",
     digits: 3,
-    titles: { left: "Earlier", right: "Its repeat" },
+    titles: { left: "Earlier row", right: "Later row" },
+    prefixes: { left: "a_", right: "b_" },
+  },
+  entities: {
+    noun: "pair",
+    measure: "Confidence",
+    help: "Move it up until the first pairs below are the same thing.",
+    digits: 2,
+    titles: { left: "Earlier row", right: "Later row" },
     prefixes: { left: "a_", right: "b_" },
   },
   changes: {
     noun: "change",
-    measure: "Score",
-    help: "How alike two versions are. One word can turn the meaning at any score.",
+    measure: "Change",
+    help: "",
     digits: 3,
     titles: { left: "Old", right: "New" },
     prefixes: { left: "old_", right: "new_" },
   },
 };
+
+/** @param {PairContent} content */
+export function isOfOneList({ kind }) {
+  return kind === "duplicates" || kind === "entities";
+}
 
 export const SIDES = /** @type {const} */ (["left", "right"]);

@@ -4,7 +4,7 @@ import { button, element, setPressed, usersText } from "./dom.js";
 import { placeOf } from "./listing.js";
 import { foldable } from "./long-text.js";
 import { markDifferences } from "./marks.js";
-import { PAIR_KINDS, SIDES } from "./pair-kinds.js";
+import { isOfOneList, PAIR_KINDS, SIDES } from "./pair-kinds.js";
 
 /**
  * @param {PairContent} content
@@ -26,6 +26,16 @@ export function pairLine(content, pair, rejection) {
     line.append(element("p", "differs", element("span", "quiet", "Differs in"), ...phrases));
   }
   return line;
+}
+
+/**
+ * The heads name the file of each of two lists. Within one list, each row names its own if there are several.
+ * @param {PairContent} content
+ * @param {"left" | "right"} side
+ */
+function namesFiles(content, side) {
+  const { left, right } = content;
+  return content[side].paths.length > 1 || (isOfOneList(content) && String(left.paths) !== String(right.paths));
 }
 
 /**
@@ -85,7 +95,7 @@ function sideOf(content, pair, side, pieces) {
       box.append(element("p", "changed-cell", usersText("quiet", part.name), foldable(part[side])));
     }
   }
-  const facts = element("p", "facts quiet", usersText("", placeOf(listing, row)));
+  const facts = element("p", "facts quiet", usersText("", placeOf(listing, row, namesFiles(content, side))));
   for (const { name, cells } of listing.columns) {
     facts.append(element("span", "", usersText("", name), ": ", usersText("", cells[row])));
   }

@@ -2,14 +2,13 @@
 
 import { button, byId, byIdAs, element, onClick, refill, setPressed, usersText } from "./dom.js";
 import { swatch } from "./levels.js";
-import { folded, searchWords } from "./listing.js";
+import { searchWords } from "./listing.js";
 import { shortened } from "./wording.js";
 
 /** @import { MapState } from "./map-state.js" */
 
 const QUOTED_CHARS = 300;
 const KEYED_LABELS = 9;
-const HINTED_CHARS = 18;
 
 export class Picker {
   /**
@@ -25,7 +24,7 @@ export class Picker {
     this.search = byIdAs("picker-search", HTMLInputElement);
     this.row = 0;
     /** In the caller's order, so that a label keeps its key from one run to the next. */
-    this.names = state.content.categories.slice(0, review.no_label).map((category) => category.name);
+    this.names = state.content.categories.map((category) => category.name);
   }
 
   /** @param {(row: number) => void} onClose */
@@ -41,16 +40,30 @@ export class Picker {
 
   /** @param {string} key */
   labelOfKey(key) {
-    const isKeyOfALabel = /^[1-9]$/.test(key) && Number(key) <= this.names.length;
+    if (key === "0") {
+      return this.review.no_label;
+    }
+    const isKeyOfALabel = /^[1-9]$/.test(key) && Number(key) <= this.review.no_label;
     return isKeyOfALabel ? Number(key) - 1 : null;
   }
 
   /** @returns {[key: string, meaning: string][]} */
   keyMeanings() {
-    if (this.names.length > KEYED_LABELS) {
-      return [["1–9", "the first labels"]];
+    if (this.review.no_label > KEYED_LABELS) {
+      return [
+        ["1–9", "the first labels"],
+        ["0", "no label"],
+      ];
     }
-    return this.names.map((name, label) => [String(label + 1), shortened(name, HINTED_CHARS)]);
+    return this.names.map((name, label) => [this.keyOf(label), name]);
+  }
+
+  /** @param {number} label */
+  keyOf(label) {
+    if (label === this.review.no_label) {
+      return "0";
+    }
+    return label < KEYED_LABELS ? String(label + 1) : "";
   }
 
   /** @param {number} row */
@@ -64,12 +77,12 @@ export class Picker {
 
   draw() {
     const words = searchWords(this.search.value);
-    const choices = [];
-    for (const [label, name] of this.names.entries()) {
-      if (words.every((word) => folded(name).includes(word))) {
-        choices.push(this.choiceOf(label));
-      }
-    }
+    const spellings = this.names.map((name) => searchWords(name).join(" "));
+    const labels = [...spellings.keys()].filter((label) => words.every((word) => spellings[label].includes(word)));
+    // Enter takes the first, so that is the one whose very name was typed.
+    const isExact = (/** @type {number} */ label) => Number(spellings[label] === words.join(" "));
+    labels.sort((first, second) => isExact(second) - isExact(first));
+    const choices = labels.map((label) => this.choiceOf(label));
     refill(byId("picker-labels"), choices.length ? choices : [element("p", "empty", "No label has these words.")]);
   }
 
@@ -78,8 +91,8 @@ export class Picker {
     const state = this.state;
     const name = usersText("name", this.names[label]);
     const choice = button("entry entry-head", () => this.choose(label), swatch(state.colourOf(label)), name);
-    if (label < KEYED_LABELS) {
-      choice.append(element("kbd", "", String(label + 1)));
+    if (this.keyOf(label)) {
+      choice.append(element("kbd", "", this.keyOf(label)));
     }
     choice.dataset.key = `label-${label}`;
     setPressed(choice, state.sorting.categoriesOf(this.row).includes(label));

@@ -44,8 +44,9 @@ export function tableColumns(state, corrector) {
       content: (row) => [withCommas(lines[row])],
     });
   }
-  for (const { name, cell } of usersColumns(state.content)) {
-    columns.push({ title: name, className: "cell", sortKey: cell, content: (row) => [foldable([cell(row)])] });
+  for (const { name, cell, value } of usersColumns(state.content)) {
+    const sortKey = (/** @type {number} */ row) => value(row) ?? cell(row);
+    columns.push({ title: name, className: "cell", sortKey, content: (row) => [foldable([cell(row)])] });
   }
   columns.push({
     title: "Place",
@@ -79,12 +80,15 @@ export function savedColumns(state) {
 /**
  * The chosen columns, and that of `by`.
  * @param {MapContent} content
- * @returns {{ name: string, cell: (row: number) => string }[]}
+ * @returns {{ name: string, cell: (row: number) => string, value: (row: number) => number | null | undefined }[]}
  */
 function usersColumns({ listing, breakdown }) {
-  const columns = listing.columns.map(({ name, cells }) => ({ name, cell: (row = 0) => cells[row] }));
+  const columns = listing.columns.map(({ name, cells, order }) => {
+    return { name, cell: (row = 0) => cells[row], value: (row = 0) => order?.[row] };
+  });
   if (breakdown && !columns.some((column) => column.name === breakdown.name)) {
-    columns.push({ name: breakdown.name, cell: (row = 0) => breakdown.values[breakdown.value_of_row[row]] });
+    const { name, values, order, value_of_row: valueOfRow } = breakdown;
+    columns.push({ name, cell: (row = 0) => values[valueOfRow[row]], value: (row = 0) => order?.[valueOfRow[row]] });
   }
   return columns;
 }
@@ -154,11 +158,13 @@ function savedGroupColumns({ content, sorting }) {
   /** @type {CsvColumn[]} */
   const columns = [
     { name: "group", cell: groupOf },
+    { name: "group_name", cell: (row) => content.categories[groupOf(row)].name },
     { name: "keywords", cell: (row) => content.categories[groupOf(row)].keywords.join(" ") },
   ];
   if (content.themes.length) {
     const themeOfGroup = new Map(content.themes.flatMap(({ groups }, theme) => groups.map((group) => [group, theme])));
     columns.push({ name: "theme", cell: (row) => themeOfGroup.get(groupOf(row)) });
+    columns.push({ name: "theme_name", cell: (row) => content.themes[themeOfGroup.get(groupOf(row)) ?? 0].name });
   }
   return columns;
 }

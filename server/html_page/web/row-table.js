@@ -6,7 +6,7 @@ import { button, byId, byIdAs, element, onClick, refill, usersText } from "./dom
 import { unfoldFocused } from "./long-text.js";
 import { keyHints, LIST_KEYS, PagedList } from "./paged-list.js";
 import { savedColumns, tableColumns } from "./row-columns.js";
-import { counted, naturalOrder, withCommas } from "./wording.js";
+import { counted, naturalOrder, savedName, withCommas } from "./wording.js";
 
 /** @import { Corrector } from "./corrector.js" */
 /** @import { Filter, MapState } from "./map-state.js" */
@@ -36,7 +36,7 @@ export class RowTable {
     const { state, list } = this;
     const search = byIdAs("row-search", HTMLInputElement);
     search.addEventListener("input", () => state.setFilter({ query: search.value }));
-    onClick("save-rows", () => saveCsv("rows.csv", savedColumns(state), list.entries));
+    onClick("save-rows", () => this.save());
     byId("row-keys").append(...keyHints(LIST_KEYS));
     list.onKey = (key, row) => (key === " " ? unfoldFocused() : Boolean(this.corrector?.takeKey(key, row)));
     this.corrector?.start(list);
@@ -44,9 +44,16 @@ export class RowTable {
     state.listen((change) => (change === "filter" ? this.showPassingRows() : list.redraw()));
   }
 
+  save() {
+    const { listing, kind } = this.state.content;
+    saveCsv(savedName(listing, `${kind}.csv`), savedColumns(this.state), this.list.entries);
+  }
+
   showPassingRows() {
-    const { passes, content } = this.state;
-    const rows = this.order.filter((row) => passes[row]);
+    const { passes, content, filter } = this.state;
+    // As they were drawn, so that those reviewed so far are a random sample too.
+    const drawn = filter.onlySample ? content.review?.to_check.map(([row]) => row) : undefined;
+    const rows = (drawn ?? this.order).filter((row) => passes[row]);
     this.list.show(rows);
     const all = counted(passes.length, "row");
     const amount = rows.length === passes.length ? all : `${withCommas(rows.length)} of ${all}`;
@@ -123,24 +130,16 @@ export class RowTable {
 }
 
 /**
- * All rows in a column's order. Cells that are numbers come first, by their value.
+ * All rows in a column's order. Dates and numbers come first, by their value.
  * @param {number} count
  * @param {TableColumn} column
  * @param {boolean} isDescending
  */
 function sortedRows(count, column, isDescending) {
   const rows = Array.from({ length: count }, (_, row) => row);
-  const keys = rows.map((row) => asNumberIfOne(column.sortKey(row)));
+  const keys = rows.map((row) => column.sortKey(row));
   const direction = isDescending ? -1 : 1;
   return rows.sort((first, second) => direction * compareKeys(keys[first], keys[second]));
-}
-
-/** @param {string | number} key */
-function asNumberIfOne(key) {
-  if (typeof key === "string" && /^[+-]?[$€£¥]?(?:\d+|\d{1,3}(?:,\d{3})+)(?:\.\d+)?%?$/.test(key)) {
-    return Number(key.replace(/[$€£¥,%]/g, ""));
-  }
-  return key;
 }
 
 /**

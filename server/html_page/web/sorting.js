@@ -82,6 +82,23 @@ export class Sorting {
     return counts;
   }
 
+  /**
+   * How many of these rows each category has. A template counts for its lines.
+   * @param {number[]} rows
+   */
+  sizesAmong(rows) {
+    const sizes = this.content.categories.map(() => 0);
+    let total = 0;
+    for (const row of rows) {
+      const weight = this.content.lines?.[row] ?? 1;
+      total += weight;
+      for (const category of this.categoriesOf(row)) {
+        sizes[category] += weight;
+      }
+    }
+    return { total, sizes };
+  }
+
   /** Each corrected row with a category that it left (-1) or joined (+1). */
   *moves() {
     for (const [row, labels] of this.corrected) {

@@ -15,7 +15,7 @@ from pathlib import Path
 from ....batching.cache.database import FAULTS, Database
 from ...files.file import File, is_unchanged, read_parts
 from ...readers.content import ReadOptions
-from ..document import FORMAT_VERSION, Document
+from ..document import FORMAT_VERSION, Document, ItemKind
 from ..file_formats import format_of_file, reader_version
 from ..screening import may_hold_secret
 from .version_1 import migrated_value, released_key
@@ -144,16 +144,17 @@ def way_of_reading(file: File, options: ReadOptions | None) -> tuple[object, ...
     if options is None:
         return (name,)
     # Only a condition can see how the path was spelled, and when the file was changed.
-    seen_by_condition = (file.shown, file.stamp) if options.where else None
-    return (name, options, file.named, file.sheet, file.is_result, seen_by_condition)
+    seen_by_condition = (file.shown, file.stamp) if options.where or options.by else None
+    # Releases had no `by`.
+    return (name, options if options.by else options[:-1], file.named, file.sheet, file.is_result, seen_by_condition)
 
 
 def _is_read_alike_today(value: bytes, options: ReadOptions | None) -> bool:
-    """Releases masked no secrets, cut a diff like any text, and kept nothing of what lies between passages."""
+    """Releases masked no secrets, made other templates, and kept nothing of what lies between passages."""
     if options is None:
         return not may_hold_secret(value)
     document = Document.unpack(value)
-    if document.is_passages or document.skipped:
+    if document.kind in (ItemKind.PASSAGE, ItemKind.TEMPLATE) or document.skipped:
         return False
     texts = json.dumps([document.texts, document.outside_rows]).encode()
     return not may_hold_secret(texts + document.arrays.get("records", b""))

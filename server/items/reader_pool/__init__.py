@@ -13,6 +13,7 @@ from ....workers.executor import WorkerFault
 from ....workers.process import STREAM_FAULTS, spawn
 from ... import limits
 from ...files.file import File
+from ...readers import formats, ocr
 from ...readers.content import ReadOptions
 from ...tasks import companions
 from ..document import Document
@@ -26,6 +27,7 @@ _MAX_REPLY_BYTES = 2 << 30
 _ADVICE = "save it again, or export it as text or CSV"
 
 _CHECK_SECONDS = 0.1
+_SCANNED_PAGE_BYTES = 50_000
 _BUSY_SHARE = 0.1
 """A reader that had less of a CPU than this was waiting for its file, not parsing it."""
 
@@ -181,6 +183,8 @@ def _seconds_allowed(batch: Batch) -> float:
     file = batch.files[0]
     if format_of_file(file).has_attachments:
         return limits.PARSER_SECONDS * (1 + file.size // _MAILBOX_BYTES)
+    if ocr.is_installed() and format_of_file(file) in (formats.PDF, formats.IMAGE):
+        return limits.PARSER_SECONDS * (2 + file.size // _SCANNED_PAGE_BYTES)
     return limits.PARSER_SECONDS
 
 

@@ -5,7 +5,7 @@ from html.parser import HTMLParser
 
 from ..content import Block, LineRange
 from ..decoding import Decoded, decode_labelled
-from . import markdown
+from . import markdown, runs
 
 _HEAD_BYTES = 64 << 10
 _COMMENT_OR_SCRIPT = re.compile(r"<!--.*?(?:-->|\Z)|<script\b.*?(?:</script|\Z)", re.DOTALL | re.IGNORECASE)
@@ -22,6 +22,8 @@ _PARAGRAPHS = set(
 _LINES = {"br", "li", "tr", "dt", "caption"}
 _MAY_STAY_OPEN = ("p", "li", "td", "tr", "dt", "dd", "option")
 _CONTROLS = ("a", "button", "label")
+_STRUCK = {"s", "strike", "del"}
+_STYLED = {"sup", "sub", *_STRUCK}
 _SHORT_ROW_CHARS = 200
 _HIDDEN_STYLE = re.compile(r"display\s*:\s*none")
 
@@ -74,6 +76,7 @@ class Page(LenientParser):
         self._is_preformatted = False
         self._is_after_control = False
         self._heading_level = 0
+        self._styles: list[str] = []
         self._pieces: list[str] = []
         """Of the line that is being collected."""
         self._range: LineRange | None = None
@@ -130,6 +133,8 @@ class Page(LenientParser):
             self._add(" ")
         elif tag in _HEADING_LEVELS:
             self._heading_level = _HEADING_LEVELS[tag]
+        elif tag in _STYLED:
+            self._styles.append(tag)
 
     def _close(self, tag: str) -> None:
         self._break_at(tag)
@@ -141,8 +146,13 @@ class Page(LenientParser):
             self._is_after_control = True
         elif tag in _HEADING_LEVELS:
             self._heading_level = 0
+        elif tag in self._styles:
+            self._styles.remove(tag)
 
     def _add(self, piece: str) -> None:
+        if self._styles and piece.strip():
+            position = "raised" if "sup" in self._styles else "lowered" if "sub" in self._styles else ""
+            piece = runs.marked(piece, position, is_struck=not _STRUCK.isdisjoint(self._styles))
         self._pieces.append(piece)
         self._is_after_control = False
 
@@ -176,7 +186,7 @@ class Page(LenientParser):
             self.ranges.append(self.ranges[-1])
 
     def line_text(self) -> str:
-        text = "".join(self._pieces).replace("\u200b", "").replace("\xad", "")
+        text = runs.finished("".join(self._pieces)).replace("\u200b", "").replace("\xad", "")
         if self._heading_level:
             return markdown.heading(text, self._heading_level)
         if self._is_preformatted:

@@ -3,6 +3,7 @@
 import re
 
 from .line_roles import TRACE_ROLES, Look, Role, is_troubled, looks_of, unwrapped
+from .verdicts import failure_headline, with_failures_whole
 
 MOST_EVENT_LINES = 5000
 
@@ -38,7 +39,7 @@ def event_starts(lines: list[str], looks: list[Look]) -> list[int]:
         starts.append(index)
         event = None
         is_plain_so_far = is_sure or look == _PLAIN_ENTRY
-    return starts
+    return with_failures_whole(starts, lines)
 
 
 def is_python_exception(line: str) -> bool:
@@ -166,6 +167,9 @@ class _Event:
 
 def headline(event: str) -> str:
     """The first line with the exception and its root cause. Without a trace, with the next line and any trouble."""
+    of_failure = failure_headline(event)
+    if of_failure:
+        return of_failure
     lines = event.split("\n")
     looks = looks_of(lines)
     trace_start = _trace_start(looks)

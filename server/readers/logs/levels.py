@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from enum import IntEnum
 
+from .verdicts import verdict_of
+
 _ERROR_LEVELS = "fatal|panic|crit|critical|emerg|emergency|alert|severe|error|err|erro|fata|pani|ftl"
 _OTHER_LEVELS = "warn|warning|wrn|notice|info|debug|trace"
 _ANDROID_LEVEL = r"(?:^|<\*> ){}(?:/[\w.$-]+ ?[(:]| [\w.$-]+ ?:)"
@@ -56,7 +58,10 @@ class Severity(IntEnum):
 
 def severity(template: str) -> Severity:
     """How grave a template is, by its level or its words."""
-    if _ERROR.search(template):
+    has_passed = verdict_of(template) if " " in template else None
+    if has_passed and not template.lstrip("<*> [").startswith(("ERROR", "FATAL", "WARN")):
+        return Severity.NONE
+    if has_passed is False or _ERROR.search(template):
         return Severity.ERROR
     if _WARNING.search(template):
         return Severity.WARNING

@@ -1,5 +1,6 @@
 """The properties in an Outlook message's compound file, as [MS-OXMSG] describes them."""
 
+import locale
 import struct
 from enum import IntEnum
 from typing import Any
@@ -36,6 +37,24 @@ _CODE_PAGE_NAMES = {
 }
 
 
+_ANSI_CODE_PAGES = {
+    874: "th",
+    932: "ja",
+    950: "zh_TW zh_HK zh_MO",
+    936: "zh",
+    949: "ko",
+    1250: "cs hr hu pl ro sk sl sq",
+    1251: "be bg kk mk ru uk",
+    1252: "af ca da de en es eu fi fr id is it nb nl nn no pt sv",
+    1253: "el",
+    1254: "tr",
+    1255: "he",
+    1256: "ar fa ur",
+    1257: "et lt lv",
+    1258: "vi",
+}
+
+
 class Key(IntEnum):
     """The numbers of properties, from [MS-OXPROPS]."""
 
@@ -61,6 +80,7 @@ class Key(IntEnum):
     CONTENT_ID = 0x3712
     SMTP_ADDRESS = 0x39FE
     INTERNET_CODE_PAGE = 0x3FDE
+    LOCALE = 0x3FF1
     CODE_PAGE = 0x3FFD
     SENDER_SMTP_ADDRESS = 0x5D01
 
@@ -76,7 +96,9 @@ class Properties:
         self._path = path
         self._entries = {child.name.lower(): child for child in entry.kids}
         self._numbers = _numbers(self._stream(_NUMBERS)[header_bytes:])
-        self._code_page = self.number(Key.CODE_PAGE) or self.number(Key.INTERNET_CODE_PAGE) or code_page
+        # The Internet code page is that of the body as it was sent. Strings are in that of the writer's Windows.
+        of_locale = _ansi_code_page(self.number(Key.LOCALE))
+        self._code_page = self.number(Key.CODE_PAGE) or of_locale or self.number(Key.INTERNET_CODE_PAGE) or code_page
 
     @classmethod
     def of_file(cls, file: olefile.OleFileIO) -> "Properties":
@@ -127,6 +149,16 @@ def _numbers(entries: bytes) -> dict[int, int]:
         # A 32-bit number leaves anything in the rest of its eight bytes.
         numbers[key] = value & 0xFFFFFFFF if value_type == _INTEGER else value
     return numbers
+
+
+def _ansi_code_page(locale_id: int) -> int:
+    """0 if it is not known."""
+    name = locale.windows_locale.get(locale_id, "")
+    language = name.partition("_")[0]
+    for code_page, languages in _ANSI_CODE_PAGES.items():
+        if name in languages.split() or language in languages.split():
+            return code_page
+    return 0
 
 
 def code_page_label(code_page: int) -> str:

@@ -8,6 +8,8 @@ from . import Row, Table
 
 ADDED_COLUMNS = (
     "keywords",
+    "group_name",
+    "theme_name",
     "label",
     "labels",
     "runner_up",
@@ -33,7 +35,7 @@ _MARKS_OF_OUR_TABLES = (
     {"score", "text", "end_line"},
 )
 """Every table that a tool or its page writes has one of these sets of columns."""
-_CORRECTIONS = ("text", "label")
+_CORRECTIONS = (("text", "label"), ("text", "label", "id"))
 
 _FORMULA = re.compile(r"'*(?:\s*[=+\-@＝＋－＠]|[\t\r])")
 _PLAIN_NUMBER = re.compile(r"[+-]?[$€£¥]?\d+(?:[.,]\d+)*(?:[eE][+-]?\d+| ?[$€£¥%])?")
@@ -56,7 +58,7 @@ def unguarded(cell: str) -> str:
 def unguarded_table(table: Table) -> Table:
     """The table as it was before its cells were guarded, if we wrote it. Its name and its folder do not matter."""
     names = {name.lower().replace("predicted_", "") for name in table.header}
-    if table.header != _CORRECTIONS and not any(marks <= names for marks in _MARKS_OF_OUR_TABLES):
+    if table.header not in _CORRECTIONS and not any(marks <= names for marks in _MARKS_OF_OUR_TABLES):
         return table
 
     def rows() -> Iterator[Row]:

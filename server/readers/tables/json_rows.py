@@ -1,16 +1,18 @@
 """JSON values as rows, with their true lines: one on each line, or the elements of an array."""
 
-import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from ...text.wording import well_formed
 from . import Row
-from .json_text import DECODER, NOT_JSON, LineCounter, skip_gap, unescaped
+from .json_text import DECODER, NOT_JSON, LineCounter, skip_gap
+from .nested import is_one_value, words_of
+
+CellsOfRows = Callable[[Any], Iterable[dict[str, str]]]
 
 MOST_DEPTH = 4
-"""Objects that are nested deeper stay JSON in one cell."""
+"""Objects that are nested deeper are one cell."""
 COMMENTS = re.compile(r"\s*+(?:(?://|#|```)[^\n]*+\s*+)*+")
 
 _COMMENT_MARKS = ("//", "#", "```")
@@ -39,8 +41,10 @@ def rows_of_lines(parts: Iterable[str]) -> Iterator[Row]:
                 yield Row(cells, number, number)
 
 
-def rows_of_elements(text: str, position: int, *, is_whole_file: bool) -> Iterator[Row]:
-    """A row for each value from `position` to the end of its array, or of the file."""
+def rows_of_elements(
+    text: str, position: int, *, is_whole_file: bool, cells_of_rows: CellsOfRows = lambda value: [cells_of(value)]
+) -> Iterator[Row]:
+    """The rows of each value from `position` to the end of its array, or of the file."""
     lines = LineCounter(text)
     failures = 0
     position = skip_gap(text, position)
@@ -62,7 +66,8 @@ def rows_of_elements(text: str, position: int, *, is_whole_file: bool) -> Iterat
             end = _end_of_broken(text, position) if failures < _MOST_FAILURES else len(text.rstrip())
             yield Row({}, line, lines.line_at(end), broken=True)
         else:
-            yield Row(cells_of(value), line, lines.line_at(end))
+            end_line = lines.line_at(end)
+            yield from (Row(cells, line, end_line) for cells in cells_of_rows(value))
         position = skip_gap(text, end)
 
 
@@ -84,24 +89,14 @@ def _add_members(cells: dict[str, str], members: dict[str, Any], prefix: str, de
             name = well_formed(name)
         if type(value) is str and value.isascii():
             cells[name] = value.strip()
-        elif isinstance(value, dict) and depth < MOST_DEPTH:
+        elif isinstance(value, dict) and depth < MOST_DEPTH and not is_one_value(value):
             _add_members(cells, value, f"{name}.", depth + 1)
         else:
             cells[name] = _as_cell(value)
 
 
 def _as_cell(value: Any) -> str:
-    if value is None:
-        return ""
-    if isinstance(value, bool):
-        return "true" if value else "false"
-    if isinstance(value, str):
-        text = value
-    elif isinstance(value, list) and all(isinstance(part, str) for part in value):
-        text = "\n".join(value)
-    else:
-        text = unescaped(json.dumps(value, ensure_ascii=False))
-    return well_formed(text).strip()
+    return well_formed(words_of(value)).strip()
 
 
 def _end_of_broken(text: str, position: int) -> int:

@@ -22,7 +22,7 @@ def _private_csv() -> Any:
     return module
 
 
-_csv = _private_csv()
+any_size_csv = _private_csv()
 
 
 class RawRow(NamedTuple):
@@ -89,7 +89,7 @@ class _QuotedRows:
         self._taken_chars = 0
         self._is_in_vain = False
         """Whether a quote that is open in the lines that were put back is known to stay open."""
-        self._reader = _csv.reader(self, delimiter=separator, strict=True, skipinitialspace=True)
+        self._reader = any_size_csv.reader(self, delimiter=separator, strict=True, skipinitialspace=True)
 
     def first_lines(self) -> Iterator[str]:
         """The lines that begin a row."""
@@ -105,7 +105,7 @@ class _QuotedRows:
         self._taken_chars = 0
         try:
             cells = next(self._reader)
-        except _csv.Error:
+        except any_size_csv.Error:
             self._is_in_vain = self._is_in_vain or bool(self._taken)
             return self._row_of_one_line(line, number), line
         if not self._taken:

@@ -57,7 +57,7 @@ class TableStream:
             return Table(lambda: rows_of_lines(self._parts()))
         from .parquet import ParquetFile
 
-        parquet = ParquetFile(lambda: opened(self._file.real))
+        parquet = ParquetFile(lambda: opened(self._file.real), self._file.real)
         self.row_count = parquet.row_count
         return parquet.table()
 

@@ -12,6 +12,7 @@ from ...items.ids import ids_at
 from ...items.source import Chunk, ItemSource
 from ...pipeline.call import ToolCall
 from ...pipeline.opening import open_source, open_view
+from ...pipeline.own_words import OwnWords, own_words_of
 from ...pipeline.runner import Step, apply
 from ...pipeline.vectors import Embedded, choose_model, embed_items, language_sample
 from ...text.wording import counted
@@ -37,7 +38,7 @@ SAMPLE_ITEMS = 10_000
 
 
 async def classify(call: ToolCall, arguments: ClassifyArguments) -> Report:
-    source = await open_source(call, arguments)
+    source = await open_source(call, arguments, by=arguments.by)
     view = await open_view(call, arguments, source, arguments.by)
     teaching = await read_examples(call, arguments, source)
     known = await resolve_known(call, arguments, source, teaching.sampled)
@@ -58,7 +59,9 @@ async def _label_all(
     sample = await call.in_thread(partial(source.sample, SAMPLE_ITEMS + len(known.by_index), known.by_index))
     add_known(call, arguments, teaching, known, sample)
     embedder = await choose_model(call, arguments, language_sample(source).corpus, teaching.for_model())
-    embedded, taught = await _embed(call, embedder, sample, teaching)
+    embedded, taught = await _embed(
+        call, embedder, sample, teaching, await own_words_of(call, source, samples_files=True)
+    )
     if not taught.is_complete or not len(embedded.offsets):
         return None
     in_thread = partial(call.in_thread, items=len(embedded.offsets) + len(teaching.lessons))
@@ -83,11 +86,15 @@ async def _label_all(
     return report
 
 
-async def _embed(call: ToolCall, embedder: Embedder, items: Chunk, teaching: Teaching) -> tuple[Embedded, Embedding]:
+async def _embed(
+    call: ToolCall, embedder: Embedder, items: Chunk, teaching: Teaching, own_words: OwnWords
+) -> tuple[Embedded, Embedding]:
     """The vectors of some items, and those of the labels and lessons."""
-    taught = await embedder.prepare(call, teaching.for_model(), embedder.model.text_prefix, "labels, then examples")
+    taught = await embedder.prepare(
+        call, own_words(teaching.for_model()), embedder.model.text_prefix, "labels, then examples"
+    )
     # The labels come first: without them, no item can be labelled.
-    embedded = await embed_items(call, embedder, items, taught)
+    embedded = await embed_items(call, embedder, items, taught, as_read=own_words)
     if not taught.is_complete:
         embedder.finish_later(taught)
         call.notes.insert(0, "The labels and examples are still being embedded. Make the same call later.")
@@ -101,7 +108,7 @@ def _labelling_step(call: ToolCall, teaching: Teaching, classifier: Classifier, 
     def measure(items: Embedded) -> np.ndarray:
         corpus = items.chunk.corpus
         offsets: list[int] = items.offsets.tolist()
-        for_model = [corpus.for_model(offset) for offset in offsets] if teaching.lessons else []
+        for_model = [items.embedding.corpus.for_model(offset) for offset in offsets] if teaching.lessons else []
         of_items = values.of(items.chunk)[items.offsets] if classifier.counting else items.offsets
         entries = classifier.label(for_model, items.vectors, of_items, call.check_cancelled)
         given = teaching.given_labels([corpus.texts[offset] for offset in offsets], items.indices.tolist())

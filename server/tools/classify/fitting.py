@@ -85,5 +85,5 @@ class Fitting:
 
 
 def _items(sample: Embedded, is_wanted: np.ndarray) -> Items:
-    texts = [sample.chunk.corpus.for_model(offset) for offset in sample.offsets[is_wanted].tolist()]
+    texts = [sample.embedding.corpus.for_model(offset) for offset in sample.offsets[is_wanted].tolist()]
     return Items(texts, sample.vectors[is_wanted])

@@ -10,7 +10,7 @@ from ...answers.answer import add_precision_and_recall, shown_share
 from ...answers.breakdown import contrasts
 from ...answers.detail import WHOLE, Detail, lower
 from ...answers.report import Report
-from ...answers.table import AddedColumns, table_lines
+from ...answers.table import AddedColumns, Cell, table_lines
 from ...answers.view import View
 from ...call import Call
 from ...maths.regression import sigmoid
@@ -19,6 +19,7 @@ from ...pipeline.totals import Results, count_by_value
 from . import text_form
 from .answer import ClassifyAnswer, ClassifyBody, Estimate, LabelledItem, StandingOut, Tally
 from .finding import LEAST_JUDGED, Finder, found_by_value, is_found, logits_in, steps_in
+from .totals import count_rows
 
 _BRIEF_ITEMS = 5
 _BRIEF_VALUES = 100
@@ -105,8 +106,11 @@ class Found(Report):
     def as_text(self, answer: ClassifyAnswer) -> Iterator[str]:
         return text_form.found(answer, self.view)
 
+    def count_rows(self) -> list[list[Cell]]:
+        return count_rows(self.tally(WHOLE))
+
     def table(self, notes: list[str]) -> Iterator[str]:
-        return table_lines(self.view, self._added_columns, notes)
+        return table_lines(self.view, self.added_columns, notes)
 
     def _limit(self, detail: Detail) -> int | None:
         return lower(detail.counts, _BRIEF_VALUES) if self.view.brief else detail.counts
@@ -128,7 +132,7 @@ class Found(Report):
         item = shown or {"index": index, "text": detail.cut(view.text(index)), **view.place(index, detail)}
         return cast(LabelledItem, {**item, "confidence": _confidences(entry)[0]})
 
-    def _added_columns(self, part: View) -> AddedColumns:
+    def added_columns(self, part: View) -> AddedColumns:
         offsets, entries = self.results.of(part.chunk)
         found = is_found(entries)
         return AddedColumns(offsets[found], {"confidence": _confidences(entries[found])}, is_selection=True)

@@ -99,7 +99,9 @@ def _categories(
     keywords = distinctive_words(count_words(samples, check_cancelled), _KEYWORDS)
     categories: list[Category] = []
     for name, size, own, words in zip(names, sizes, members, keywords, strict=True):
-        categories.append(Category(name=name, size=size, keywords=words, typical=typical_texts(view, own)))
+        categories.append(
+            Category(name=name, is_mixed=False, size=size, keywords=words, typical=typical_texts(view, own))
+        )
     return categories
 
 

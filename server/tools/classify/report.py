@@ -9,7 +9,7 @@ import numpy as np
 from ... import limits
 from ...answers.detail import WHOLE, Detail
 from ...answers.report import Report
-from ...answers.table import AddedColumns, csv_lines, table_lines
+from ...answers.table import AddedColumns, Cell, csv_lines, table_lines
 from ...answers.view import View, items_field
 from ...maths.vectors import all_shown
 from ...pipeline.totals import Results
@@ -17,7 +17,7 @@ from ...text.wording import excerpt
 from . import text_form
 from .answer import ClassifyAnswer, ClassifyBody, LabelledItem, Misfit, SampledItem, Tally, UncertainItem, Verdict
 from .found import Found
-from .totals import LabelCounts, LabelTotals
+from .totals import LabelCounts, LabelTotals, count_rows
 
 _HIGHLIGHTED_SHARE = 5
 """At most one item in so many is called uncertain, or a misfit."""
@@ -97,10 +97,13 @@ class Labelled(Report):
     def as_text(self, answer: ClassifyAnswer) -> Iterator[str]:
         return text_form.labels(answer, self.view)
 
-    def table(self, notes: list[str]) -> Iterator[str]:
-        return table_lines(self.view, self._added_columns, notes)
+    def count_rows(self) -> list[list[Cell]]:
+        return count_rows(self.tally(WHOLE))
 
-    def _added_columns(self, part: View) -> AddedColumns:
+    def table(self, notes: list[str]) -> Iterator[str]:
+        return table_lines(self.view, self.added_columns, notes)
+
+    def added_columns(self, part: View) -> AddedColumns:
         offsets, entries = self.results.of(part.chunk)
         columns = self._columns(entries)
         if "labels" in columns:

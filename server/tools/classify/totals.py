@@ -7,6 +7,7 @@ import numpy as np
 from ...answers.answer import Accuracy, ConfusedPair, shown_share
 from ...answers.breakdown import contrasts
 from ...answers.detail import Detail, lower
+from ...answers.table import Cell
 from ...answers.view import CountsBy, View
 from ...call import Call
 from ...maths.vectors import Best, top
@@ -201,3 +202,19 @@ def _named_counts(counts: CountsBy, names: list[str]) -> dict[str, Counter[str]]
     """The labels of each value of `by`, commonest value first."""
     commonest_first = sorted(counts.of_values().items(), key=lambda of_value: -of_value[1].total())
     return {value: Counter({names[label]: count for label, count in own.items()}) for value, own in commonest_first}
+
+
+def count_rows(tally: Tally) -> list[list[Cell]]:
+    """The counts of all, and then by each value, with their 95% ranges where a sample gives some."""
+    rows: list[list[Cell]] = [["of", "label", "count", "low", "high"]]
+    ranges = tally.get("count_ranges", {})
+    count = tally.get("count")
+    for label, size in tally["counts"].items():
+        figures = (
+            [count["estimate"], count["low"], count["high"]] if count else [size, *ranges.get(label, [None, None])]
+        )
+        rows.append(["all", label, *figures])
+    for value, counts in tally.get("counts_by", {}).items():
+        ranges = tally.get("count_ranges_by", {}).get(value, {})
+        rows += [[value, label, size, *ranges.get(label, [None, None])] for label, size in counts.items()]
+    return rows

@@ -3,6 +3,7 @@
 import math
 import operator
 import zlib
+from dataclasses import replace
 from functools import cache, partial
 from typing import NamedTuple
 
@@ -12,10 +13,11 @@ from ....errors import InputError
 from ...answers.report import NotReady, Report
 from ...answers.view import View
 from ...items.corpus import Corpus
-from ...items.source import Chunk
+from ...items.document import ItemKind
 from ...maths.vectors import rounded, sums_by, top, unit
 from ...pipeline.call import ToolCall
 from ...pipeline.opening import open_source, open_view
+from ...pipeline.own_words import own_words_of
 from ...pipeline.runner import Step, apply
 from ...pipeline.vectors import Embedded, choose_model, embed_items, language_sample
 from ...readers.logs.levels import Severity
@@ -26,7 +28,9 @@ from .groups import Membership, Themes, find_groups, fit_themes, membership, set
 from .handles import without_handles
 from .html import groups_content
 from .levels import Levels, choose_levels
-from .report import Group, Groups, Theme, severities_of
+from .naming import named
+from .problems import severities_of
+from .report import Group, Groups, Theme
 
 SAMPLE_ITEMS = 20_000
 """Of a large source, so many random items are grouped."""
@@ -48,7 +52,7 @@ class _Fitted(NamedTuple):
 
 
 async def cluster(call: ToolCall, arguments: ClusterArguments) -> Report:
-    source = await open_source(call, arguments)
+    source = await open_source(call, arguments, by=arguments.by)
     opened = await open_view(call, arguments, source, arguments.by)
     view = await call.in_thread(lambda: opened.of(source.sample(SAMPLE_ITEMS), counts_by=True))
     _check_count(arguments.groups, view)
@@ -57,10 +61,20 @@ async def cluster(call: ToolCall, arguments: ClusterArguments) -> Report:
         return NotReady(view)
     in_thread = partial(call.in_thread, items=len(sample.offsets))
     fitted = await in_thread(partial(_fit, call, view, sample, arguments.groups))
-    results = await apply(call, arguments, source, sample, _assigning_step(fitted.groups, sample))
-    report = await in_thread(partial(Groups, call, view, results, *fitted))
+    groups, themes = await named(call, sample, fitted.groups, fitted.themes)
+    results = await apply(call, arguments, source, sample, _assigning_step(groups, sample))
+    view = await in_thread(partial(_showing_own_words, view, sample))
+    report = await in_thread(partial(Groups, call, view, results, groups, themes, fitted.outliers))
+    report.rename(arguments.names or {})
     report.html_content = partial(groups_content, call, report, sample)
     return report
+
+
+def _showing_own_words(view: View, sample: Embedded) -> View:
+    """A file would else be shown by its licence or its imports."""
+    if all(document.kind is not ItemKind.FILE for document in view.corpus.documents):
+        return view
+    return replace(view, own_words=sample.embedding.corpus.texts)
 
 
 def _check_count(wanted: int | None, sample: View) -> None:
@@ -74,18 +88,26 @@ def _check_count(wanted: int | None, sample: View) -> None:
 
 
 async def _embed_subjects(call: ToolCall, arguments: ClusterArguments, sample: View) -> Embedded:
+    own_words = await own_words_of(call, sample.source, samples_files=True)
+
+    def subjects_of(corpus: Corpus) -> Corpus:
+        return own_words(corpus).once(_without_handles)
+
+    def count_changed() -> int:
+        own = own_words(sample.corpus)
+        return sum(map(operator.ne, own.once(_without_handles).texts, own.texts))
+
     in_thread = partial(call.in_thread, items=len(sample.corpus))
-    subjects = await in_thread(partial(sample.corpus.once, _subjects_of))
-    changed = sum(map(operator.ne, subjects.texts, sample.corpus.texts))
+    changed = await in_thread(count_changed)
     if changed:
         how_many = counted(changed, "sampled text" if sample.source.is_large else "text")
         call.notes.append(f"Handles, addresses, links and long numbers in {how_many} were not used.")
-    telling = await in_thread(partial(language_sample(sample.source).corpus.once, _subjects_of))
+    telling = await in_thread(partial(subjects_of, language_sample(sample.source).corpus))
     embedder = await choose_model(call, arguments, telling)
-    return await embed_items(call, embedder, Chunk(subjects, sample.chunk.indices))
+    return await embed_items(call, embedder, sample.chunk, as_read=subjects_of)
 
 
-def _subjects_of(corpus: Corpus) -> Corpus:
+def _without_handles(corpus: Corpus) -> Corpus:
     """The same items, with only what tells their subject."""
     if corpus.counts is not None:
         # A template's variable parts are masked already.
@@ -117,11 +139,11 @@ def _assigning_step(groups: list[Group], sample: Embedded) -> Step:
             entries[is_new] = rounded(items.vectors[is_new] @ centres().T).argmax(axis=1)
         return entries
 
-    return Step("groups", _ENTRY_TYPE, measure, basis=zlib.crc32(groups_in_sample.tobytes()), for_model=_subjects_of)
+    return Step("groups", _ENTRY_TYPE, measure, basis=zlib.crc32(groups_in_sample.tobytes()))
 
 
 def _fit(call: ToolCall, view: View, embedded: Embedded, wanted: int | None) -> _Fitted:
-    texts = [embedded.chunk.corpus.for_model(offset) for offset in embedded.offsets.tolist()]
+    texts = [embedded.embedding.corpus.for_model(offset) for offset in embedded.offsets.tolist()]
     indices = embedded.indices
     levels = _levels(call, embedded.vectors, len(set(texts)), wanted)
     severities = severities_of(view.corpus)
@@ -154,7 +176,8 @@ def _fit(call: ToolCall, view: View, embedded: Embedded, wanted: int | None) -> 
 def _levels(call: ToolCall, vectors: np.ndarray, distinct: int, wanted: int | None) -> Levels:
     if wanted is None:
         levels = choose_levels(vectors, distinct, call.check_cancelled)
-        call.notes.append(f"Chose {counted(levels.groups, 'group')} by silhouette; set `groups` for another number.")
+        how = ", since no number fits clearly" if levels.is_chosen_by_size else " by silhouette"
+        call.notes.append(f"Chose {counted(levels.groups, 'group')}{how}; set `groups` for another number.")
         return levels
     if wanted > distinct:
         call.notes.append(f"With only {counted(distinct, 'distinct text')}, copies were split between groups.")

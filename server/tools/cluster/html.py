@@ -7,8 +7,6 @@ from ...html_page.maps import Sorting, map_content, typical_texts
 from ...pipeline.vectors import Embedded
 from .report import Groups
 
-_WORDS_IN_A_NAME = 3
-
 
 def groups_content(call: Call, report: Groups, sample: Embedded, notes: list[str]) -> MapContent:
     """The rows of the sample, with the counts of all. `notes` hears of what the page leaves out."""
@@ -17,7 +15,8 @@ def groups_content(call: Call, report: Groups, sample: Embedded, notes: list[str
     group_of_item: dict[int, int] = {}
     for number, group in enumerate(report.groups):
         category = Category(
-            name=_name(group.keywords) or f"Group {number}",
+            name=group.name,
+            is_mixed=group.is_mixed,
             size=report.sizes[number],
             keywords=group.keywords,
             typical=typical_texts(view, group.members),
@@ -32,11 +31,6 @@ def groups_content(call: Call, report: Groups, sample: Embedded, notes: list[str
     most_typical = {group.members[0] for group in report.groups}
     needed = [position for position, index in enumerate(indices) if index in most_typical]
     content = map_content("groups", view, sorting, choose_rows(len(indices), needed), notes, call.check_cancelled)
-    for number, theme in enumerate(report.themes):
-        name = _name(theme.keywords) or f"Theme {number}"
-        content["themes"].append(PageTheme(name=name, keywords=theme.keywords, groups=theme.groups))
+    for theme in report.themes:
+        content["themes"].append(PageTheme(name=theme.name, keywords=theme.keywords, groups=theme.groups))
     return content
-
-
-def _name(keywords: list[str]) -> str:
-    return " · ".join(keywords[:_WORDS_IN_A_NAME])

@@ -26,6 +26,10 @@ _WIDTH_OF_A_PEAK = 2 * _NOISE
 _FEW = range(3, 7)
 _TWICE_AS_MANY = range(8, 13)
 _CLEAR_LEAD = 1.03
+_ENOUGH_TO_TELL = 60
+_FAINT = 0.11
+_KEPT_OF_HALVES = 0.43
+_KEPT_OF_SEVERAL = 0.72
 
 
 class Levels(NamedTuple):
@@ -35,6 +39,8 @@ class Levels(NamedTuple):
     themes: int = 0
     are_themes_clear: bool = False
     """Whether the texts really fall into so many themes. Otherwise the themes only sum up the groups."""
+    is_chosen_by_size: bool = False
+    """No number of groups is clearly right."""
 
 
 class _Silhouettes:
@@ -64,6 +70,13 @@ class _Silhouettes:
     def has_broad_level(self) -> bool:
         """Whether a few groups are clearer than twice as many. Means vary less between samples than peaks do."""
         return self.mean_of(_FEW) >= _CLEAR_LEAD * self.mean_of(_TWICE_AS_MANY)
+
+    def are_real_topics(self, k: int) -> bool:
+        """Cutting real topics makes far worse groups. An untidy table's halves are hardly better than twelfths."""
+        if self.of(k) < _FAINT:
+            return False
+        most_kept = _KEPT_OF_HALVES if k < _FEW.start + 1 else _KEPT_OF_SEVERAL
+        return self.of(k) >= _DISTINCT or self.of(max(MAX_GROUPS_WITHOUT_THEMES, 2 * k)) < most_kept * self.of(k)
 
     def broad_count(self, most: int) -> int:
         """Of the numbers that are about as good as the best, the one just past the peak. One too few loses more."""
@@ -103,7 +116,12 @@ def choose_levels(vectors: np.ndarray, distinct: int, check_cancelled: CancelChe
     if groups <= MAX_GROUPS_WITHOUT_THEMES and fine.of(groups) >= _DISTINCT:
         return Levels(groups)
     if groups <= MAX_GROUPS_WITHOUT_THEMES:
-        return Levels(groups=on_axes.steady_count(min(most, MAX_GROUPS_WITHOUT_THEMES)))
+        steady = on_axes.steady_count(min(most, MAX_GROUPS_WITHOUT_THEMES))
+        if len(sample) < _ENOUGH_TO_TELL or on_axes.are_real_topics(steady):
+            return Levels(steady)
+        return Levels(
+            max(steady, min(most, MAX_GROUPS_WITHOUT_THEMES, round(0.7 * len(sample) ** 0.5))), is_chosen_by_size=True
+        )
     if on_axes.has_broad_level():
         return Levels(groups, on_axes.broad_count(MAX_THEMES), are_themes_clear=True)
     # No number stands out, so the best would be another in the next sample.

@@ -1,24 +1,24 @@
 """The report of cluster_texts."""
 
-import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...answers.answer import ShownItem, size_of
-from ...answers.detail import SHORTEST_TEXT, Detail, lower
+from ....errors import InputError
+from ...answers.breakdown import contrasts
+from ...answers.detail import SHORTEST_TEXT, WHOLE, Detail, lower
 from ...answers.report import Report
 from ...answers.table import AddedColumns, Cell, table_lines
 from ...answers.view import View, items_field
 from ...call import Call
-from ...items.corpus import Corpus
-from ...maths.vectors import top
 from ...pipeline.totals import Results, count_by_value
-from ...readers.logs.levels import severity
+from ...text.wording import excerpt
 from . import text_form
-from .answer import ClusterAnswer, ClusterBody, Overview, ShownGroup, ShownTheme
+from .answer import ClusterAnswer, ClusterBody, Overview, ShownGroup, ShownTheme, StandingOut
+from .problems import Problems, severities_of
 
+MIXED = "Mixed subjects"
 _EXAMPLES = 3
 _LEAST_KEYWORDS = 3
 _LEAST_THEME_KEYWORDS = 4
@@ -29,11 +29,9 @@ _BRIEF_BYTES_WITH_PROBLEMS = 3000
 _BRIEF_BYTES_WITH_COUNTS = 3800
 _BRIEF_BYTES_OF_A_THEME = 80
 
-_NAMES = ("", "warning", "error")
-_BYTES = 2000
-"""Two thirds of a brief answer: they matter more than the groups."""
-_BARE_BYTES = 330
-_LEAST_CHARS = 100
+_BRIEF_BYTES_OF_A_GROUP = 45
+_BRIEF_OUTLIERS = 3
+_OUTLIER_CHARS = 80
 
 
 @dataclass(frozen=True)
@@ -43,6 +41,8 @@ class Group:
     members: list[int]
     """Their indices, most typical first."""
     keywords: list[str]
+    name: str = ""
+    is_mixed: bool = False
 
 
 @dataclass(frozen=True)
@@ -52,12 +52,13 @@ class Theme:
     groups: list[int]
     """Their numbers."""
     keywords: list[str]
+    name: str = ""
 
 
 class Groups(Report):
-    """The groups, largest first. Making it blocks."""
+    """The groups, largest first and the mixed ones last. Making it blocks."""
 
-    brief_bytes = 2450
+    brief_bytes = 2800
 
     def __init__(
         self, call: Call, view: View, results: Results, groups: list[Group], themes: list[Theme], outliers: list[int]
@@ -67,16 +68,17 @@ class Groups(Report):
         sizes = np.zeros(len(groups), np.int64)
         for indices, entries in results.blocks():
             np.add.at(sizes, entries, view.weights(indices))
-        largest_first = top(sizes, len(groups))
+        largest_first = np.lexsort(np.array([-sizes, [group.is_mixed for group in groups]]))
         self.results = results
         self._numbers = np.argsort(largest_first)
         self.groups = [groups[position] for position in largest_first.tolist()]
         self.sizes: list[int] = sizes[largest_first].tolist()
         self.themes: list[Theme] = []
-        for theme in sorted(themes, key=lambda theme: -sizes[theme.groups].sum()):
-            self.themes.append(Theme(sorted(self._numbers[theme.groups].tolist()), theme.keywords))
+        for theme in sorted(themes, key=lambda theme: (theme.name == MIXED, -sizes[theme.groups].sum())):
+            self.themes.append(replace(theme, groups=sorted(self._numbers[theme.groups].tolist())))
         self.by = count_by_value(call, view, results, lambda entries: self._numbers[entries, None].tolist())
         self._counts_by = self.by.of_categories()
+        self._contrasts = contrasts(self.by)
         self._outliers = outliers
         self._examples = [self._distinct_examples(group) for group in self.groups]
         severities = severities_of(view.corpus)
@@ -85,12 +87,32 @@ class Groups(Report):
             self.brief_bytes = _BRIEF_BYTES_WITH_COUNTS
         if self._problems:
             self.brief_bytes = _BRIEF_BYTES_WITH_PROBLEMS
-        self.brief_bytes += _BRIEF_BYTES_OF_A_THEME * len(themes)
+        self.brief_bytes += _BRIEF_BYTES_OF_A_THEME * len(themes) + _BRIEF_BYTES_OF_A_GROUP * min(len(groups), 12)
+
+    def rename(self, names: dict[str, str]) -> None:
+        """Take the caller's names. Raises InputError."""
+        for key, name in names.items():
+            kind, _, number = key.strip().lower().rpartition(" ")
+            if not number.isdecimal() or kind not in ("", "group", "theme") or not name.strip():
+                raise InputError(
+                    f'`names` has {excerpt(key, 30)!r}: {excerpt(name, 30)!r}. Give such as {{"0": "Lost bags"}}.'
+                )
+            count = len(self.themes if kind == "theme" else self.groups)
+            if len(number) > len(str(count)) or int(number) >= count:
+                raise InputError(
+                    f"`names` has {excerpt(key, 30)!r}, but the {kind or 'group'}s are the first {count} from 0."
+                )
+            if kind == "theme":
+                self.themes[int(number)] = replace(self.themes[int(number)], name=name.strip())
+            else:
+                self.groups[int(number)] = replace(self.groups[int(number)], name=name.strip())
 
     def entry(self, n: int, detail: Detail) -> ShownGroup:
         examples = self._shown_examples(n, detail)
         keywords = self.groups[n].keywords[: self._most_keywords(detail)]
-        entry = ShownGroup(group=n, size=self.sizes[n], keywords=keywords, examples=examples)
+        entry = ShownGroup(group=n, name=self.groups[n].name, size=self.sizes[n], keywords=keywords, examples=examples)
+        if self.groups[n].is_mixed:
+            entry["mixed"] = True
         if self.view.brief:
             entry["examples"] = [self.view.example(index, detail) for index in examples]
         else:
@@ -108,6 +130,14 @@ class Groups(Report):
         overview = self._overview(detail) if page.start == 0 else Overview()
         body: ClusterBody = {**overview, "result": [self.entry(n, detail) for n in page]}
         if self.view.brief:
+            count = (
+                0
+                if page.start or self._problems or detail.is_bare or detail.chars == SHORTEST_TEXT
+                else lower(detail.highlights, _BRIEF_OUTLIERS)
+            )
+            short = replace(detail, chars=lower(detail.chars, _OUTLIER_CHARS))
+            if self._outliers[:count]:
+                body["outliers"] = [self.view.example(index, short) for index in self._outliers[:count]]
             return body
         outliers = self._outliers[: detail.inner_limit(at_least=1)]
         body["outliers"] = outliers
@@ -131,21 +161,32 @@ class Groups(Report):
         return notes
 
     def as_text(self, answer: ClusterAnswer) -> Iterator[str]:
-        return text_form.groups(answer, self.view)
+        return text_form.groups(answer, self.view, [group.name for group in self.groups])
+
+    def count_rows(self) -> list[list[Cell]]:
+        rows: list[list[Cell]] = [["of", "group", "name", "count"]]
+        entries = [self.entry(n, WHOLE) for n in range(self.length)]
+        rows += [["all", entry["group"], entry["name"], entry["size"]] for entry in entries]
+        for entry in entries if self._counts_by else ():
+            counts = self._counts_by[entry["group"]]
+            rows += [[value, entry["group"], entry["name"], count] for value, count in sorted(counts.items())]
+        return rows
 
     def table(self, notes: list[str]) -> Iterator[str]:
-        return table_lines(self.view, self._added_columns, notes)
+        return table_lines(self.view, self.added_columns, notes)
 
-    def _added_columns(self, part: View) -> AddedColumns:
+    def added_columns(self, part: View) -> AddedColumns:
         offsets, entries = self.results.of(part.chunk)
         numbers: list[int] = self._numbers[entries].tolist()
         keywords = [" ".join(group.keywords) for group in self.groups]
         columns: dict[str, Sequence[Cell]] = {"group": numbers, "keywords": [keywords[number] for number in numbers]}
+        columns["group_name"] = [self.groups[number].name for number in numbers]
         if self._problems is not None:
             columns["problem"] = list(map(self._problems.name_of, offsets.tolist()))
         if self.themes:
             theme_of_group = {group: n for n, theme in enumerate(self.themes) for group in theme.groups}
             columns["theme"] = [theme_of_group[number] for number in numbers]
+            columns["theme_name"] = [self.themes[theme_of_group[number]].name for number in numbers]
         return AddedColumns(offsets, columns)
 
     def _overview(self, detail: Detail) -> Overview:
@@ -154,12 +195,19 @@ class Groups(Report):
             overview["problems"] = self._problems.shown(detail)
         if self.themes and not detail.is_bare:
             overview["themes"] = [self._theme(n, detail) for n in range(len(self.themes))]
+        if self.by.items and not detail.is_bare:
+            overview["totals_by"] = dict(sorted(self.by.items.most_common(self._most_values(detail))))
+            overview["stands_out"] = [
+                StandingOut(value=value, group=group, share=share, share_elsewhere=elsewhere)
+                for value, group, share, elsewhere in self._contrasts
+            ]
         return overview
 
     def _theme(self, n: int, detail: Detail) -> ShownTheme:
         theme = self.themes[n]
         return ShownTheme(
             theme=n,
+            name=theme.name,
             size=sum(self.sizes[group] for group in theme.groups),
             keywords=theme.keywords[: detail.inner_limit(_LEAST_THEME_KEYWORDS)],
             groups=theme.groups,
@@ -209,55 +257,3 @@ def _most_members(detail: Detail) -> int | None:
         # So few would only repeat the examples.
         return 0
     return detail.inner
-
-
-class Problems:
-    """The templates that have a severity: errors first, and of those the commonest."""
-
-    def __init__(self, view: View, severities: np.ndarray) -> None:
-        self._view = view
-        self._severities = severities
-        indices = np.flatnonzero(severities)
-        order = np.lexsort((-view.weights(indices), -severities[indices]))
-        self._indices: list[int] = indices[order].tolist()
-        self._shown: dict[Detail, list[ShownItem]] = {}
-
-    def __len__(self) -> int:
-        return len(self._indices)
-
-    def name_of(self, index: int) -> str:
-        """What the table says of one template."""
-        return _NAMES[self._severities[index]]
-
-    def shown(self, detail: Detail) -> list[ShownItem]:
-        if detail not in self._shown:
-            self._shown[detail] = self._as_many_as_fit(detail)
-        return self._shown[detail]
-
-    def notes(self, detail: Detail) -> list[str]:
-        count = len(self.shown(detail))
-        if count == len(self):
-            return []
-        return [f"`problems` has {count} of {len(self):,} kinds; the table marks all."]
-
-    def _as_many_as_fit(self, detail: Detail) -> list[ShownItem]:
-        room = math.inf
-        if detail.chars is not None:
-            room = _BARE_BYTES if detail.is_bare else _BYTES
-            detail = replace(detail, chars=max(detail.chars, _LEAST_CHARS))
-        problems: list[ShownItem] = []
-        for index in self._indices:
-            problem = self._view.example(index, detail)
-            room -= size_of(problem)
-            if room < 0 and problems:
-                break
-            problems.append(problem)
-        return problems
-
-
-def severities_of(corpus: Corpus) -> np.ndarray | None:
-    """The severity of each item, if the items are templates."""
-    if corpus.counts is None:
-        return None
-    templates = [corpus.place(index).get("template", "") for index in range(len(corpus))]
-    return np.array([severity(template) for template in templates])

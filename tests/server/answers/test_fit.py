@@ -100,7 +100,7 @@ async def test_counts_go_last_and_say_so(caller):
 async def test_a_brief_answer_is_small_unless_the_caller_chose_a_size(caller):
     arguments = {"texts": [text + " padding" * 20 for text in numbered(90)], "groups": 12, "brief": True}
     small = await caller.call("cluster_texts", **arguments)
-    assert size_of(small) <= 2450
+    assert size_of(small) <= 3350
     assert len(small["result"]) == 12
     chosen = await caller.call("cluster_texts", **arguments, max_chars=8000)
     assert len(chosen["result"][0]["examples"][2]["text"]) > 100

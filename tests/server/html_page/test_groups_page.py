@@ -43,9 +43,9 @@ async def test_a_group_a_bar_and_a_search_filter_the_rows_that_are_saved(answer,
     matching = [row for row in wanted if word in row["text"]]
     assert 0 < len(matching) < len(wanted)
     saved = read_table(await save(page, "#save-rows", tmp_path))
-    for name in ("text", "price", "group", "keywords"):
+    for name in ("text", "price", "group", "group_name", "keywords"):
         assert [row[name] for row in saved] == [row[name] for row in matching]
-    assert saved[0]["place"] == f"row {int(saved[0]['index']) + 1}"
+    assert saved[0]["place"] == f"row {int(saved[0]['index']) + 2}"
 
     await page.fill("#row-search", "nothing has this")
     assert await texts_of(page, "#rows td") == ["No row passes these filters."]
@@ -172,3 +172,33 @@ async def test_a_theme_opens_into_its_groups(caller, open_page):
     assert await page.locator("#legend .inner").count() == len(themes[0]["groups"])
     await page.click("#level-groups")
     assert await page.locator("#legend li").count() == sum(len(theme["groups"]) for theme in themes)
+
+
+async def test_the_page_says_what_it_covers_and_what_a_selection_is_about(caller, open_page):
+    rows = [row | {"day": f"{9 + number % 3} Mar 2026"} for number, row in enumerate(ROWS)]
+    arguments = {"field": "text", "groups": 3, "by": "day", "where": "price < 150", "names": {"0": "The largest"}}
+    answer = await caller.call("cluster_texts", paths=[write_table(caller, "some.csv", rows)], html=True, **arguments)
+    page = await open_page(answer)
+    assert await page.text_content("#scope") == "Only the rows where price < 150"
+    assert (await texts_of(page, "#legend .name"))[0] == "The largest"
+    assert await texts_of(page, "#chart .name") == ["9 Mar 2026", "10 Mar 2026", "11 Mar 2026"]
+
+    await page.locator("#chart button").first.click()
+    sizes = sorted((group["counts_by"]["9 Mar 2026"] for group in answer["result"]), reverse=True)
+    assert await texts_of(page, "#legend .size") == list(map(str, sizes))
+    assert (await page.text_content("#selection")).startswith(f"{sum(sizes)} rows chosen. The commonest is")
+    await page.locator("#chart button").first.click()
+    await page.fill("#row-search", "some.csv")
+    assert (await page.text_content("#row-count")).startswith("0 of")
+    await page.fill("#row-search", "mar")
+    assert " of " not in await page.text_content("#row-count")
+
+
+async def test_the_wheel_scrolls_unless_ctrl_is_held(answer, open_page):
+    page = await open_page(answer)
+    whole = await page.evaluate(PICTURE)
+    turn = "ctrlKey => document.getElementById('map').dispatchEvent(new WheelEvent('wheel', {deltaY: -200, ctrlKey}))"
+    await page.evaluate(turn, False)
+    assert await page.evaluate(PICTURE) == whole
+    await page.evaluate(turn, True)
+    assert await page.evaluate(PICTURE) != whole

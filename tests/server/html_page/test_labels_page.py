@@ -52,7 +52,7 @@ async def run_the_command(page, folder):
 async def test_corrections_outlive_a_reload_and_go_back_to_classify(answer, open_page, folder):
     page = await open_page(answer)
     assert "Unchecked" in await page.text_content("#figures")
-    assert "Unchecked: names alone" in await page.text_content("#notes")
+    assert "sample" not in await page.text_content("#notes")
     margins = sorted(float(row["margin"]) for row in read_table(answer["table"]))
     shown_margins = list(map(float, await texts_of(page, '#rows [data-title="Margin"]')))
     assert shown_margins == pytest.approx(margins[:50], abs=0.00051)
@@ -110,7 +110,8 @@ async def test_the_accuracy_is_shown_and_known_labels_are_saved_too(caller, tabl
     assert sorted((row["text"], row["label"]) for row in read_table(first_path)) == sorted(wanted.items())
     assert "--known" not in await page.text_content("#command")
     await page.click("#saved-close")
-    await page.click(".alternative")
+    await page.click(".review")
+    await page.click(".confirm")
     second_path = await save(page, "#save-corrections", tmp_path)
     assert second_path != first_path
     assert second_path.name in await page.text_content("#command")
@@ -118,7 +119,7 @@ async def test_the_accuracy_is_shown_and_known_labels_are_saved_too(caller, tabl
     (caller.root / "taught.csv").write_bytes(second_path.read_bytes())
     teaching = {"examples_path": "taught.csv", "examples_field": "text", "label_field": "label"}
     page = await open_page(await caller.call("classify_texts", html=True, **teaching, **arguments))
-    assert "on 60 examples; the rows may differ" in await page.text_content("#figures")
+    assert "on 60 checked rows" in await page.text_content("#figures")
 
 
 async def test_hostile_inline_texts_and_labels_go_back_too(caller, open_page, folder):
@@ -158,7 +159,7 @@ async def test_one_row_below_min_score_gets_a_label(caller, open_page):
     page = await open_page(await caller.call("classify_texts", html=True, **arguments))
     await page.keyboard.press("j")
     await page.keyboard.press("y")
-    assert await page.is_disabled("#save-corrections")
+    assert await page.is_enabled("#save-corrections")
     await page.keyboard.press("1")
     assert await sizes_of(page) == {"fruit": 1}
     path = await save(page, "#save-corrections", caller.root)
@@ -197,4 +198,44 @@ async def test_a_sample_has_the_counts_of_all(caller, table, answer, open_page, 
     assert await texts_of(page, "#chart .size") == ["40", "40", "40"]
     margins = sorted(float(row["margin"]) for row in read_table(answer["table"]))
     shown_margins = list(map(float, await texts_of(page, '#rows [data-title="Margin"]')))
-    assert shown_margins == pytest.approx(margins[:30], abs=0.00051)
+    assert shown_margins[0] == pytest.approx(margins[0], abs=0.00051)
+    assert shown_margins == sorted(shown_margins)
+
+
+async def test_only_a_random_sample_tells_the_accuracy(caller, table, answer, open_page):
+    arguments = {"paths": [table], "field": "text", "labels": LABELS, "examples_field": "text", "label_field": "label"}
+    page = await open_page(answer)
+    for key in "j" + "y" * 25:
+        await page.keyboard.press(key)
+    path = await save(page, "#save-corrections", caller.root)
+    assert not any(row["id"] for row in read_table(path))
+
+    await page.click("#saved-close")
+    await page.click("#only-sample")
+    for key in "j" + "y" * 30:
+        await page.keyboard.press(key)
+    path = await save(page, "#save-corrections", caller.root)
+    checked = sum(bool(row["id"]) for row in read_table(path))
+    assert 30 <= checked < 36
+    again = await caller.call("classify_texts", examples_path=path.name, **arguments)
+    assert again["accuracy"]["checked"] == checked
+
+
+async def test_no_slip_confirms_a_rejected_label(caller, open_page):
+    texts = ["rate card", "rate card", "fee", "tools saw"]
+    labels = ["card exchange_rate", "exchange_rate", "fee"]
+    page = await open_page(await caller.call("classify_texts", texts=texts, labels=labels, html=True))
+    await page.get_by_role("button", name="Place").click()
+    runner_up = await page.text_content("#rows tr:nth-child(1) .alternative")
+    for key in "jrkrj":
+        await page.keyboard.press(key)
+    assert [await label_of(page, line) for line in (1, 2)] == [runner_up, runner_up]
+
+    await page.keyboard.press("Enter")
+    await page.fill("#picker-search", "exchange_rate")
+    await page.keyboard.press("Enter")
+    assert await label_of(page, 3) == "exchange_rate"
+    await expect(page.locator("#rows tr").nth(2)).to_be_focused()
+    for key in "j0":
+        await page.keyboard.press(key)
+    assert read_table(await save(page, "#save-corrections", caller.root))[-1]["label"] == "(none)"

@@ -1,5 +1,7 @@
 """The pages of compare_texts, in a browser."""
 
+import json
+
 import pytest
 from page_material import HOSTILE, read_table, save, texts_of, write_table
 
@@ -27,7 +29,14 @@ NEW = """1. The tenant 😀 may pay the rent on the first day of each month.
 async def matching(caller):
     orders = write_table(caller, "orders.csv", [{"name": name} for name in ORDERS])
     catalogue = write_table(caller, "stock.csv", [{"name": name, "sku": f"K{n}"} for n, name in enumerate(CATALOGUE)])
-    return {"paths": [orders], "against": [catalogue], "field": "name", "against_columns": ["sku"], "min_score": 0.3}
+    return {
+        "paths": [orders],
+        "against": [catalogue],
+        "field": "name",
+        "against_columns": ["sku"],
+        "min_score": 0.3,
+        "min_confidence": 0,
+    }
 
 
 async def test_matches_are_cut_rejected_and_saved(caller, matching, open_page):
@@ -37,17 +46,17 @@ async def test_matches_are_cut_rejected_and_saved(caller, matching, open_page):
     assert await texts_of(page, ".left .users-text") == [ORDERS[pair["a"]] for pair in pairs]
     assert await texts_of(page, ".pair:has-text('S20') mark") == ["S20", "S25"]
     assert await texts_of(page, ".pair:has-text('hammer') mark") == ["small"]
-    assert await page.text_content("#kept") == "Keeps 4 of 4 pairs"
+    assert await page.text_content("#kept") == "Keeps 4 pairs"
 
     cut_off = int(100 * pairs[0]["confidence"] + 1) / 100
     kept = [pair for pair in pairs if pair["confidence"] >= cut_off]
     await page.fill("#cut-off", f"{cut_off:g}")
-    assert await page.text_content("#kept") == f"Keeps {len(kept)} of 4 pairs"
+    assert await page.text_content("#kept") == f"Keeps {len(kept)} pairs"
     await page.locator(".reject").first.click()
     for key in ("j", "x", "u"):
         await page.keyboard.press(key)
     await page.reload()
-    assert await page.text_content("#kept") == f"Keeps {len(kept) - 1} of 4 pairs, with 1 rejected"
+    assert await texts_of(page, "#figures strong") == ["5", str(len(kept) - 1), str(6 - len(kept))]
 
     path = await save(page, "#save-pairs", caller.root)
     wanted = [(ORDERS[pair["a"]], f"K{pair['b']}", pair["confidence"]) for pair in kept[1:]]
@@ -58,7 +67,6 @@ async def test_matches_are_cut_rejected_and_saved(caller, matching, open_page):
     assert hits["result"][0]["columns"] == {"match_sku": wanted[0][1]}
 
     views = {
-        "Without a partner": "giraffe",
         "Rejected": ORDERS[kept[0]["a"]],
         "Below the cut-off": ORDERS[pairs[0]["a"]],
     }
@@ -71,7 +79,7 @@ async def test_a_sample_of_pairs_has_the_counts_of_all(caller, matching, open_pa
     monkeypatch.setattr(listing, "MOST_ROWS", 2)
     page = await open_page(await caller.call("compare_texts", html=True, **matching))
     assert "a sample of 2 of the 5 pairs" in await page.text_content("#notes")
-    assert await page.text_content("#kept") == "Keeps 4 of 4 pairs"
+    assert await page.text_content("#kept") == "Keeps 4 pairs"
     assert "of the sample" in await page.text_content("#save-pairs")
 
 
@@ -105,10 +113,9 @@ async def test_changes_show_the_edited_words(caller, open_page, tmp_path):
     assert await page.title() == "Changes in new.md"
     assert await texts_of(page, ".left mark") == ["must"]
     assert await texts_of(page, ".right mark") == ["may"]
-    await page.fill("#cut-off", "1")
-    assert await page.text_content("#kept") == "Keeps 2 of 3 changes"
+    assert await page.is_hidden("#cut-off")
     saved = read_table(await save(page, "#save-pairs", tmp_path))
-    assert {row["change"]: bool(row["old_text"]) for row in saved} == {"added": False, "removed": True}
+    assert [row["change"] for row in saved] == ["changed", "removed", "added"]
 
 
 async def test_changed_cells_and_no_change_at_all(caller, open_page):
@@ -133,3 +140,31 @@ async def test_a_long_text_is_folded_around_its_marks(caller, open_page):
     await page.keyboard.press("j")
     await page.keyboard.press("Space")
     assert await texts_of(page, ".users-text") == texts
+
+
+async def test_the_table_is_saved_without_its_repeats_and_copies_go_at_any_cut_off(caller, open_page, tmp_path):
+    notes = ["red drill big", "green saw", "red drill big", "", "red drill big now", "green saw too"]
+    rows = [{"id": f"R{number}", "note": note} for number, note in enumerate(notes)]
+    arguments = {"paths": [write_table(caller, "notes.csv", rows)], "field": "note", "duplicates_above": 0.7}
+    page = await open_page(await caller.call("compare_texts", html=True, **arguments))
+    assert await texts_of(page, "#figures strong") == ["6", "3", "3"]
+    await page.locator(".pair:has-text('too') .reject").click()
+    path = await save(page, "#save-table", tmp_path)
+    assert path.name == "notes-without-repeats.csv"
+    assert read_table(path) == [rows[0], rows[1], rows[3], rows[5]]
+    await page.fill("#cut-off", "1")
+    assert await texts_of(page, "#figures strong") == ["6", "1", "5"]
+    assert await texts_of(page, ".facts > span:first-child") == ["row 2", "row 4"]
+
+
+async def test_rejections_outlive_a_rerun_and_go_back_as_known(caller, matching, open_page, tmp_path):
+    page = await open_page(await caller.call("compare_texts", html=True, **matching))
+    await page.locator(".pair:has-text('S20') .reject").click()
+    page = await open_page(await caller.call("compare_texts", html=True, **matching | {"against_columns": []}))
+    saved = read_table(await save(page, "#save-table", tmp_path))
+    assert [(row["name"], row["match_sku"]) for row in saved] == list(
+        zip(ORDERS, ["K0", "", "K2", "K3", ""], strict=True)
+    )
+    known = json.loads((await save(page, "#save-rejections", tmp_path)).read_text(encoding="utf-8"))
+    answer = await caller.call("compare_texts", known=known, **matching)
+    assert [pair["b"] for pair in answer["result"]] == [0, None, 2, 3, None]

@@ -37,7 +37,7 @@ async def test_only_a_call_that_asks_gets_a_page_and_the_same_one_each_time(call
     assert os.name == "nt" or path.stat().st_mode & 0o077 == 0
     assert not re.search(r"https?://", path.read_text(encoding="utf-8"))
     about = data_of(answer)["about"]
-    assert " ".join(about["notes"]) == answer["note"]
+    assert about["notes"] == ["Chose 4 groups by silhouette."]
     assert about["model"]
 
 

@@ -309,4 +309,5 @@ async def test_the_rows_of_the_sample_are_encoded_only_once(semantics, tmp_path,
     before = (await semantics.status())["encoded"]
     lower_the_limit()
     await getattr(semantics, tool)(paths=[path], **more)
-    assert (await semantics.status())["encoded"] - before == ROWS
+    # Besides the rows, cluster reads a few phrases for its names.
+    assert ROWS <= (await semantics.status())["encoded"] - before < ROWS + 10

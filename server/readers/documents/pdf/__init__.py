@@ -1,44 +1,70 @@
 """PDF: each page's text in reading order, with what is filled in or noted on it."""
 
-import ctypes
+import re
 from collections import defaultdict
-from collections.abc import Iterator
-from typing import Any
+from typing import NamedTuple
 
 import pypdfium2
-import pypdfium2.raw as raw
 
 from ....text.wording import counted, listed
-from ...content import Block, Content, PasswordError, ScanError, Source
-from .. import markdown
-from ..markdown import single_spaced
+from ... import ocr
+from ...content import Block, Content, PasswordError, Source, UnreadableError
+from .. import markdown, runs
 from . import paragraphs
-from .layout import Page, in_reading_order, is_blank, is_picture
+from .annotations import add_annotations
+from .layout import is_blank, is_picture, text_of, with_amounts_in_their_rows, without_line_numbers
 from .paragraphs import Bookmark, as_paragraphs
+from .words import Page, lines_of
 
-_STAMP_CHARS = 60
+_STAMP_CHARS = 200
+_GARBAGE = re.compile("[\x00\x01\x03-\x08\x0e-\x1f\x7f-\x9f\ue000-\uefff\ufffd]")
+_MOST_GARBAGE = 0.12
+_OCR_SCALE = 200 / 72
+_MOST_OCR_PIXELS = 3000
+
+
+class _PageText(NamedTuple):
+    text: str
+    asides: list[str]
+    has_line_numbers: bool
+    is_unread: bool
+    """It is a picture, or its letters have no known meaning."""
 
 
 def read(source: Source) -> Content:
     document = _open(source.data)
+    document.init_forms()
     bookmarks = _bookmarks_by_page(document)
+    pages = [_page_text(page) for page in document]
+    vocabulary = paragraphs.Vocabulary([page.text for page in pages])
     content = Content()
-    scanned: list[int] = []
-    for index, page in enumerate(document):
-        text = _page_text(page, bookmarks[index])
-        if text:
-            content.blocks.append(Block(text, place=_place(document, index)))
-        if _is_scanned(page, text):
-            scanned.append(index + 1)
-        page.close()
-    if scanned and not content.blocks:
-        raise ScanError
-    if scanned:
-        pages = f"{counted(len(scanned), 'page')} with little or no text ({listed(scanned)})"
-        content.notes.append(f"skipped the pictures on {pages}; {ScanError.ADVICE}")
+    for index, page in enumerate(pages):
+        place = _place(document, index)
+        text = page.text
+        if page.is_unread and ocr.is_installed():
+            text = _recognised(document[index])
+            place |= ocr.PLACE
+        parts = [as_paragraphs(text, bookmarks[index], vocabulary), *map(markdown.body, page.asides)]
+        if any(parts):
+            content.blocks.append(Block(markdown.paragraphs(parts), place=place))
+    content.notes += _notes(pages, has_text=bool(content.blocks))
     if any(paragraphs.has_right_to_left(block.text) for block in content.blocks):
         content.notes.append(paragraphs.NOTE)
     return content
+
+
+def _notes(pages: list[_PageText], *, has_text: bool) -> list[str]:
+    """Raises UnreadableError if nothing at all could be read."""
+    notes = ["skipped the line numbers in its margin"] if any(page.has_line_numbers for page in pages) else []
+    unread = [number for number, page in enumerate(pages, 1) if page.is_unread]
+    which = f"{counted(len(unread), 'page')} ({listed(unread)})"
+    if unread and ocr.is_installed():
+        notes.append(f"read {which} by OCR, which may mistake letters and digits")
+    elif unread and has_text:
+        notes.append(f"could not read {which}: a picture, or garbled text; {ocr.ADVICE}")
+    elif unread:
+        raise UnreadableError(f"is a scan or a picture, or its text is garbled; {ocr.ADVICE}")
+    return notes
 
 
 def _open(data: bytes) -> pypdfium2.PdfDocument:
@@ -69,45 +95,22 @@ def _place(document: pypdfium2.PdfDocument, index: int) -> dict[str, int | str]:
     return place
 
 
-def _page_text(page: Page, bookmarks: list[Bookmark]) -> str:
-    text = in_reading_order(page)
+def _page_text(page: Page) -> _PageText:
+    lines = lines_of(page)
+    letters = "".join(span.text for line in lines for span in line)
+    is_garbled = len(_GARBAGE.findall(letters)) > _MOST_GARBAGE * len(letters)
+    # A scanner may stamp its name or a date on the picture.
+    is_scan = len(letters) < _STAMP_CHARS and is_picture(page) if letters else not is_blank(page)
+    unnumbered = without_line_numbers(lines)
+    lines = [] if is_garbled else with_amounts_in_their_rows(unnumbered or lines)
+    asides = add_annotations(page, lines)
+    text = runs.with_signs(text_of(lines, page))
     if paragraphs.has_right_to_left(text):
         text = paragraphs.with_ligatures_mended(text, page)
-    parts = [as_paragraphs(text, bookmarks)]
-    parts += [markdown.body(annotation) for annotation in annotation_texts(page)]
-    return markdown.paragraphs(parts)
+    page.close()
+    return _PageText(text, asides, unnumbered is not None, is_garbled or is_scan)
 
 
-def _is_scanned(page: Page, text: str) -> bool:
-    if not text:
-        return not is_blank(page)
-    # A scanner may stamp its name or a date on the picture.
-    return len(text) < _STAMP_CHARS and is_picture(page)
-
-
-def annotation_texts(page: Page) -> Iterator[str]:
-    for index in range(raw.FPDFPage_GetAnnotCount(page)):
-        annotation = raw.FPDFPage_GetAnnot(page, index)
-        subtype = raw.FPDFAnnot_GetSubtype(annotation)
-        if subtype == raw.FPDF_ANNOT_WIDGET:
-            yield _field_text(annotation)
-        elif subtype not in (raw.FPDF_ANNOT_LINK, raw.FPDF_ANNOT_POPUP):
-            yield _entry(annotation, b"Contents")
-        raw.FPDFPage_CloseAnnot(annotation)
-
-
-def _field_text(field: Any) -> str:
-    value = _entry(field, b"V")
-    if value in ("", "Off"):
-        return ""
-    # TU is the name that people see, and T the one for programs.
-    name = _entry(field, b"TU") or _entry(field, b"T")
-    return f"{name}: {value}" if name else value
-
-
-def _entry(annotation: Any, key: bytes) -> str:
-    size = raw.FPDFAnnot_GetStringValue(annotation, key, None, 0)
-    buffer = (ctypes.c_ushort * (size // 2))()
-    raw.FPDFAnnot_GetStringValue(annotation, key, buffer, size)
-    without_terminator = bytes(buffer)[:-2]
-    return single_spaced(without_terminator.decode("utf-16-le", "replace"))
+def _recognised(page: Page) -> str:
+    scale = min(_OCR_SCALE, _MOST_OCR_PIXELS / max(page.get_size()))
+    return ocr.text_in(page.render(scale=scale).to_pil())

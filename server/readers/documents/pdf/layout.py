@@ -1,66 +1,144 @@
-"""How a page of a PDF is laid out: its columns in order, and whether it is a picture."""
+"""How the lines of a PDF's page are laid out: numbers in the margin, tables and columns."""
 
+import bisect
 import ctypes
 import itertools
-from collections import Counter
+import re
 from collections.abc import Iterator
-from typing import Any, NamedTuple
 
 import pypdfium2.raw as raw
 
-Page = Any
-TextPage = Any
+from .. import markdown
+from .words import Line, Page, Span
 
-_SAMPLED_RUNS = 16
 _TABLE_RULES = 4
 _PICTURE_SHARE = 0.7
-
-# Lengths in points.
-_ALIGNED = 4
-_SAME_GUTTER = 3
-_LEAST_GUTTER = 10
-_GUTTER_MARGIN = 2
 _LEAST_RULE = 50
-_FAR = 1e6
+_LEAST_NUMBERED_LINES = 6
+_LEAST_RUNNING_ON = 0.3
+_LEAST_COLUMN_LINES = 3
+_MOST_LABEL_WORDS = 8
+_MOST_WRAPPED_LINES = 2
+_AMOUNT = re.compile(r"[-−+(]?[$€£¥]? ?\d[\d.,' ]*[%)]?(?: ?[$€£¥]| [A-Z]{2,3})?")
+_LIST_MARK = re.compile(r"[^\w\s]|o|\[.\]|\(?(?:\d{1,3}(?:\.\d+)*[.)]|\d{1,2}(?:\.\d)+|[a-zA-Z][.)]|[ivx]+[.)])")
 
 
-class _Box(NamedTuple):
-    """A rectangle on a page. Heights count upwards."""
-
-    left: float
-    bottom: float
-    right: float
-    top: float
-
-    @property
-    def width(self) -> float:
-        return self.right - self.left
-
-    @property
-    def area(self) -> float:
-        return self.width * (self.top - self.bottom)
+def with_amounts_in_their_rows(lines: list[Line]) -> list[Line]:
+    """Some programs draw a table column by column."""
+    placed: list[Line] = []
+    for line in lines:
+        row = None
+        if all(span.words <= 2 and _AMOUNT.fullmatch(span.text) for span in line):
+            row = next((other for other in placed if _continues(other, line)), None)
+        if row is None:
+            placed.append(line)
+        else:
+            row += line
+    return placed
 
 
-def in_reading_order(page: Page) -> str:
-    """A page's text. Most programs write one column after another; the rest write each line across all of them."""
-    text_page = page.get_textpage()
-    # Text lies in the page's own frame, however the page is turned.
-    page_width = _Box(*page.get_mediabox()).width
-    count = text_page.count_rects()
-    first_sampled = max(0, (count - _SAMPLED_RUNS) // 2)
-    last_sampled = min(count, (count + _SAMPLED_RUNS) // 2)
-    if not _gutters(_runs(text_page, range(first_sampled, last_sampled)), page_width):
-        return text_page.get_text_range()
-    runs = _runs(text_page, range(count))
-    gutters = _gutters(runs, page_width)
-    bottom, top = _height_of_columns(runs, gutters)
-    if _is_ruled(page, bottom, top):
-        return text_page.get_text_range()
-    boxes = [_Box(-_FAR, top, _FAR, _FAR)]
-    for left, right in itertools.pairwise([-_FAR, *gutters, _FAR]):
-        boxes.append(_Box(left, bottom, right, top))
-    boxes.append(_Box(-_FAR, -_FAR, _FAR, bottom))
-    return "\n\n".join(text_page.get_text_bounded(*box) for box in boxes)
+def _continues(row: Line, amounts: Line) -> bool:
+    is_prose = len(row) == 1 and row[0].words > _MOST_LABEL_WORDS
+    return not is_prose and row[-1].is_level_with(amounts[0]) and row[-1].right < amounts[0].left
+
+
+def without_line_numbers(lines: list[Line]) -> list[Line] | None:
+    """None if the margin has none. Unlike those of a list or a table, they count lines of running text."""
+    numbers = [line[0] for line in lines if line[0].text.isdecimal() and len(line[0].text) < 6]
+    if len(numbers) < _LEAST_NUMBERED_LINES:
+        return None
+    numbered = set(map(id, numbers))
+    margin = min((span.left for line in lines for span in line if id(span) not in numbered), default=0)
+    numbers = [number for number in numbers if number.right < margin]
+    steps = {int(after.text) - int(before.text) for before, after in itertools.pairwise(numbers)}
+    if len(numbers) < _LEAST_NUMBERED_LINES or len(steps) > 1 or not steps <= {1, 2, 5, 10}:
+        return None
+    numbered = set(map(id, numbers))
+    rest = list(filter(None, ([span for span in line if id(span) not in numbered] for line in lines)))
+    is_running_on = [len(line) == 1 and line[0].text[0].islower() for line in rest]
+    is_sentence = [len(line) == 1 and line[0].words > _MOST_LABEL_WORDS for line in rest]
+    return rest if max(sum(is_running_on), sum(is_sentence) / 2) >= _LEAST_RUNNING_ON * len(rest) else None
+
+
+def text_of(lines: list[Line], page: Page) -> str:
+    """A table's rows keep their empty cells. Columns of prose come one after another."""
+    texts: list[str] = []
+    for block in _blocks([_with_its_mark(line) for line in lines]):
+        edges = _column_edges(block)
+        if sum(len(line) > 1 for line in block) < 2 or not edges:
+            texts += [" ".join(span.text for span in line) for line in block]
+            continue
+        rows = [_cells(line, edges) for line in block]
+        if _is_prose(block, page):
+            texts += ["\n".join(filter(None, column)) + "\n" for column in zip(*rows, strict=True)]
+        else:
+            texts += ["", *map(markdown.table_row, rows), ""]
+    return "\n".join(texts)
+
+
+def _with_its_mark(line: Line) -> Line:
+    """A bullet or the number of a clause is no column."""
+    if len(line) != 2 or not _LIST_MARK.fullmatch(line[0].text):
+        return line
+    mark, words = line
+    return [Span(f"{mark.text} {words.text}", mark.left, words.right, words.middle, words.height, words.words)]
+
+
+def _blocks(lines: list[Line]) -> Iterator[list[Line]]:
+    """Each run of lines with gaps, with those between them that stay within a column. Any other line is alone."""
+    block: list[Line] = []
+    for position, line in enumerate(lines):
+        is_near = bool(block) and 0 < block[-1][0].middle - line[0].middle < 4 * line[0].height
+        if is_near and len(line) == 1:
+            goes_on = any(len(later) > 1 for later in lines[position + 1 : position + 1 + _MOST_WRAPPED_LINES])
+            is_in_a_later_column = line[0].left > block[0][0].right
+            is_near = (goes_on or is_in_a_later_column) and _is_within_a_column(line[0], block)
+        if block and not is_near:
+            yield block
+            block = []
+        if block or len(line) > 1:
+            block.append(line)
+        else:
+            yield [line]
+    if block:
+        yield block
+
+
+def _is_within_a_column(span: Span, block: list[Line]) -> bool:
+    return not any(span.left < edge < span.right for edge in _column_edges(block))
+
+
+def _column_edges(block: list[Line]) -> list[float]:
+    """Where each column but the first begins. The fullest rows decide, since a heading may span several."""
+    most = max(map(len, block))
+    columns: list[tuple[float, float]] = []
+    for line in sorted(block, key=len, reverse=True) if most > 1 else []:
+        for span in line:
+            met = [column for column in columns if span.left < column[1] and column[0] < span.right]
+            if len(met) == 1 and sum(other.left < met[0][1] and met[0][0] < other.right for other in line) == 1:
+                columns[columns.index(met[0])] = (min(met[0][0], span.left), max(met[0][1], span.right))
+            elif not met:
+                columns.append((span.left, span.right))
+    return sorted(left for left, _ in columns)[1:]
+
+
+def _cells(line: Line, edges: list[float]) -> list[str]:
+    cells = [""] * (len(edges) + 1)
+    for span in line:
+        column = bisect.bisect(edges, span.left + min(span.right - span.left, span.height))
+        cells[column] = f"{cells[column]} {span.text}".lstrip()
+    return cells
+
+
+def _is_prose(block: list[Line], page: Page) -> bool:
+    """The cells of a table are shorter, or have lines between their rows."""
+    left, _, right, _ = page.get_mediabox()
+    wide = sum(all(6 * (span.right - span.left) > right - left for span in line) for line in block if len(line) > 1)
+    if wide < max(_LEAST_COLUMN_LINES, len(block) / 2):
+        return False
+    bottom, top = block[-1][0].middle, block[0][0].middle
+    rules = (box for box in _boxes(page, raw.FPDF_PAGEOBJ_PATH) if box[2] - box[0] > _LEAST_RULE)
+    return len({round(box[1]) for box in rules if bottom < box[1] < top}) < min(_TABLE_RULES, len(block) - 1)
 
 
 def is_blank(page: Page) -> bool:
@@ -68,54 +146,14 @@ def is_blank(page: Page) -> bool:
 
 
 def is_picture(page: Page) -> bool:
-    """Whether one image covers most of the page."""
-    least_area = _PICTURE_SHARE * page.get_width() * page.get_height()
-    return any(box.area > least_area for box in _objects(page, raw.FPDF_PAGEOBJ_IMAGE))
+    """Whether images cover most of the page."""
+    areas = ((right - left) * (top - bottom) for left, bottom, right, top in _boxes(page, raw.FPDF_PAGEOBJ_IMAGE))
+    return sum(areas) > _PICTURE_SHARE * page.get_width() * page.get_height()
 
 
-def _runs(text_page: TextPage, indices: range) -> list[_Box]:
-    return [_Box(*text_page.get_rect(index)) for index in indices]
-
-
-def _gutters(runs: list[_Box], page_width: float) -> list[float]:
-    """The places where several lines go on after a gap."""
-    starts = [round(right.left) for left, right in itertools.pairwise(runs) if _is_gutter(left, right, page_width)]
-    distinct = set(starts)
-    counts: Counter[int] = Counter()
-    for start in starts:
-        leftmost = min(other for other in distinct if abs(other - start) < _SAME_GUTTER)
-        counts[leftmost] += 1
-    least_lines = max(3, len(runs) // 8)
-    return sorted(start - _GUTTER_MARGIN for start, lines in counts.items() if lines >= least_lines)
-
-
-def _is_gutter(left: _Box, right: _Box, page_width: float) -> bool:
-    """Whether two runs are prose on one line with a gap between them. The cells of a table are shorter."""
-    is_one_line = abs(left.bottom - right.bottom) < _ALIGNED
-    is_apart = right.left - left.right > _LEAST_GUTTER
-    return is_one_line and is_apart and min(left.width, right.width) > page_width / 6
-
-
-def _height_of_columns(runs: list[_Box], gutters: list[float]) -> tuple[float, float]:
-    """The bottom and the top of the part of the page that is in columns."""
-    in_later_column = [run for run in runs if any(abs(run.left - gutter) < _ALIGNED for gutter in gutters)]
-    in_one_column = [run for run in runs if not any(run.left < gutter < run.right for gutter in gutters)]
-    bottom = min(run.bottom for run in in_one_column)
-    top = max(run.top for run in in_later_column or runs)
-    return bottom - 1, top + 1
-
-
-def _is_ruled(page: Page, bottom: float, top: float) -> bool:
-    """Whether lines between the rows make it a table, whose cells belong side by side."""
-    heights: set[int] = set()
-    for box in _objects(page, raw.FPDF_PAGEOBJ_PATH):
-        if box.width > _LEAST_RULE and bottom < box.bottom < top:
-            heights.add(round(box.bottom))
-    return len(heights) >= _TABLE_RULES
-
-
-def _objects(page: Page, object_type: int) -> Iterator[_Box]:
+def _boxes(page: Page, object_type: int) -> Iterator[list[float]]:
+    """Left, bottom, right and top."""
     for page_object in page.get_objects([object_type]):
-        sides = [ctypes.c_float() for _ in _Box._fields]
+        sides = [ctypes.c_float() for _ in range(4)]
         raw.FPDFPageObj_GetBounds(page_object, *sides)
-        yield _Box(*(side.value for side in sides))
+        yield [side.value for side in sides]

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 import pypdfium2.raw as raw
@@ -14,6 +15,7 @@ _WORD = re.compile(r"\w+")
 # Latin ligatures, and the shapes that Hebrew and Arabic letters take in print.
 _LIGATURE = re.compile("[\ufb00-\ufb06\ufb1d-\ufdff\ufe70-\ufefc]")
 _EMPTY_LINES = re.compile(r"\n\n\n+")
+_HYPHENATED = frozenset("self non well twenty thirty forty fifty sixty seventy eighty ninety".split())
 _WORD_CHARS = 30
 _LEAST_WRAPPED_CHARS = 30
 _WRAPPED_SHARE = 0.7
@@ -32,12 +34,34 @@ class Bookmark(NamedTuple):
     level: int
 
 
-def as_paragraphs(text: str, bookmarks: list[Bookmark]) -> str:
-    lines = _lines(text)
-    lengths = sorted(map(len, lines))
-    full_length = lengths[len(lines) * 3 // 4]
+class Vocabulary:
+    """The words of a whole document, which tell whether a hyphen at a line's end belongs to its word."""
+
+    def __init__(self, pages: list[str]) -> None:
+        self._pages = pages
+
+    @cached_property
+    def _words(self) -> set[str]:
+        unbroken = _BROKEN_WORD.sub("\0", "\n".join(self._pages).lower())
+        return {word.strip(".,;:!?()\"'“”’") for word in set(unbroken.split())}
+
+    def has_hyphen(self, left: str, right: str) -> bool:
+        left, right = left.lower(), right.lower()
+        if left + right in self._words:
+            return False
+        are_words = min(len(left), len(right)) > 3 and left in self._words and right in self._words
+        return f"{left}-{right}" in self._words or left in _HYPHENATED or are_words
+
+
+def as_paragraphs(text: str, bookmarks: list[Bookmark], vocabulary: Vocabulary) -> str:
+    lines = _lines(text, vocabulary)
+    lengths = sorted(len(line) for line in lines if line[:1] not in ("", "|")) or [0]
+    full_length = lengths[len(lengths) * 3 // 4]
     wrapped_length = max(_WRAPPED_SHARE * full_length, _LEAST_WRAPPED_CHARS)
     separators = [" " if len(line) > wrapped_length else _break_after(line) for line in lines]
+    for index, line in enumerate(lines):
+        if line.startswith("| ") or (line and lines[index + 1 : index + 2] == [""]):
+            separators[index] = "\n"
     for bookmark in bookmarks:
         index = _heading_index(lines, bookmark.title)
         if index is not None:
@@ -47,9 +71,8 @@ def as_paragraphs(text: str, bookmarks: list[Bookmark]) -> str:
     return _EMPTY_LINES.sub("\n\n", joined).lstrip("\n").rstrip()
 
 
-def _lines(text: str) -> list[str]:
-    text = text.replace("\r\n", "\n").replace("\r", "\n")
-    text = _BROKEN_WORD.sub(_joint, text)
+def _lines(text: str, vocabulary: Vocabulary) -> list[str]:
+    text = _BROKEN_WORD.sub(partial(_joint, vocabulary), text)
     if not text.isascii():
         text = _LIGATURE.sub(lambda ligature: unicodedata.normalize("NFKC", ligature[0]), text)
     # Few lines can look like a heading, and asking costs more than the rest.
@@ -71,7 +94,7 @@ def _heading_index(lines: list[str], title: str) -> int | None:
     return None
 
 
-def _joint(hyphen: re.Match[str]) -> str:
+def _joint(vocabulary: Vocabulary, hyphen: re.Match[str]) -> str:
     """What stands for a hyphen at a line's end. It stays in AB-1234, and in a word that has it elsewhere."""
     page = hyphen.string
     start, end = hyphen.span()
@@ -81,7 +104,7 @@ def _joint(hyphen: re.Match[str]) -> str:
     if hyphen[0].startswith("\xad") or not reversed_left or not right:
         return ""
     left = reversed_left[0][::-1]
-    if _is_one_word(left, right[0]) and f"{left}-{right[0]}" not in page:
+    if _is_one_word(left, right[0]) and not vocabulary.has_hyphen(left, right[0]):
         return ""
     return "-"
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 
 from ... import text
 from ...content import HIDDEN_TEXT_NOTE, Block, Content, ScanError, Source, UnreadableError
-from .. import markdown
+from .. import markdown, runs
 from .story import Story
 from .tokens import Control, tokens
 
@@ -71,7 +71,7 @@ _FONT_ENCODINGS = {
     238: "cp1250",
 }
 _HEADING_NAME = re.compile(rb"\s*heading (\d)", re.IGNORECASE)
-_PRIVATE_USE = range(0xF000, 0xF100)
+_POSITIONS: dict[str, runs.Position] = {"super": "raised", "up": "raised", "sub": "lowered", "dn": "lowered"}
 _MAX_DEPTH = 2000
 _BODY_TEXT_LEVEL = 9
 
@@ -118,6 +118,8 @@ class _Group:
     is_hidden: bool = False
     is_deleted: bool = False
     is_fallback: bool = False
+    is_struck: bool = False
+    position: runs.Position = ""
 
 
 class Interpreter:
@@ -132,6 +134,8 @@ class Interpreter:
         self._encoding = "cp1252"
         self._default_font: int | None = None
         self._font_encodings: dict[int | None, str] = {}
+        self._font_names: dict[int | None, str] = {}
+        self._starts_group = False
         self._heading_styles: dict[int, int] = {}
         self._is_utf8 = False
         self._is_optional = False
@@ -142,6 +146,7 @@ class Interpreter:
         for token in tokens(data):
             if isinstance(token, bytes):
                 self._text(token)
+                self._starts_group = False
                 continue
             self._chars_to_skip = 0
             if token.name == "{":
@@ -150,6 +155,7 @@ class Interpreter:
                 self._close_group()
             elif self._group.destination != _NOWHERE:
                 self._control(token)
+            self._starts_group = token.name == "{"
         self.is_cut_short = bool(self._outer_groups)
 
     def _open_group(self) -> None:
@@ -170,7 +176,8 @@ class Interpreter:
     def _control(self, control: Control) -> None:
         name, number = control
         is_optional = self._is_optional
-        self._is_optional = name == "*"
+        # Anywhere else, it marks only the next word, and not the rest of its group.
+        self._is_optional = name == "*" and self._starts_group
         if name in _DESTINATIONS:
             self._group.destination = _DESTINATIONS[name]
         elif name in ("upr", "ud"):
@@ -207,7 +214,13 @@ class Interpreter:
             group.is_hidden = number != 0
         elif name == "deleted":
             group.is_deleted = number != 0
+        elif name in ("strike", "striked"):
+            group.is_struck = number != 0
+        elif name in _POSITIONS or name == "nosupersub":
+            group.position = _POSITIONS.get(name, "") if number != 0 else ""
         elif name == "plain":
+            group.is_struck = False
+            group.position = ""
             group.font = None
             group.is_hidden = False
             group.is_deleted = False
@@ -236,9 +249,7 @@ class Interpreter:
             story.is_in_table = False
 
     def _unicode(self, code: int) -> None:
-        # Bullets from a font of symbols lie there.
-        if code not in _PRIVATE_USE:
-            self._write(chr(code))
+        self._write(runs.with_signs(chr(code), self._symbol_font() or "Symbol"))
         self._chars_to_skip = self._group.fallback_length
 
     def _text(self, data: bytes) -> None:
@@ -248,12 +259,23 @@ class Interpreter:
             heading = _HEADING_NAME.match(kept)
             if heading:
                 self._heading_styles[self._group.style] = int(heading[1])
+        elif self._group.destination == _FONTS and kept.strip(b"; "):
+            self._font_names[self._group.font] = kept.decode("latin-1").strip("; ")
         elif kept and self._group.destination in self.stories:
             self._write(self._decoded(kept))
 
+    @property
+    def _font(self) -> int | None:
+        return self._default_font if self._group.font is None else self._group.font
+
+    def _symbol_font(self) -> str:
+        name = self._font_names.get(self._font, "")
+        return name if runs.is_symbol_font(name) else ""
+
     def _decoded(self, data: bytes) -> str:
-        font = self._default_font if self._group.font is None else self._group.font
-        encoding = self._font_encodings.get(font, self._encoding)
+        if self._symbol_font():
+            return runs.in_font(data.decode("latin-1"), self._symbol_font())
+        encoding = self._font_encodings.get(self._font, self._encoding)
         if encoding == _SYMBOLS:
             return data.decode("ascii", "ignore")
         if self._is_utf8:
@@ -270,7 +292,7 @@ class Interpreter:
         if group.is_hidden:
             self.has_hidden_text |= bool(text.strip())
         else:
-            self.stories[group.destination].add(text)
+            self.stories[group.destination].add(runs.marked(text, group.position, is_struck=group.is_struck))
 
 
 def _is_raw_utf8(data: bytes) -> bool:

@@ -1,6 +1,6 @@
 """Collect the paragraphs and table rows of one flow of text in RTF, as Markdown."""
 
-from .. import markdown
+from .. import markdown, runs
 
 
 class Story:
@@ -50,7 +50,7 @@ class Story:
         self._rows = []
 
     def _take_text(self) -> str:
-        text = "".join(self._pieces)
+        text = runs.finished("".join(self._pieces))
         self._pieces = []
         # A character beyond the first 65,536 is written as two halves.
         return text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")

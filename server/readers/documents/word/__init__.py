@@ -1,4 +1,4 @@
-"""DOCX: the body with its tables and text boxes, then notes, comments, headers and footers."""
+"""DOCX: the body with its tables and text boxes, then notes, comments, headers, footers, diagrams and charts."""
 
 import posixpath
 import re
@@ -7,6 +7,7 @@ import zipfile
 from ...content import HIDDEN_TEXT_NOTE, Block, Content, ScanError, Source
 from .. import markdown
 from ..archive import Element, member, open_archive, parse_xml
+from ..drawings import chart_text, text_of
 from ..transcript import transcript_blocks
 from .numbering import Numbering
 from .story import Story
@@ -18,6 +19,10 @@ _ASIDES = {
     "comments": "Comments",
     "header": "Page header",
     "footer": "Page footer",
+}
+_DRAWINGS = {
+    "Diagrams": (r"word/diagrams/data\d*\.xml", text_of),
+    "Charts": (r"word/charts/chart\d*\.xml", chart_text),
 }
 
 
@@ -63,6 +68,11 @@ def _asides(archive: zipfile.ZipFile, story: Story) -> list[str]:
         distinct = [text for text in dict.fromkeys(texts) if text.strip()]
         if distinct:
             parts += [markdown.heading(title, 1), *distinct]
+    for title, (pattern, read_drawing) in _DRAWINGS.items():
+        names = [name for name in sorted(archive.namelist()) if re.fullmatch(pattern, name)]
+        texts = [markdown.body(read_drawing(parse_xml(archive.read(name)))) for name in names]
+        if any(texts):
+            parts += [markdown.heading(title, 1), *texts]
     return parts
 
 
@@ -79,6 +89,8 @@ def _notes(document: Element, story: Story, numbering: Numbering) -> list[str]:
     notes: list[str] = []
     if document.find(".//{*}altChunk") is not None:
         notes.append("skipped a file that is inserted in it; save it again in Word")
+    if document.find(".//{*}OLEObject") is not None:
+        notes.append("skipped an embedded object, such as a sheet or an equation")
     if story.has_hidden_text:
         notes.append(HIDDEN_TEXT_NOTE)
     if numbering.has_unknown_style:

@@ -1,20 +1,17 @@
 """The paragraphs and tables of a part of a Word document, as Markdown."""
 
-import re
 from collections.abc import Iterator
 
-from .. import markdown
-from ..archive import Element, tag_of
+from .. import markdown, runs
+from ..archive import Element, attribute, tag_of
 from .numbering import Numbering
 from .styles import Style, Styles, switch_at, value_at, with_properties
 
-_SIGNS = {"tab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
-_IN_EQUATIONS = {"den": "/", "sup": "^"}
+_SIGNS = {"tab": " ", "ptab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
+_IN_EQUATIONS = {"den": "/", "sup": "^", "sub": "_"}
 # A fallback repeats a text box for older programs.
 _UNSEEN = ("Fallback", "del", "moveFrom", "pPr", "rPr", "txbxContent")
-_RAISED = "\0"
-_STRUCK = "\1"
-_POWER = re.compile(rf"(?<=\d){_RAISED}(?=[-\d])")
+_POSITIONS: dict[str | None, runs.Position] = {"superscript": "raised", "subscript": "lowered"}
 
 
 class Story:
@@ -43,10 +40,7 @@ class Story:
         properties = paragraph.find("{*}pPr")
         style = with_properties(self._styles.get(value_at(properties, "pStyle")), properties)
         boxes: list[Element] = []
-        text = "".join(self._pieces(paragraph, style, boxes))
-        # Raised text is a power only between digits: "1st" is none.
-        text = _POWER.sub("^", text).replace(_RAISED, "")
-        text = text.replace(2 * _STRUCK, "").replace(_STRUCK, "~~")
+        text = runs.finished("".join(self._pieces(paragraph, style, boxes)))
         if style.list_id and (text.strip() or self._shows_its_end(properties, style)):
             text = self._numbering.next_label(style) + text.lstrip()
         if with_headings and style.heading_level:
@@ -72,6 +66,13 @@ class Story:
                 yield from self._run(element, style, boxes)
             elif tag in _SIGNS:
                 yield _SIGNS[tag]
+            elif tag == "sym":
+                yield runs.in_font(chr(int(attribute(element, "char") or "20", 16)), attribute(element, "font"))
+            elif tag == "ffData":
+                yield _form_choice(element)
+            elif tag == "ruby":
+                reading, base = ("".join(self._pieces(part, style, boxes)) for part in element[-2:])
+                yield f"{base} ({reading})"
             elif tag == "txbxContent":
                 boxes.append(element)
             elif tag not in _UNSEEN and len(element):
@@ -83,13 +84,12 @@ class Story:
         if self._is_hidden(properties, style):
             self.has_hidden_text |= any((text.text or "").strip() for text in run.iter("{*}t"))
             return
-        if value_at(properties, "vertAlign") == "superscript":
-            yield _RAISED
-        if switch_at(properties, "strike") or switch_at(properties, "dstrike"):
-            # Unmarked, struck words would say the opposite of what a reader sees.
-            yield from (_STRUCK, *self._pieces(run, style, boxes), _STRUCK)
-        else:
-            yield from self._pieces(run, style, boxes)
+        fonts = None if properties is None else properties.find("{*}rFonts")
+        text = "".join(self._pieces(run, style, boxes))
+        if run.find("{*}sym") is None and fonts is not None:
+            text = runs.in_font(text, attribute(fonts, "ascii"))
+        is_struck = bool(switch_at(properties, "strike") or switch_at(properties, "dstrike"))
+        yield runs.marked(text, _POSITIONS.get(value_at(properties, "vertAlign"), ""), is_struck=is_struck)
 
     def _is_hidden(self, run_properties: Element | None, paragraph_style: Style) -> bool:
         is_set = switch_at(run_properties, "vanish")
@@ -97,6 +97,17 @@ class Story:
             return is_set
         # A character style turns over what the paragraph's style says.
         return paragraph_style.is_hidden != self._styles.get(value_at(run_properties, "rStyle")).is_hidden
+
+
+def _form_choice(field: Element) -> str:
+    """A box of a form, or what is chosen in one of its lists."""
+    box = field.find("{*}checkBox")
+    if box is not None:
+        is_ticked = switch_at(box, "checked")
+        return "☒" if (switch_at(box, "default") if is_ticked is None else is_ticked) else "☐"
+    entries = [attribute(entry, "val") for entry in field.iter("{*}listEntry")]
+    chosen = int(value_at(field, "ddList/result") or 0)
+    return "".join(entries[chosen : chosen + 1])
 
 
 def _outermost(parent: Element, tag: str) -> Iterator[Element]:

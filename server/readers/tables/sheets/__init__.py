@@ -135,6 +135,11 @@ def value_text(value: Any) -> str:
         return ""
     if isinstance(value, str):
         return with_newlines(value)
+    if isinstance(value, bytes):
+        try:
+            return with_newlines(value.decode())
+        except UnicodeDecodeError:
+            return "0x" + value.hex()
     if isinstance(value, bool):
         return "TRUE" if value else "FALSE"
     if isinstance(value, float):

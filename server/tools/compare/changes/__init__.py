@@ -17,6 +17,7 @@ from ..arguments import CompareArguments
 from ..opening import check_time, open_against_view, open_versions
 from .alignment import Alignment, align
 from .listing import is_reordered, list_changes
+from .logs import ChangedLog
 from .notes import notes_on_the_outside, notes_on_the_same
 from .report import Changed, pairing_of
 from .revisions import Rarity, Revision, Unpaired, find_revisions, revisions_by_key
@@ -30,11 +31,13 @@ _WORDINGS_FOR_RARITY = 2000
 
 
 async def compare_versions(call: ToolCall, arguments: CompareArguments, against: list[str]) -> Report:
-    if arguments.split == "templates":
-        raise InputError(
-            "`changes` compares words, not kinds of lines. Leave it out and give `min_score` to match logs."
-        )
     new, old = await open_versions(call, arguments, against)
+    if arguments.split == "templates" and new.files:
+        views = (
+            await open_view(call, arguments, CorpusSource(new)),
+            await open_against_view(call, arguments, CorpusSource(old)),
+        )
+        return await call.in_thread(partial(ChangedLog, *views), items=len(new) + len(old))
     size = len(new) + len(old)
     versions = await call.in_thread(partial(_versions, arguments, new, old), items=size)
     call.notes += versions.notes + notes_on_the_outside(new, old)

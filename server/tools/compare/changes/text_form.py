@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from ....answers.text_form import INDENT, counts_line, place_details, side_by_side
+from ....answers.text_form import INDENT, counts_line, page_of, place_details, side_by_side
 from ....answers.view import View
 from ....text.terminal import printable
 from ....text.wording import excerpt
@@ -20,8 +20,7 @@ _BRIEF_CHARS = 200
 
 
 def changes(answer: CompareAnswer, report: "Changed") -> Iterator[str]:
-    skipped = len(report.changes) - len(answer.get("result", []))
-    for change in report.changes[skipped:]:
+    for change in report.changes[page_of(answer, report.length)]:
         yield _title(report, change)
         for line in _lines(report, change):
             yield INDENT + printable(line)

@@ -9,6 +9,7 @@ from .....errors import InputError
 from ....answers.report import NotReady, Report
 from ....answers.view import View
 from ....html_page.pairs import pairs_content
+from ....items.boilerplate import Boilerplate, Excerpt, find_boilerplate
 from ....items.corpus import Corpus
 from ....items.document import ItemKind
 from ....items.source import ItemSource
@@ -17,6 +18,7 @@ from ....maths.neighbours import APPROXIMATE, find_repeats, require_library
 from ....maths.vectors import shown
 from ....pipeline.call import ToolCall
 from ....pipeline.opening import open_view
+from ....pipeline.own_words import own_words_of
 from ....pipeline.runner import apply, vectors_step
 from ....pipeline.vectors import Embedded, choose_model, embed_items, language_sample
 from ....text.blanks import is_placeholder_cell
@@ -27,7 +29,6 @@ from ..linkage.judging import HOW_TO_JUDGE, SampledPairs, to_judge
 from ..linkage.records import Records
 from ..linkage.verdicts import judged_pairs, verdicts_of
 from ..opening import check_time, open_one_list
-from .boilerplate import Boilerplate, Excerpt, find_boilerplate
 from .entities import find_entities
 from .html import pairing_of
 from .report import ClosePairs, Duplicates, Extremes, OneList
@@ -42,7 +43,7 @@ async def compare_within(call: ToolCall, arguments: CompareArguments) -> Report:
     _check_it_can_be_done(call, arguments, view)
     telling = language_sample(source)
     embedder = await choose_model(call, arguments, telling.corpus)
-    sample = await embed_items(call, embedder, telling)
+    sample = await embed_items(call, embedder, telling, as_read=await own_words_of(call, source))
     if not _has_a_pair(arguments, telling.corpus, sample.offsets):
         return NotReady(view, "pairs" if arguments.duplicates_above is None and not arguments.dedupe else "duplicates")
     if arguments.dedupe:

@@ -59,7 +59,7 @@ class OneList(Report):
         return text_form.one_list(answer, self.view)
 
     def table(self, notes: list[str]) -> Iterator[str]:
-        return table_lines(self.view, self._added_columns, notes)
+        return table_lines(self.view, self.added_columns, notes)
 
     def notes(self, detail: Detail) -> list[str]:
         if self.view.brief or (self.has_matrix and detail.has_matrix):
@@ -70,7 +70,7 @@ class OneList(Report):
     def _pairs_ending_in(self, chunk: Chunk) -> list[Pair]:
         """For the table: the pairs whose later item is in a chunk. Of two for one item, the last counts."""
 
-    def _added_columns(self, part: View) -> AddedColumns:
+    def added_columns(self, part: View) -> AddedColumns:
         # What was set aside stays in the table, as a row to keep.
         offsets = np.arange(len(part.corpus)) if self.complete else np.asarray(self._indices)
         pairs = self._pairs_ending_in(part.chunk)

@@ -12,6 +12,7 @@ from ....maths.neighbours import APPROXIMATE, EqualVectors, NeighbourIndex, requ
 from ....maths.vectors import in_ten_thousandths
 from ....pipeline.call import ToolCall
 from ....pipeline.opening import open_view
+from ....pipeline.own_words import own_words_of
 from ....pipeline.runner import Step, apply, vectors_step
 from ....pipeline.totals import Results
 from ....pipeline.vectors import Embedded, choose_model, embed_items, language_sample
@@ -45,8 +46,10 @@ async def match_lists(call: ToolCall, arguments: CompareArguments, against: list
     telling = language_sample(first)
     second_telling = language_sample(second)
     embedder = await choose_model(call, arguments, telling.corpus, second_telling.corpus)
-    second_sample = await embed_items(call, embedder, second_telling, argument="against")
-    sample = await embed_items(call, embedder, telling)
+    # Both lists lose the same words, so that equal texts stay equal.
+    own_words = await own_words_of(call, first)
+    second_sample = await embed_items(call, embedder, second_telling, argument="against", as_read=own_words)
+    sample = await embed_items(call, embedder, telling, as_read=own_words)
     if not len(sample.offsets) or not len(second_sample.offsets):
         return NotReady(view)
 

@@ -123,7 +123,7 @@ class Matched(Report):
         return text_form.two_lists(answer, self.view, self.other)
 
     def table(self, notes: list[str]) -> Iterator[str]:
-        return table_lines(self.view, self._added_columns, notes)
+        return table_lines(self.view, self.added_columns, notes)
 
     def matches_of(self, part: View) -> list[Match]:
         offsets, _ = self._results.of(part.chunk)
@@ -194,7 +194,7 @@ class Matched(Report):
         if against_items:
             body["against_items"] = against_items
 
-    def _added_columns(self, part: View) -> AddedColumns:
+    def added_columns(self, part: View) -> AddedColumns:
         offsets, _ = self._results.of(part.chunk)
         matches = self.matches_of(part)
         next_best = [index for match in matches for index, _ in match.others]

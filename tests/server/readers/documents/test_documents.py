@@ -135,7 +135,7 @@ FILES = {
     "json": (b'{"a": {"b": "json\\u0020needle"}}', {"line": 1}),
 }
 UNREADABLE = {
-    "scan.pdf": (pdf([]), "with no text; make it searchable"),
+    "scan.pdf": (pdf([]), "to read it by OCR, install"),
     "locked.pdf": (pdf([(70, 700, "secret")], encrypt="sesame"), "has a password"),
     "cut.docx": (word()[:900], "is damaged"),
     "old.doc": (b"\xd0\xcf\x11\xe0" + bytes(900), "save it as DOCX or PDF"),
@@ -224,7 +224,7 @@ def test_a_chart_gives_its_title_series_and_categories():
     data.add_series("Salmon", [1, 2])
     chart = deck.slides.add_slide(deck.slide_layouts[6]).shapes.add_chart(XL_CHART_TYPE.PIE, 0, 0, 9, 9, data).chart
     chart.chart_title.text_frame.text = "Exports"
-    assert printed(".pptx", saved(deck.save)).split() == ["Exports", "Salmon", "Norway", "Chile"]
+    assert printed(".pptx", saved(deck.save)).split() == "Exports | Salmon | Norway 1 | Chile 2 |".split()
 
 
 def test_a_turned_page_is_whole_and_a_ruled_table_stays_in_rows():

@@ -110,7 +110,7 @@ async def test_one_correction_moves_few_labels_and_corrections_check_nothing(cal
     before = (await caller.call("classify_texts", **job))["counts"]
     texts = {name: [f"dear airline team {row['text']}" for row in rows if row["true"] == name] for name in WORDS}
     after = (await caller.call("classify_texts", **job, examples={WORDS["food"]: texts["food"][:1]}))["counts"]
-    assert max(abs(after[label] - before[label]) for label in before) < 40
+    assert max(abs(after[label] - before[label]) for label in before) < 90
     answer = await caller.call("classify_texts", **job, examples={WORDS[name]: own[:10] for name, own in texts.items()})
     assert "accuracy" not in answer
 

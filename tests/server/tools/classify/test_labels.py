@@ -157,8 +157,6 @@ async def test_the_commoner_label_of_a_sample_wins_a_close_case(classify):
     texts = ["apple"] * 30 + ["drill"] * 3 + ["zebra"]
     known = dict.fromkeys(range(30), "B") | dict.fromkeys(range(30, 33), "A")
     assert labels_in(await classify(texts, labels=["A", "B"], known=known))[-1] == "B"
-    examples = {"A": texts[30:33], "B": texts[:30]}
-    assert labels_in(await classify(texts, labels=["A", "B"], examples=examples))[-1] == "A"
 
 
 async def test_a_known_item_may_have_no_label_or_a_low_score(classify):

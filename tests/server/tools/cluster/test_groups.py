@@ -88,7 +88,7 @@ async def test_many_groups_stand_under_themes_that_the_table_has_too(caller):
 
     with open(answer["table"], encoding="utf-8", newline="") as file:
         rows = list(csv.DictReader(file))
-    assert list(rows[0]) == ["body", "group", "keywords", "theme"]
+    assert list(rows[0]) == ["body", "group", "keywords", "group_name", "theme", "theme_name"]
     for row in rows:
         theme = themes[int(row["theme"])]
         assert int(row["group"]) in theme["groups"]
@@ -101,11 +101,12 @@ async def test_many_groups_stand_under_themes_that_the_table_has_too(caller):
 @pytest.mark.parametrize(
     ("widths", "expected"),
     [
-        ({3: 0.098, 4: 0.096, 5: 0.092}, levels.Levels(4)),
-        ({3: 0.098, 4: 0.080, 5: 0.08}, levels.Levels(3)),
-        ({3: 0.098, 4: 0.096, 5: 0.092, 6: 0.09, 10: 0.099, 11: 0.099}, levels.Levels(4)),
+        ({3: 0.148, 4: 0.146, 5: 0.142}, levels.Levels(4)),
+        ({2: 0.1, 3: 0.09}, levels.Levels(12, is_chosen_by_size=True)),
+        ({3: 0.148, 4: 0.13, 5: 0.13}, levels.Levels(3)),
+        ({3: 0.148, 4: 0.146, 5: 0.142, 6: 0.14, 10: 0.149, 11: 0.149}, levels.Levels(4)),
         ({3: 0.4, 12: 0.399}, levels.Levels(3)),
-        ({8: 0.098, 11: 0.096}, levels.Levels(11)),
+        ({8: 0.148, 11: 0.146}, levels.Levels(11)),
         ({3: 0.098, 4: 0.096, 5: 0.092, 50: 0.1}, levels.Levels(50, 4, are_themes_clear=True)),
         ({4: 0.1, 8: 0.095, 9: 0.095, 10: 0.095, 50: 0.2}, levels.Levels(50, 10, are_themes_clear=False)),
         ({8: 0.19, 50: 0.2}, levels.Levels(50, 10, are_themes_clear=False)),

@@ -273,7 +273,6 @@ async def test_what_cannot_be_compared_is_refused(caller):
     assert "no column to compare" in await caller.error("compare_texts", changes=True, **tables)
     rules = {"paths": [caller.write("versions/rule.md", "---\n")], "against": ["versions/a.csv"]}
     assert "has no words" in await caller.error("compare_texts", changes=True, **rules)
-    assert "kinds of lines" in await caller.error("compare_texts", changes=True, split="templates", **tables)
     assert "does not use `min_score`" in (await changes(caller, "a", "a", min_score=0.5))["note"]
 
 

@@ -6,9 +6,9 @@ import random
 import numpy as np
 import pytest
 
+from mcp_local_semantics.server.items.boilerplate import Boilerplate, Excerpt, find_boilerplate
 from mcp_local_semantics.server.maths import pairs
 from mcp_local_semantics.server.maths.vectors import rounded, unit
-from mcp_local_semantics.server.tools.compare.duplicates.boilerplate import Boilerplate, Excerpt, find_boilerplate
 from rig import table_of
 
 TOPICS = {"fruit": "apple pear plum fig", "tools": "saw drill file vice", "birds": "wren crow owl tern"}

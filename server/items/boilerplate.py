@@ -5,6 +5,7 @@ from collections import defaultdict
 from enum import StrEnum
 from typing import NamedTuple
 
+_HEADER_CHARS = 6000
 _LEAST_FILES = 3
 _SCRAP_WORDS = 4
 """Such as `return 0; }` or `module Shop`."""
@@ -64,6 +65,13 @@ def find_boilerplate(excerpts: dict[int, Excerpt]) -> dict[int, Boilerplate]:
         elif not excerpt.is_line and len(_WORD.findall(excerpt.text)) <= _SCRAP_WORDS:
             kinds[key] = Boilerplate.SCRAPS
     return dict(sorted(kinds.items()))
+
+
+def without_header(code: str) -> str:
+    """A file of code without its licence and its imports, unless that is all."""
+    head, rest = code[:_HEADER_CHARS], code[_HEADER_CHARS:]
+    head = _IMPORT.sub("", _COMMENT.sub(lambda comment: "" if _LEGAL.search(comment[0]) else comment[0], head))
+    return (head + rest).strip() or code
 
 
 def _header_kind(code: str) -> Boilerplate | None:

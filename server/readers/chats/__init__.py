@@ -1,0 +1,1 @@
+"""Chats. An item is one message, and its sender and time are columns."""

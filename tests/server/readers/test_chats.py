@@ -1,0 +1,60 @@
+"""A chat's item is one message, and a nested value reads as its words."""
+
+import json
+
+import pytest
+from made_files import document_of_bytes
+
+SAID = "Café at nine\nor ten"
+BOLD = ["Café at ", {"type": "bold", "text": "nine"}, "\nor ten"]
+ASKED = {"author": {"role": "Ann"}, "create_time": 1773306000.5, "content": {"content_type": "text", "parts": [SAID]}}
+EXPORTS = {
+    "slack": [{"type": "message", "ts": "1773306000.0001", "user_profile": {"real_name": "Ann"}, "text": SAID}],
+    "telegram": {"name": "Trip", "messages": [{"date": "2026-03-12 09:00:00", "from": "Ann", "text": BOLD}]},
+    "discord": {"messages": [{"timestamp": "2026-03-12 09:00:00", "author": {"name": "Ann"}, "content": SAID}]},
+    "messenger": {
+        "messages": [{"timestamp_ms": 1773306000000, "sender_name": "Ann", "content": SAID.encode().decode("latin-1")}]
+    },
+    "assistant": [{"title": "Trip", "mapping": {"root": {"message": None}, "a1": {"message": ASKED}}}],
+}
+
+
+@pytest.mark.parametrize("service", EXPORTS)
+def test_each_export_gives_the_message_with_its_sender_and_time(service):
+    document = document_of_bytes("chat.json", json.dumps(EXPORTS[service]).encode())
+    assert document.texts == [SAID]
+    assert (document.records[0]["sender"], document.records[0]["time"]) == ("Ann", "2026-03-12 09:00:00")
+
+
+@pytest.mark.parametrize("start", ["[12/03/2026, 09:00:11] ", "3/12/26, 9:00\u202fAM - "])
+def test_whatsapp_keeps_a_message_whole_and_its_notices_out(start):
+    lines = ["Ann joined", f"Ann: {SAID}", "Bob: <Media omitted>", "Ann: Note: bring tea"]
+    document = document_of_bytes("chat.txt", "\n".join(start + line for line in lines).encode())
+    assert document.texts == [SAID, "Note: bring tea"]
+    assert [record["sender"] for record in document.records] == ["", "Ann", "Bob", "Ann"]
+
+
+def test_a_log_is_no_chat():
+    assert not document_of_bytes("app.txt", b"12/03/2026 09:00 - ERROR: disk full\n" * 5).is_table
+
+
+async def test_slack_names_come_from_its_list_of_users(caller):
+    caller.write("slack/users.json", json.dumps([{"id": "U1", "name": "ann", "real_name": "Ann"}]))
+    asked = {"ts": "1773306000.0001", "user": "U1", "text": "<@U1> books the cabin &amp; sauna"}
+    warned = {"ts": "1773306001.0001", "bot_id": "B1", "text": "", "attachments": [{"text": "Gale warning"}]}
+    path = caller.write("slack/trip/2026-03-12.json", json.dumps([asked, warned]))
+    hits = (await caller.search("cabin", paths=[path], columns=["sender"], k=2))["result"]
+    assert [(hit["text"], hit["columns"]["sender"]) for hit in hits] == [
+        ("@Ann books the cabin & sauna", "Ann"),
+        ("Gale warning", "B1"),
+    ]
+
+
+def test_rich_text_is_one_field_of_words():
+    paragraphs = [
+        [{"type": "text", "text": "Pictures are "}, {"type": "text", "text": "missing", "marks": []}],
+        ["Why?"],
+    ]
+    description = {"type": "doc", "content": [{"type": "paragraph", "content": parts} for parts in paragraphs]}
+    data = json.dumps([{"fields": {"description": description}}]).encode()
+    assert document_of_bytes("a.json", data, field="fields.description").texts == ["Pictures are missing\nWhy?"]
