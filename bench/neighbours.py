@@ -17,7 +17,7 @@ import numpy as np
 import psutil
 
 from mcp_local_semantics import Semantics
-from mcp_local_semantics.server.maths.neighbours import find_repeats
+from mcp_local_semantics.server.maths.partitions import find_repeats
 from mcp_local_semantics.server.maths.repeats import Repeats
 from mcp_local_semantics.server.maths.threads import one_math_thread
 from mcp_local_semantics.server.maths.vectors import rounded, unit

@@ -3,6 +3,7 @@
 `python -m bench.plain torch` is the baseline. `fastembed` and `openvino` are the peers.
 """
 
+import contextlib
 import sys
 import threading
 from collections import OrderedDict
@@ -89,7 +90,9 @@ class OpenVino:
 
         samples = nncf.Dataset([self._inputs([text]) for text in Texts(7).short(300)])
         exact = openvino.Core().read_model(hf_hub_download(_ONNX_EXPORT, "onnx/model.onnx"))
-        quantised = nncf.quantize(exact, samples, model_type=nncf.ModelType.TRANSFORMER)
+        # Its progress bars would go into the stream of MCP messages.
+        with contextlib.redirect_stdout(sys.stderr):
+            quantised = nncf.quantize(exact, samples, model_type=nncf.ModelType.TRANSFORMER)
         openvino.save_model(quantised, _OPENVINO_FILE)
 
 

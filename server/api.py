@@ -7,7 +7,7 @@ from collections.abc import AsyncIterator, Iterable, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import replace
 from functools import partial
-from typing import Any, Self, cast
+from typing import TYPE_CHECKING, Any, Self, cast
 
 import anyio
 import numpy as np
@@ -41,10 +41,12 @@ from .settings import Settings
 from .tasks import companions
 from .text.wording import well_formed
 from .tools import TOOLS
-from .tools.classify.answer import ClassifyAnswer
-from .tools.cluster.answer import ClusterAnswer
-from .tools.compare.answer import CompareAnswer
-from .tools.search.answer import SearchAnswer
+
+if TYPE_CHECKING:
+    from .tools.classify.answer import ClassifyAnswer
+    from .tools.cluster.answer import ClusterAnswer
+    from .tools.compare.answer import CompareAnswer
+    from .tools.search.answer import SearchAnswer
 
 _NOT_ON_DISK = "The model is not on disk yet. The first call, or `local-semantics download`, fetches it."
 
@@ -119,23 +121,23 @@ class AsyncSemantics:
 
     async def search(
         self, query: str | None = None, documents: Iterable[str] | None = None, **arguments: Any
-    ) -> SearchAnswer:
+    ) -> "SearchAnswer":
         """The passages, rows or documents that best match `query`."""
-        return cast(SearchAnswer, await self._whole("semantic_search", query=query, documents=documents, **arguments))
+        return cast("SearchAnswer", await self._whole("semantic_search", query=query, documents=documents, **arguments))
 
-    async def compare(self, texts: Iterable[str] | None = None, **arguments: Any) -> CompareAnswer:
+    async def compare(self, texts: Iterable[str] | None = None, **arguments: Any) -> "CompareAnswer":
         """Close pairs, repeats and the odd one out, or each text's closest in a second list."""
-        return cast(CompareAnswer, await self._whole("compare_texts", texts=texts, **arguments))
+        return cast("CompareAnswer", await self._whole("compare_texts", texts=texts, **arguments))
 
-    async def cluster(self, texts: Iterable[str] | None = None, **arguments: Any) -> ClusterAnswer:
+    async def cluster(self, texts: Iterable[str] | None = None, **arguments: Any) -> "ClusterAnswer":
         """The texts in groups, by topic."""
-        return cast(ClusterAnswer, await self._whole("cluster_texts", texts=texts, **arguments))
+        return cast("ClusterAnswer", await self._whole("cluster_texts", texts=texts, **arguments))
 
     async def classify(
         self, texts: Iterable[str] | None = None, labels: Iterable[str] | None = None, **arguments: Any
-    ) -> ClassifyAnswer:
+    ) -> "ClassifyAnswer":
         """The best of `labels` for each text."""
-        return cast(ClassifyAnswer, await self._whole("classify_texts", texts=texts, labels=labels, **arguments))
+        return cast("ClassifyAnswer", await self._whole("classify_texts", texts=texts, labels=labels, **arguments))
 
     async def embed(self, texts: Iterable[str]) -> np.ndarray:
         """float32, one unit row for each text. A text past the model's window gives the mean of its parts."""

@@ -137,6 +137,7 @@ class Settings(BaseSettings):
         default="json", description="json or text"
     )
     share: bool = Field(default=True, description="1 or 0")
+    read_ahead: bool = Field(default=True, description="1 or 0")
     cache_dir: _CacheFolder = Field(default_factory=_default_cache_dir, description="a folder, not a file")
     roots: _Folders = Field(default=(), description=f"existing folders, separated by '{os.pathsep}'")
     remote_url: _Address = Field(default="", description="an address such as http://127.0.0.1:7997/v1")

@@ -18,6 +18,9 @@ if __name__ == "__main__":
         # After the fork the engine belongs to no server's process tree. It is safe here: no thread exists yet.
         if os.fork():
             os._exit(0)
+        # After a fork, asking macOS for its proxies may crash. With any proxy variable set, urllib does not ask.
+        if sys.platform == "darwin":
+            os.environ.setdefault("no_proxy", "localhost")
     listener = take_address(setup["address"])
 
     from .daemon import main

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 import anyio
+import anyio.to_thread
 import numpy as np
 
 from ...batching.engine import Engine
@@ -108,6 +109,12 @@ class Embedder:
             key = key._replace(items=embedding.items.tobytes())
         work = partial(request_rows, self._engine, self.model, [embedding.missing()], background=True)
         self._kept.start_job(key, embedding, work)
+
+    async def warm(self, corpus: Corpus, items: np.ndarray) -> None:
+        """Bring the vectors that a search needs for these items into the cache, behind every live call."""
+        make = partial(Embedding, corpus, self.tokens, self.model.passage_prefix, "paths", items)
+        embedding = await anyio.to_thread.run_sync(make, abandon_on_cancel=True)
+        await request_rows(self._engine, self.model, [embedding.missing()], background=True)
 
     def _key(self, corpus: Corpus, prefix: str) -> EmbeddingKey:
         return EmbeddingKey(corpus.key, self._fingerprint, prefix)

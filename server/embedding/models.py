@@ -21,6 +21,7 @@ from ..settings import Settings
 from .embedder import Embedder
 from .kept import KeptEmbeddings
 from .language import Languages
+from .read_ahead import ReadAhead
 
 FURTHER_MODEL_SECONDS = 15.0
 """A call with a deadline waits for the download of a further model until that has run so long."""
@@ -59,6 +60,7 @@ class Models:
         """None until the settings' model is on disk, since that names it."""
         self.has_one_model = settings.has_one_model
         self.languages = Languages()
+        self.read_ahead = ReadAhead(settings, group)
         self._settings = settings
         self._group = group
         self._kept = KeptEmbeddings(group)

@@ -31,7 +31,8 @@ class Judge(NamedTuple):
     """It was entered only for the files that git tracks in it."""
 
     def tracks(self, path: str) -> bool:
-        return composed(path[self.start :]) in self.repository.tracked
+        name = composed(path[self.start :])
+        return (name.lower() if self.repository.ignores_case else name) in self.repository.tracked
 
     def ignores(self, path: str, is_folder: bool) -> bool:
         return not self.tracks(path) and self.has_rule_against(path, is_folder)

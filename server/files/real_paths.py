@@ -2,6 +2,7 @@
 
 import os
 import unicodedata
+from contextlib import suppress
 
 from ...errors import InputError
 from ..text.wording import excerpt
@@ -53,4 +54,13 @@ def is_inside(path: str, folder: str) -> bool:
     """Whether the path is the folder, or lies below it."""
     path = os.path.normcase(path)
     folder = os.path.normcase(folder)
+    if _begins_with(path, folder):
+        return True
+    # Some disks ignore case, as those of macOS do by default. Only the disk can tell.
+    with suppress(OSError, ValueError):
+        return _begins_with(path.lower(), folder.lower()) and os.path.samefile(path[: len(folder)], folder)
+    return False
+
+
+def _begins_with(path: str, folder: str) -> bool:
     return path == folder or path.startswith(folder.rstrip(os.sep) + os.sep)

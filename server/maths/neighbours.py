@@ -1,18 +1,16 @@
-"""Duplicates and closest texts among more vectors than can be compared pair by pair.
+"""Closest texts among more vectors than can be compared pair by pair.
 
 A graph of 8-bit copies (usearch's HNSW) proposes neighbours, and may miss a few. Every score is then computed from the
 vectors themselves, which may lie in a file. One thread builds the graph in order, so the result repeats. A search
 changes nothing, so several threads may share it.
 """
 
-from collections.abc import Callable
 from typing import Any, Self
 
 import numpy as np
 
 from ...errors import SemanticsError, how_to_add
 from ...workers.cores import default_workers
-from .repeats import Repeats
 from .vectors import CancelCheck, Rows, rounded
 
 APPROXIMATE = "The search for close texts was approximate, so a few pairs may be missed; each score is exact."
@@ -89,47 +87,6 @@ class NeighbourIndex:
         # Where the graph led to fewer rows, the rest is undefined.
         is_defined = np.arange(count) < matches.counts[:, None]
         return np.where(is_defined, rows, rows[:, :1])
-
-
-def find_repeats(
-    vectors: Rows, cut_off: float, check_cancelled: CancelCheck, on_progress: Callable[[int], None] | None = None
-) -> Repeats:
-    """The rows that reach the cut-off with an earlier row that is kept. `on_progress` hears how many are done.
-
-    Only rows that are kept enter the graph, so a text that is repeated a million times costs no more than others.
-    """
-    repeats = Repeats(cut_off, len(vectors))
-    kept = NeighbourIndex(vectors)
-    equals = EqualVectors(vectors, check_cancelled)
-    for start in range(0, len(vectors), _BLOCK_ROWS):
-        check_cancelled()
-        block = np.array(vectors[start : start + _BLOCK_ROWS])
-        rows = start + np.arange(len(block))
-        if len(kept):
-            kept_for_equals = _kept_for(repeats, equals.first_of(block), start)
-            _give_to_earlier_blocks(repeats, rows, *kept.closest(block, _CANDIDATES, kept_for_equals))
-        scores = rounded(block @ block.T)
-        scores[np.tri(len(block), dtype=bool)] = -np.inf
-        repeats.take_from(scores, scores.max(axis=1), start)
-        kept.add(rows[repeats.are_kept(rows)])
-        if on_progress:
-            on_progress(start + len(block))
-    return repeats
-
-
-def _kept_for(repeats: Repeats, rows: np.ndarray, end: int) -> np.ndarray:
-    """For each row before `end`, itself or the one that is kept in its place. NO_EQUAL for the others."""
-    kept_rows = np.where(repeats.are_kept(rows), rows, repeats.originals[rows])
-    return np.where(rows < end, kept_rows, NO_EQUAL)
-
-
-def _give_to_earlier_blocks(repeats: Repeats, rows: np.ndarray, neighbours: np.ndarray, scores: np.ndarray) -> None:
-    """Give each row to the earliest of its neighbours that reaches the cut-off with it."""
-    reaches = scores >= repeats.least_score
-    taken = np.flatnonzero(reaches.any(axis=1))
-    earliest = np.where(reaches, neighbours, rows[0])[taken].argmin(axis=1)
-    repeats.originals[rows[taken]] = neighbours[taken, earliest]
-    repeats.scores[rows[taken]] = scores[taken, earliest]
 
 
 def _in_eight_bits(vectors: np.ndarray) -> np.ndarray:

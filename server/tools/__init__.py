@@ -1,35 +1,37 @@
 """The four tools by name. Each has a folder, whose `__init__.py` shows its steps."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable
 from dataclasses import dataclass
-from typing import Any
+from importlib import import_module
 
 from ..answers.report import Report
 from ..pipeline.arguments import Arguments
 from ..pipeline.call import ToolCall
-from . import classify, cluster, compare, search
-from .classify.arguments import ClassifyArguments
-from .cluster.arguments import ClusterArguments
-from .compare.arguments import CompareArguments
-from .search.arguments import SearchArguments
 
 
 @dataclass(frozen=True)
 class Tool:
-    """A tool as a host lists it, and the function that runs it."""
+    """A tool as a host lists it. Its folder is imported when it is needed, since a command needs only one."""
 
     name: str
     title: str
-    arguments: type[Arguments]
-    run: Callable[[ToolCall, Any], Awaitable[Report]]
+    command: str
+    """Also the name of its folder, and of the function there that runs it."""
+
+    @property
+    def arguments(self) -> type[Arguments]:
+        return getattr(import_module(f".{self.command}.arguments", __name__), f"{self.command.title()}Arguments")
+
+    def run(self, call: ToolCall, arguments: Arguments) -> Awaitable[Report]:
+        return getattr(import_module(f".{self.command}", __name__), self.command)(call, arguments)
 
 
 TOOLS = {
     tool.name: tool
     for tool in (
-        Tool("semantic_search", "Search by meaning", SearchArguments, search.search),
-        Tool("compare_texts", "Compare texts", CompareArguments, compare.compare),
-        Tool("cluster_texts", "Cluster texts", ClusterArguments, cluster.cluster),
-        Tool("classify_texts", "Classify texts", ClassifyArguments, classify.classify),
+        Tool("semantic_search", "Search by meaning", "search"),
+        Tool("compare_texts", "Compare texts", "compare"),
+        Tool("cluster_texts", "Cluster texts", "cluster"),
+        Tool("classify_texts", "Classify texts", "classify"),
     )
 }

@@ -49,6 +49,7 @@ class Mock(ThreadingHTTPServer):
         self.spares_nothing = False
         """Whether the fault meets the probe too."""
         self.roll = 0
+        self.forms = ("float",)
         self.model_name = "m"
         self.load_seconds = 0
         """As in Ollama, a model loads while a request waits, and not if its client leaves first."""
@@ -59,6 +60,9 @@ class Handler(BaseHTTPRequestHandler):
         mock = self.server
         request = self.rfile.read(int(self.headers["Content-Length"]))
         texts = json.loads(request)["input"]
+        if json.loads(request)["encoding_format"] not in mock.forms:
+            self.reply(400, {"detail": "Value 'float' supplied for argument 'encoding_format' is not valid"})
+            return
         has_left, _, _ = select.select([self.connection], [], [], mock.load_seconds)
         if has_left:
             return
@@ -387,3 +391,38 @@ async def test_our_own_server_as_the_service_through_the_shared_engine(folder, c
             assert await client.search("word3", TEXTS, k=20) == await caller.search("word3", TEXTS, k=20)
             assert (await client.status())["shared"]
         assert "Stopped 1 engine" in command(folder, "stop", **remote(server)).stdout
+
+
+async def test_a_service_that_refuses_floats_is_asked_for_base64(folder, mock):
+    mock.forms = ("base64",)
+    assert await embed(folder, mock) == pytest.approx(EXPECTED, abs=1e-6)
+
+
+async def test_a_wait_that_the_service_asks_for_is_kept_past_the_usual_patience(folder, mock):
+    mock.fault = lambda texts, data: Failure(429, retry_after=0.8) if len(mock.batches) == 1 else data
+    assert (await embed(folder, mock, TEXTS[:1]) == EXPECTED[:1]).all()
+
+
+@pytest.mark.parametrize(
+    ("status", "message"),
+    [
+        (200, "Unexpected endpoint or method"),
+        (500, "input is too large to process. increase the physical batch size"),
+        (501, "This server does not support embeddings"),
+    ],
+)
+async def test_what_asking_again_cannot_mend_is_told_at_once(folder, mock, status, message):
+    mock.fault = lambda texts, data: Failure(status, body={"error": message})
+    with pytest.raises(SemanticsError, match=message):
+        await embed(folder, mock, TEXTS[:1])
+    assert len(mock.batches) == 1
+
+
+@pytest.mark.parametrize(
+    ("name", "start"),
+    [("embeddinggemma:300m", "task: search"), ("qwen3-embedding", "Instruct:"), ("mxbai-embed-large", "Represent")],
+)
+async def test_a_known_family_gets_its_prefix(folder, mock, name, start):
+    async with in_memory(folder, **remote(mock, model=name)) as caller:
+        await caller.search("why", ["because"])
+    assert any(text.startswith(start) and text.endswith("why") for batch in mock.batches for text in batch)

@@ -10,10 +10,12 @@ from concurrent.futures import Future
 from functools import partial
 from typing import Any, BinaryIO
 
-from ...errors import first_line
 from .. import VERSION, frames
 from ..child import end_with_parent, take_pipes
 from .actor import Actor
+
+_ERROR_CHARS = 500
+"""Ray gives the two versions that do not match on the later lines."""
 
 
 class Relay:
@@ -39,7 +41,7 @@ class Relay:
         try:
             self._actors = _start_actors(request["address"], request["size"])
         except Exception as error:
-            self._reply(request["id"], {"error": first_line(error)})
+            self._reply(request["id"], {"error": " ".join(str(error).split())[:_ERROR_CHARS] or type(error).__name__})
         else:
             self._reply(request["id"], {})
 

@@ -34,12 +34,19 @@ def fetch_model(name: str, damaged_file: str = "") -> Path:
     try:
         with reported(name, megabytes) as progress:
             return _fetch_files(name, revision, damaged_file, progress)
+    except ModelError:
+        raise
     except Exception as error:
         raise _explained(name, error) from error
 
 
 def _fetch_files(name: str, revision: str | None, damaged_file: str, progress: Progress) -> Path:
     listed = _listed_files(name, revision)
+    if listed and "config.json" not in listed:
+        raise ModelError(
+            f"The model {name} has no config.json at its top, so it is no transformer that can run here. "
+            "Choose a sentence-transformers model, or serve it and set MCP_SEMANTICS_ENCODER=remote."
+        )
     # Asking for settings that the model lacks leaves a mark of that in the cache. A pinned model needs none.
     settings = [] if revision else list(SETTINGS_FILES)
     wanted = dict.fromkeys(["config.json", *settings, *_side_files_among(listed), *_weights_among(listed)])

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from .folder import read_json
 
-_E5 = re.compile(r"\be5-(small|base|large)(?!.*instruct)", re.IGNORECASE)
 _HEADING = re.compile(r"^# (.*)", re.MULTILINE)
 
 
@@ -15,6 +14,21 @@ class Prefixes(NamedTuple):
     passage: str = ""
     text: str = ""
     """For texts that are compared with their own kind."""
+
+
+_INSTRUCTION = "Instruct: Given a web search query, retrieve relevant passages that answer the query\nQuery:"
+_FAMILIES = {
+    r"\be5-.*instruct": Prefixes(query=f"{_INSTRUCTION} "),
+    r"\be5-(small|base|large)": Prefixes("query: ", "passage: ", "query: "),
+    r"nomic-embed-text": Prefixes("search_query: ", "search_document: ", "clustering: "),
+    r"embedding-?gemma": Prefixes(
+        "task: search result | query: ", "title: none | text: ", "task: sentence similarity | query: "
+    ),
+    r"qwen3-embedding": Prefixes(query=_INSTRUCTION),
+    r"bge-(small|base|large)-en|mxbai-embed-large": Prefixes(
+        query="Represent this sentence for searching relevant passages: "
+    ),
+}
 
 
 def read_prefixes(name: str, folder: Path) -> Prefixes:
@@ -32,9 +46,10 @@ def read_prefixes(name: str, folder: Path) -> Prefixes:
 
 
 def named_prefixes(titles: list[str]) -> Prefixes:
-    """The prefixes of the E5 family, which was trained with them but does not declare them."""
-    if any(_E5.search(title) for title in titles):
-        return Prefixes(query="query: ", passage="passage: ", text="query: ")
+    """The prefixes of the families that were trained with some, and do not always declare them."""
+    for pattern, prefixes in _FAMILIES.items():
+        if any(re.search(pattern, title, re.IGNORECASE) for title in titles):
+            return prefixes
     return Prefixes()
 
 

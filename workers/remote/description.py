@@ -13,8 +13,6 @@ from .identity import Identity
 from .service import Patience, Service
 
 _DEFAULT_WINDOW = 256
-# Its card demands these, and neither its files nor Ollama add them.
-_NOMIC_PREFIXES = Prefixes(query="search_query: ", passage="search_document: ", text="clustering: ")
 
 
 def describe(wanted: Wanted, *, fetch: bool) -> Model:
@@ -62,8 +60,6 @@ def _known_here(name: str) -> Model:
 def _with_prefixes(model: Model, wanted: Wanted) -> Model:
     """The model with the prefixes that the settings give, or else with those that it is known to need."""
     prefixes = Prefixes(model.query_prefix, model.passage_prefix, model.text_prefix)
-    if "nomic-embed-text" in wanted.name.lower():
-        prefixes = _NOMIC_PREFIXES
     if wanted.query_prefix is not None:
         prefixes = prefixes._replace(query=wanted.query_prefix)
     if wanted.passage_prefix is not None:

@@ -61,8 +61,12 @@ class FailedError(BusyError):
     """The service broke down on a batch. That may pass, or come from the batch's size or one of its texts."""
 
 
+def is_only_an_error(response: httpx2.Response) -> bool:
+    return bool(re.match(rb'\s*\{\s*"error"\s*:\s*["{]', response.content))
+
+
 def fault_of(response: httpx2.Response, key: str) -> ServiceError:
-    """What a reply other than 200 means."""
+    """What a reply without vectors means."""
     status = response.status_code
     body = response.text.replace(key, "…") if key else response.text
     body = body[:_READ_CHARS]
@@ -78,6 +82,14 @@ def fault_of(response: httpx2.Response, key: str) -> ServiceError:
         if "not an embedding model" in body:
             return RefusedError(cause, _SET_MODEL)
         return FailedError(cause, _MEND_BACKEND, wait_seconds)
+    # LM Studio answers an unknown path so.
+    if status == HTTPStatus.OK:
+        return RefusedError(cause, _ADVICE_ON_REFUSAL[HTTPStatus.NOT_FOUND])
+    # These two are llama.cpp's.
+    if status == HTTPStatus.NOT_IMPLEMENTED:
+        return RefusedError(cause, "Start it for embeddings; llama.cpp needs --embeddings")
+    if status == HTTPStatus.INTERNAL_SERVER_ERROR and "physical batch size" in body:
+        return InputRefusedError(cause, "Start it with a larger --ubatch-size, or lower MCP_SEMANTICS_REMOTE_WINDOW")
     if status == HTTPStatus.INTERNAL_SERVER_ERROR:
         return FailedError(cause, wait_seconds=wait_seconds)
     if status in _BUSY or status > HTTPStatus.INTERNAL_SERVER_ERROR:

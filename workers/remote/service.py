@@ -10,7 +10,7 @@ import httpx2
 from ...errors import ModelError, first_line
 from ..addresses import is_loopback
 from ..models.spec import Model
-from .faults import BusyError, PassingError, RefusedError, ServiceError, fault_of
+from .faults import BusyError, PassingError, RefusedError, ServiceError, fault_of, is_only_an_error
 from .identity import PROBE
 from .replies import Reply, read_reply
 
@@ -21,6 +21,8 @@ TIMEOUT_SECONDS = 12.0
 LOAD_SECONDS = 300.0
 """How long the probe may take. Ollama loads a model while a request waits, and gives that up if the client leaves."""
 
+ASKED_SECONDS = 180.0
+"""How long one is waited for that says when to ask again, as at a rate limit."""
 _MAX_TIMEOUT_FACTOR = 16
 _FIRST_PAUSE_SECONDS = 0.1
 _LONGEST_PAUSE_SECONDS = 4.0
@@ -30,6 +32,7 @@ class Service:
     def __init__(self, model: Model, connections: int) -> None:
         self._model = model
         self._batch_seconds = TIMEOUT_SECONDS
+        self._form = "float"
         address = urlsplit(model.address)
         base = address.path.rstrip("/").removesuffix("/embeddings")
         self._url = address._replace(path=f"{base}/embeddings").geturl()
@@ -61,12 +64,16 @@ class Service:
     async def _post(self, texts: list[str]) -> Reply:
         # Services refuse an empty text. To a tokenizer, a space is the same.
         inputs = [text or " " for text in texts]
-        body = {"model": self._model.name, "input": inputs, "encoding_format": "float"}
+        body = {"model": self._model.name, "input": inputs, "encoding_format": self._form}
         try:
             response = await self.client.post(self._url, json=body)
         except (httpx2.HTTPError, httpx2.InvalidURL) as error:
             raise PassingError(f"cannot be reached ({first_line(error)})") from None
-        if response.status_code != httpx2.codes.OK:
+        if response.is_client_error and "encoding_format" in response.text and body["encoding_format"] == "float":
+            # Voyage takes only this, and some gateways demand the field.
+            self._form = "base64"
+            return await self._post(texts)
+        if response.status_code != httpx2.codes.OK or is_only_an_error(response):
             raise fault_of(response, self._model.key)
         return read_reply(response, len(texts))
 
@@ -89,7 +96,7 @@ class Patience:
         limit = PATIENCE_SECONDS / 10
         if isinstance(error, BusyError):
             pause = max(pause, error.wait_seconds)
-            limit = PATIENCE_SECONDS
+            limit = ASKED_SECONDS if error.wait_seconds > PATIENCE_SECONDS / 10 else PATIENCE_SECONDS
         if failing_seconds + pause > limit:
             return False
         await anyio.sleep(pause)

@@ -65,7 +65,12 @@ def _gemini() -> Host:
     return Host(
         "Gemini CLI",
         file,
-        _doubt_if_absent("gemini", file.parent, file, f"Check that `gemini mcp list` shows {NAME}."),
+        _doubt_if_absent(
+            "gemini",
+            file.parent,
+            file,
+            f"It starts no server in a folder that you have not trusted. There, `gemini mcp list` must show {NAME}.",
+        ),
         command=HostCommand("gemini", adding, ("mcp", "remove", *_FOR_THE_USER, NAME), fills_in_variables=True),
     )
 

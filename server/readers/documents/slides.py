@@ -26,6 +26,8 @@ def read(source: Source) -> Content:
             if slide.element.get("show") in ("0", "false"):
                 place["hidden"] = "slide"
             content.blocks.append(Block(text, place=place))
+        if slide.element.find(".//{*}oleObj") is not None:
+            content.notes = ["skipped an embedded object, such as a sheet or an equation"]
     return content
 
 

@@ -64,7 +64,10 @@ async def embed_for_search(
         await embedder.fill(call, [query.missing()], reserve=-math.inf)
         vector = query.means().vectors[0]
         shortlist = Shortlist(call, embedder, corpus, scorer, arguments.k)
-        return await shortlist.embed(question, vector), vector
+        items = await shortlist.embed(question, vector)
+        if corpus.files:
+            call.models.read_ahead.hear_of_question(corpus, embedder)
+        return items, vector
 
     items = await embedder.prepare(call, corpus, model.passage_prefix, "paths" if corpus.files else "documents")
     may_answer_early = bool(corpus.files) and not arguments.may_shortlist and math.isfinite(call.seconds)

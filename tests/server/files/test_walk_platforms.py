@@ -11,8 +11,9 @@ from types import SimpleNamespace
 import pytest
 
 from mcp_local_semantics.errors import InputError
-from mcp_local_semantics.server.files import screen
+from mcp_local_semantics.server.files import git, screen
 from mcp_local_semantics.server.files.programs import find_program
+from mcp_local_semantics.server.files.real_paths import is_inside
 from mcp_local_semantics.server.files.roots import Roots
 from mcp_local_semantics.server.files.walk import Walk
 from mcp_local_semantics.server.files.working_folder import why_unchosen
@@ -242,3 +243,28 @@ def test_a_log_that_is_held_open_has_its_true_size_though_the_listing_lags(tmp_p
     list_as_windows(monkeypatch, "app.log", st_size=0)
     (file,) = Walk(["."], Roots((os.path.realpath(tmp_path),))).files
     assert file.size == (tmp_path / "app.log").stat().st_size
+
+
+def test_a_tracked_folder_that_changed_its_case_is_not_ignored(tmp_path):
+    write(tmp_path, "components/a.md")
+    for line in ("init -q", "config core.ignorecase true", "add components"):
+        subprocess.run(["git", "-C", tmp_path, *line.split()], check=True)
+    (tmp_path / ".gitignore").write_text("components\n")
+    (tmp_path / "components").rename(tmp_path / "Components")
+    assert "Components/a.md" in walk(tmp_path)[0]
+
+
+@pytest.mark.parametrize("ignores_case", [False, True])
+def test_the_disk_decides_whether_case_matters(monkeypatch, ignores_case):
+    monkeypatch.setattr(os.path, "normcase", str)
+    monkeypatch.setattr(os.path, "samefile", lambda one, other: ignores_case)
+    assert is_inside(os.path.join("Documents", "a.md"), "documents") == ignores_case
+
+
+def test_apples_stub_of_git_is_not_run(monkeypatch, tmp_path):
+    monkeypatch.setattr(git, "sys", SimpleNamespace(platform="darwin"))
+    monkeypatch.setattr(git, "_APPLES_TOOLS", [str(tmp_path)])
+    monkeypatch.delenv("DEVELOPER_DIR", raising=False)
+    assert git._is_apples_stub("/usr/bin/git")
+    write(tmp_path, "usr/bin/git")
+    assert not git._is_apples_stub("/usr/bin/git")

@@ -4,6 +4,7 @@ import bisect
 import ctypes
 import itertools
 import re
+from collections import Counter
 from collections.abc import Iterator
 
 import pypdfium2.raw as raw
@@ -65,7 +66,7 @@ def text_of(lines: list[Line], page: Page) -> str:
     texts: list[str] = []
     for block in _blocks([_with_its_mark(line) for line in lines]):
         edges = _column_edges(block)
-        if sum(len(line) > 1 for line in block) < 2 or not edges:
+        if not edges or not _is_aligned(block):
             texts += [" ".join(span.text for span in line) for line in block]
             continue
         rows = [_cells(line, edges) for line in block]
@@ -102,6 +103,18 @@ def _blocks(lines: list[Line]) -> Iterator[list[Line]]:
             yield [line]
     if block:
         yield block
+
+
+def _is_aligned(block: list[Line]) -> bool:
+    """Whether gaps stand below one another. Those of justified prose do not."""
+    later = [span for line in block for span in line[1:]]
+    if sum(len(line) > 1 for line in block) < 2:
+        return False
+    if 3 * sum(bool(_AMOUNT.fullmatch(span.text)) for span in later) >= len(later):
+        return True
+    lefts = Counter(round(span.left / 2) for span in later)
+    middles = Counter(round((span.left + span.right) / 4) for span in later)
+    return any(2 * sum(count for count in places.values() if count > 1) >= len(later) for places in (lefts, middles))
 
 
 def _is_within_a_column(span: Span, block: list[Line]) -> bool:

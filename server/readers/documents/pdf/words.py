@@ -1,7 +1,9 @@
 """The words of a PDF's page with where they stand, in lines."""
 
 import ctypes
+import itertools
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,6 +15,9 @@ Page = Any
 
 # A word ends at the mark that PDFium puts for a hyphen at the end of a line.
 _WORD = re.compile(r"[^\s\x02\ufffe]+[\x02\ufffe]?")
+_LINE = re.compile(r"[^\s\x02\ufffe](?:[^\r\n\x02\ufffe]*\S)?")
+_NEEDS_ITS_WORDS = re.compile(r"[\d\u0590-\u08ff]")
+_LEAST_PROSE_CHARS = 40
 _SEVERAL_WITH_A_DIGIT = re.compile(r"\S\d|\d\S")
 _SMALLER = 0.86
 # In heights of a line.
@@ -46,14 +51,12 @@ def lines_of(page: Page) -> list[Line]:
     lines: list[Line] = []
     last = None
     last_end = 0
-    for match in _WORD.finditer(text):
-        start, end = match.span()
-        word = characters.word(start, end)
+    for start, end, word in characters.words():
         is_after_a_break = "\n" in text[last_end:start] or text[last_end - 1] in "\x02\ufffe"
         last_end = end
         if last is None or _starts_a_line(last, word, is_after_a_break):
             lines.append([word])
-        elif word.left - last.right > _LEAST_GAP * max(last.height, word.height):
+        elif _has_gap(last, word):
             lines[-1].append(word)
         elif _extend(lines[-1][-1], last, word):
             last.right = word.right
@@ -61,8 +64,13 @@ def lines_of(page: Page) -> list[Line]:
         last = Span("", word.left, word.right, word.middle, word.height)
     for line in lines:
         for span in line:
-            span.text = runs.finished(span.text)
+            # PDFium may give a character beyond the first 65,536 as two halves.
+            span.text = runs.finished(span.text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace"))
     return lines
+
+
+def _has_gap(last: Span, word: Span) -> bool:
+    return word.left - last.right > _LEAST_GAP * max(last.height, word.height)
 
 
 def _starts_a_line(last: Span, word: Span, is_after_a_break: bool) -> bool:
@@ -79,7 +87,7 @@ def _extend(span: Span, last: Span, word: Span) -> bool:
     span.text += runs.marked(word.text, position) if position else " " + word.text
     span.left = min(span.left, word.left)
     span.right = max(span.right, word.right)
-    span.words += 1
+    span.words += word.words
     return bool(position)
 
 
@@ -106,7 +114,28 @@ class _Characters:
             codes = (raw.FPDFText_GetUnicode(self._handle, index) for index in range(count))
             self.text = "".join(chr(code) if 0 < code < 0x110000 else "\ufffd" for code in codes)
 
-    def word(self, start: int, end: int) -> Span:
+    def words(self) -> Iterator[tuple[int, int, Span]]:
+        """Each with its start and its end. A line of prose comes as one, since asking for each word takes time."""
+        gapless_spreads: dict[int, float] = {}
+        for line in _LINE.finditer(self.text):
+            is_long = len(line[0]) > _LEAST_PROSE_CHARS and not _NEEDS_ITS_WORDS.search(line[0])
+            whole = self._word(*line.span()) if is_long else None
+            # How far apart its letters are. Any gap would add to that.
+            spread = (whole.right - whole.left) / len(line[0]) if whole else 0
+            if whole and spread <= gapless_spreads.get(round(whole.height), 0) and self._ends_level_with(whole):
+                whole.words = line[0].count(" ") + 1
+                yield line.start(), line.end(), whole
+                continue
+            places = [word.span() for word in _WORD.finditer(self.text, *line.span())]
+            words = [self._word(*place) for place in places]
+            if whole and not any(itertools.starmap(_has_gap, itertools.pairwise(words))):
+                gapless_spreads[round(whole.height)] = max(spread, gapless_spreads.get(round(whole.height), 0))
+            yield from ((start, end, word) for (start, end), word in zip(places, words, strict=True))
+
+    def _ends_level_with(self, span: Span) -> bool:
+        return abs((self._box.top + self._box.bottom) / 2 - span.middle) < 1
+
+    def _word(self, start: int, end: int) -> Span:
         box = self._box
         text = self.text[start:end]
         raw.FPDFText_GetLooseCharBox(self._handle, start, self._pointer)

@@ -14,7 +14,8 @@ from ....items.corpus import Corpus
 from ....items.document import ItemKind
 from ....items.source import ItemSource
 from ....maths import pairs
-from ....maths.neighbours import APPROXIMATE, find_repeats, require_library
+from ....maths.neighbours import APPROXIMATE
+from ....maths.partitions import find_repeats
 from ....maths.vectors import shown
 from ....pipeline.call import ToolCall
 from ....pipeline.opening import open_view
@@ -65,7 +66,6 @@ def _check_it_can_be_done(call: ToolCall, arguments: CompareArguments, view: Vie
                 "For tables of this size, give `duplicates_above`, such as 0.95, and no `dedupe` or `across_files`. "
                 "To see what each cut-off would do, compare a part of the rows, which `where` chooses."
             )
-        require_library()
     elif _has_a_pair(arguments, view.corpus, np.arange(count)):
         check_time(call, count * count // 2, f"every pair of {count:,} items")
     elif arguments.across_files:

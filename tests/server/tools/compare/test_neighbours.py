@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from mcp_local_semantics import SemanticsError
-from mcp_local_semantics.server.maths import neighbours, pairs
+from mcp_local_semantics.server.maths import neighbours, pairs, partitions
 from mcp_local_semantics.server.maths.neighbours import NO_EQUAL, EqualVectors
 from mcp_local_semantics.server.maths.vectors import rounded, unit
 
@@ -19,6 +19,8 @@ def never_stop():
 def vectors(tmp_path, monkeypatch):
     """In a file: 150 texts, each many times with more or less noise. The last block has one row."""
     monkeypatch.setattr(neighbours, "_BLOCK_ROWS", 100)
+    monkeypatch.setattr(partitions, "_BLOCK_ROWS", 100)
+    monkeypatch.setattr(partitions, "_BATCH_ROWS", 300)
     draw = np.random.default_rng(0)
     texts = draw.normal(size=(150, 64))[draw.integers(150, size=1201)]
     noise = draw.normal(size=texts.shape) * draw.choice([0, 0.2, 0.4], (len(texts), 1))
@@ -29,7 +31,7 @@ def vectors(tmp_path, monkeypatch):
 def test_the_repeats_are_those_of_the_exact_search(vectors):
     exact = pairs.compare(np.array(vectors), 1, 0.92, never_stop).asked
     done = []
-    repeats = neighbours.find_repeats(vectors, 0.92, never_stop, done.append)
+    repeats = partitions.find_repeats(vectors, 0.92, never_stop, done.append)
     assert 500 < exact.count < 1050
     assert repeats.groups() == exact.groups()
     assert np.allclose(repeats.scores, exact.scores, atol=1)
@@ -37,18 +39,17 @@ def test_the_repeats_are_those_of_the_exact_search(vectors):
 
 
 def test_the_result_is_the_same_on_any_number_of_threads(vectors, monkeypatch):
-    monkeypatch.setattr(neighbours, "_BREADTH_TO_SEARCH", 1)
     outcomes = []
     for threads in (1, 7):
-        monkeypatch.setattr(neighbours, "default_workers", lambda threads=threads: threads)
-        outcomes.append(neighbours.find_repeats(vectors, 0.3, never_stop).groups())
+        monkeypatch.setattr(partitions, "default_workers", lambda threads=threads: threads)
+        outcomes.append(partitions.find_repeats(vectors, 0.3, never_stop).groups())
     assert outcomes[0] == outcomes[1]
 
 
 def test_one_text_many_times_and_a_text_without_a_direction():
     vectors = unit(np.ones((3000, 8), np.float32))
     vectors[1500] = 0
-    assert neighbours.find_repeats(vectors, 1, never_stop).groups() == [[n for n in range(3000) if n != 1500]]
+    assert partitions.find_repeats(vectors, 1, never_stop).groups() == [[n for n in range(3000) if n != 1500]]
 
 
 @pytest.mark.parametrize(("rows", "queries"), [(1201, 50), (1201, 1), (2, 50)])
@@ -66,10 +67,6 @@ def test_equal_vectors_are_found_even_if_the_graph_finds_nothing(vectors, monkey
         return np.zeros((len(queries), count), np.intp)
 
     monkeypatch.setattr(neighbours.NeighbourIndex, "_propose", propose_the_first_row)
-    repeats = neighbours.find_repeats(vectors, 0.92, never_stop)
-    kept = vectors[repeats.are_kept(np.arange(len(vectors)))]
-    assert len(np.unique(kept, axis=0)) == len(kept)
-
     asked = np.array([vectors[900], -vectors[900]])
     equals = EqualVectors(vectors, never_stop).first_of(asked)
     partners, scores = neighbours.NeighbourIndex.of(vectors, never_stop).closest(asked, 1, equals)
