@@ -16,6 +16,7 @@ from mcp_local_semantics.server.tools import TOOLS
 from rig import PROJECT, command, environment, in_memory
 
 DOCS = PROJECT / "docs"
+EXAMPLES = DOCS / "examples"
 PATTERNS = ("README.md", "docs/*.md", "docs/guides/*.md", "docs/reference/*.md")
 PAGES = {path: path.read_text(encoding="utf-8") for pattern in PATTERNS for path in sorted(PROJECT.glob(pattern))}
 SOURCES = [path for layer in ("server", "batching", "workers") for path in (PROJECT / layer).rglob("*.py")]
@@ -34,14 +35,6 @@ def contains(actual, shown):
     return actual == shown
 
 
-def examples_of(page):
-    """The folder that a page links to as its examples. Guides share one, and so do the other pages."""
-    linked = re.search(r"\]\((?:\.\./)?(examples[\w-]*)\)", PAGES[page])
-    if linked:
-        return DOCS / linked[1]
-    return DOCS / ("examples-support" if page.parent.name == "guides" else "examples")
-
-
 def name_of(page):
     return page.relative_to(PROJECT).as_posix()
 
@@ -50,7 +43,7 @@ def name_of(page):
 @pytest.mark.parametrize("page", [page for page in PAGES if '```json\n{"name"' in PAGES[page]], ids=name_of)
 async def test_the_tool_examples(folder, page):
     values, answer = blocks(PAGES[page], "json"), {}
-    async with in_memory(folder, encoder="auto", roots=examples_of(page)) as caller:
+    async with in_memory(folder, encoder="auto", roots=EXAMPLES) as caller:
         for sent, shown in zip(values[::2], values[1::2], strict=True):
             call = json.loads(sent.replace('"TABLE"', json.dumps(answer.get("table"))))
             answer = await caller.call(call["name"], **call["arguments"])
@@ -61,7 +54,7 @@ async def test_the_tool_examples(folder, page):
 @pytest.mark.skipif(sys.platform == "win32", reason="shows the shared engine")
 @pytest.mark.parametrize("page", [page for page in PAGES if "```console" in PAGES[page]], ids=name_of)
 def test_the_command_examples(folder, page):
-    shutil.copytree(examples_of(page), folder / "root")
+    shutil.copytree(EXAMPLES, folder / "root")
     examples = re.findall(r"^\$ local-semantics (.*)\n((?:[^$`].*\n)+)", PAGES[page], re.MULTILINE)
     assert examples
     for line, shown in examples:
@@ -70,13 +63,12 @@ def test_the_command_examples(folder, page):
 
 
 @pytest.mark.model
-def test_the_python_examples(folder):
-    page, env = PAGES[DOCS / "python.md"], environment(folder, encoder="auto", share=1)
+@pytest.mark.parametrize("name", ["python.md", "guides/tables.md"])
+def test_the_python_examples(folder, name):
+    page, env = PAGES[DOCS / name], environment(folder, encoder="auto", share=1)
     for script, shown in zip(blocks(page, "python"), blocks(page, "text"), strict=True):
-        assert (
-            subprocess.check_output([sys.executable, "-c", script], cwd=DOCS / "examples", env=env, text=True) == shown
-        )
-    assert [name for name in mcp_local_semantics.__all__ if f"`{name}" not in page] == []
+        assert subprocess.check_output([sys.executable, "-c", script], cwd=EXAMPLES, env=env, text=True) == shown
+    assert [name for name in mcp_local_semantics.__all__ if f"`{name}" not in PAGES[DOCS / "python.md"]] == []
 
 
 @pytest.mark.model
@@ -115,5 +107,10 @@ def test_every_argument_and_variable_is_documented():
 def test_links_and_source_paths_exist():
     for path, page in PAGES.items():
         assert [link for link in re.findall(r"\]\((?!http)([^)#]+)", page) if not (path.parent / link).exists()] == []
+        for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#([^)]+)\)", page):
+            headings = re.findall(
+                r"^#+ (.*)", PAGES[(path.parent / target).resolve() if target else path], re.MULTILINE
+            )
+            assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings], path
         named = re.findall(r"`((?:server|batching|workers|bench|tests)/[\w/]+\.py)`", page)
         assert [name for name in named if not (PROJECT / name).exists()] == []

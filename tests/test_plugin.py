@@ -14,18 +14,6 @@ from rig import PROJECT, in_memory
 
 SKILL = (PROJECT / "skills" / "local-semantics" / "SKILL.md").read_text("utf-8")
 CALLS = [(tool, json.loads(arguments)) for tool, arguments in re.findall(r"^(\w+) (\{.*)$", SKILL, re.MULTILINE)]
-FILES = {
-    "handbook.md": (
-        "# Handbook\n\nEvery employee has 28 days of paid leave a year.\n\n"
-        "## Travel\n\nHotels are booked for up to 140 euros a night.\n"
-    ),
-    "src/leave.py": "def days_left(taken):\n    return 28 - taken\n",
-    "src/booking.py": "def may_book(taken, days):\n    return days <= days_left(taken)\n",
-    "ours.csv": "name\nKettle KX-200\nDesk lamp L4\n",
-    "supplier.csv": "title,price\nL4 lamp for desks,30\nKX200 electric kettle,25\n",
-    "terms-old.md": "The buyer must pay within 30 days.\n\nGoods stay ours until they are paid for.\n",
-    "terms-new.md": "The buyer may pay within 30 days.\n\nGoods stay ours until they are paid for.\n",
-}
 
 
 def read_json(name):
@@ -34,11 +22,9 @@ def read_json(name):
 
 @pytest.mark.model
 async def test_the_skills_calls_do_what_it_says(folder):
-    shutil.copytree(PROJECT / "docs" / "examples-support", folder / "root")
+    shutil.copytree(PROJECT / "docs" / "examples", folder / "root")
     answers = []
     async with in_memory(folder, encoder="auto", workers=1) as caller:
-        for name, text in FILES.items():
-            caller.write(name, text)
         for tool, arguments in CALLS:
             assert arguments.keys() <= TOOLS[tool].arguments.input_schema()["properties"].keys()
             if arguments.get("paths") == ["TABLE"]:
@@ -48,18 +34,20 @@ async def test_the_skills_calls_do_what_it_says(folder):
     def answer_to(argument):
         return next(answer for (_, sent), answer in zip(CALLS, answers, strict=True) if argument in sent)
 
-    assert any("28 days of paid leave" in hit["text"] for hit in answer_to("query")["result"][:3])
-    assert "quality" in answer_to("query")
-    assert "Hotels" in answer_to("at")["result"][0]["after"]
+    assert any("days of paid leave" in hit["text"] for hit in answer_to("query")["result"][:3])
     assert {hit["query"] for hit in answer_to("queries")["result"]} == {0, 1}
-    assert [hit["path"] for hit in answer_to("where")["result"]] == ["src/leave.py", "src/booking.py"]
-    assert answer_to("where")["occurrences"] == 2
+    name, outline, lines = answers[2:5]
+    assert [hit["path"] for hit in name["result"]] == ["src/leave.py"]
+    assert len(name["uses"]) == 2
+    assert len(outline["outline"]) == 3
+    assert "Hotels" in lines["result"][0]["text"]
     assert answer_to("split")["problems"]
     assert answer_to("sample")["sample"]
-    assert answer_to("known")["counts"].keys() == {"card", "account"}
-    with open(answer_to("one_to_one")["table"], encoding="utf-8-sig") as join:
-        assert re.search("Kettle KX-200.*KX200 electric kettle.*25", join.read())
-    assert [entry["change"] for entry in answer_to("changes")["result"]] == ["changed"]
+    assert answer_to("known")["counts"].keys() == {"calm", "angry"}
+    assert answer_to("find")["count"]["estimate"] == 5
+    with open(answer_to("against_field")["table"], encoding="utf-8-sig") as join:
+        assert re.search("BW-220.*BW220 Drill Driver.*89.00", join.read())
+    assert answer_to("changes")["counts"]["changed"] == 1
 
 
 def test_the_skill_is_short_and_names_only_what_exists():

@@ -23,6 +23,7 @@ def path(tmp_path, monkeypatch):
 
 
 async def test_from_the_fourth_question_on_the_rest_is_read(folder, path):
+    (folder / "without").mkdir()
     async with AsyncSemantics(**keywords(folder / "without", read_ahead=False)) as semantics:
         expected = await ask(semantics, path, 5)
     async with AsyncSemantics(**keywords(folder)) as semantics:
