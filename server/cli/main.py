@@ -18,6 +18,8 @@ _PIPE_CLOSED = 141
 def main(argv: list[str] | None = None) -> NoReturn:
     # Before NumPy loads. The cores belong to the workers, and one thread sums in one order on any machine.
     os.environ.update(ONE_MATH_THREAD, TOKENIZERS_PARALLELISM="false")
+    # Looking for its plugins reads the metadata of every installed package.
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")
     if _has_faulty_blas():
         os.environ.setdefault("OPENBLAS_CORETYPE", "Sandybridge")
     try:

@@ -6,13 +6,12 @@ partitions nearest to it. No step depends on the order in which threads end, so 
 
 import math
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 import numpy as np
 
-from ...workers.cores import default_workers
 from .repeats import Repeats
+from .threads import on_all_cores
 from .vectors import CancelCheck, Rows, rounded, unit
 
 _BLOCK_ROWS = 1024
@@ -33,29 +32,28 @@ def find_repeats(
     Only rows that are kept enter a partition, so a text that is repeated a million times costs no more than others.
     """
     repeats = Repeats(cut_off, len(vectors))
-    with ThreadPoolExecutor(default_workers()) as threads:
-        partitions = _Partitions(vectors, cut_off, threads, check_cancelled)
-        for start in range(0, len(vectors), _BATCH_ROWS):
-            check_cancelled()
-            batch = np.array(vectors[start : start + _BATCH_ROWS])
-            homes, probes = partitions.nearest(batch)
-            _give(repeats, vectors, start, partitions.earliest(batch, probes))
-            _within_batch(repeats, vectors, batch, start, threads)
-            is_kept = repeats.are_kept(start + np.arange(len(batch)))
-            partitions.add(start + np.flatnonzero(is_kept), homes[is_kept])
-            if on_progress:
-                on_progress(start + len(batch))
+    partitions = _Partitions(vectors, cut_off, check_cancelled)
+    for start in range(0, len(vectors), _BATCH_ROWS):
+        check_cancelled()
+        batch = np.array(vectors[start : start + _BATCH_ROWS])
+        homes, probes = partitions.nearest(batch)
+        _give(repeats, vectors, start, partitions.earliest(batch, probes))
+        _within_batch(repeats, vectors, batch, start)
+        is_kept = repeats.are_kept(start + np.arange(len(batch)))
+        partitions.add(start + np.flatnonzero(is_kept), homes[is_kept])
+        if on_progress:
+            on_progress(start + len(batch))
     return repeats
 
 
-def _within_batch(repeats: Repeats, vectors: Rows, batch: np.ndarray, start: int, threads: ThreadPoolExecutor) -> None:
+def _within_batch(repeats: Repeats, vectors: Rows, batch: np.ndarray, start: int) -> None:
     for offset in range(0, len(batch), _BLOCK_ROWS):
         block = batch[offset : offset + _BLOCK_ROWS]
         kept = np.flatnonzero(repeats.are_kept(start + np.arange(offset)))
         if len(kept):
             compare = partial(_earliest, others=batch[kept], rows=start + kept, cut_off=repeats.least_score / 10_000)
-            parts = threads.map(compare, np.array_split(block, 8))
-            _give(repeats, vectors, start + offset, np.concatenate(list(parts)))
+            parts = on_all_cores(compare, np.array_split(block, 8))
+            _give(repeats, vectors, start + offset, np.concatenate(parts))
         scores = rounded(block @ block.T)
         scores[np.tri(len(block), dtype=bool)] = -np.inf
         repeats.take_from(scores, scores.max(axis=1), start + offset)
@@ -79,12 +77,9 @@ def _earliest(queries: np.ndarray, others: np.ndarray, rows: np.ndarray, cut_off
 
 
 class _Partitions:
-    def __init__(
-        self, vectors: Rows, cut_off: float, threads: ThreadPoolExecutor, check_cancelled: CancelCheck
-    ) -> None:
+    def __init__(self, vectors: Rows, cut_off: float, check_cancelled: CancelCheck) -> None:
         self._vectors = vectors
         self._cut_off = cut_off
-        self._threads = threads
         count = max(1, min(len(vectors) // _SAMPLED_FOR_A_CENTRE, int(1.5 * math.sqrt(len(vectors)))))
         # The further apart two repeats may be, the further apart their partitions may be too.
         self._probes = min(count, max(8, round(_PROBES_AT_POINT_NINE * ((1 - cut_off) / 0.1) ** 1.5)))
@@ -108,7 +103,7 @@ class _Partitions:
             scores[np.arange(len(homes)), homes] = np.inf
             return homes, np.argpartition(scores, -self._probes, axis=1)[:, -self._probes :].copy()
 
-        homes, probes = zip(*self._threads.map(of_block, range(0, len(batch), _BLOCK_ROWS)), strict=True)
+        homes, probes = zip(*on_all_cores(of_block, range(0, len(batch), _BLOCK_ROWS)), strict=True)
         return np.concatenate(homes), np.concatenate(probes)
 
     def earliest(self, batch: np.ndarray, probes: np.ndarray) -> np.ndarray:
@@ -124,7 +119,7 @@ class _Partitions:
             return found
 
         shares = np.array_split(np.arange(len(self._rows)), 32)
-        return np.minimum.reduce(list(self._threads.map(in_some, shares)))
+        return np.minimum.reduce(on_all_cores(in_some, shares))
 
     def add(self, rows: np.ndarray, homes: np.ndarray) -> None:
         for partition, positions in enumerate(self._by_partition(homes)):

@@ -2,11 +2,15 @@
 
 import os
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from typing import Any, TypeVar
 
+from ...workers.cores import default_workers
+
 T = TypeVar("T")
+Part = TypeVar("Part")
 
 _lock = threading.Lock()
 _limits: list[Any] = []
@@ -31,6 +35,12 @@ def one_math_thread(work: Callable[[], T]) -> T:
             limit = _limits.pop()
             if not _limits:
                 limit.restore_original_limits()
+
+
+def on_all_cores(work: Callable[[Part], T], parts: Iterable[Part]) -> list[T]:
+    """Each part is done by one thread, so its result is the same however many there are."""
+    with ThreadPoolExecutor(default_workers()) as threads:
+        return list(threads.map(work, parts))
 
 
 @cache

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...maths.sampling import sample_rows
+from ...maths.threads import on_all_cores
 from ...maths.vectors import CancelCheck, rounded, unit
 from .kmeans import Axes, assign, fit_axes, kmeans, nearest
 
@@ -15,7 +16,7 @@ _NEIGHBOURS = 10
 _MANY_GROUPS = 10
 _DAMPING = 0.25
 _THEME_WEIGHT = 0.7
-_BLOCK = 2048
+_BLOCK = 512
 
 
 class Themes(NamedTuple):
@@ -44,12 +45,15 @@ class _Smoothing(NamedTuple):
         points = self.axes.project(vectors)
         if self.neighbours < 2:
             return points
-        for start in range(0, len(points), _BLOCK):
+
+        def smooth(start: int) -> None:
             check_cancelled()
             block = points[start : start + _BLOCK]
             by_nearness = np.argpartition(block @ self.landmarks.T, -self.neighbours, axis=1)
             closest = self.landmarks[by_nearness[:, -self.neighbours :]]
             block[:] = unit(block + closest.mean(axis=1))
+
+        on_all_cores(smooth, range(0, len(points), _BLOCK))
         return points
 
 

@@ -1,9 +1,11 @@
 """Seeded k-means on unit vectors, and the principal axes on which it works. No group is ever empty."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
+from ...maths.threads import on_all_cores
 from ...maths.vectors import CancelCheck, sums_by, unit
 
 _AXES = 96
@@ -13,6 +15,7 @@ _LEAST_SPREAD = 1e-3
 RESTARTS = 10
 
 _MAX_ROUNDS = 100
+_WORTH_THREADS = 2000
 _SETTLED_SHARE = 0.001
 _BLOCK_SCORES = 1 << 22
 
@@ -50,10 +53,9 @@ class Partition(NamedTuple):
 def kmeans(points: np.ndarray, k: int, check_cancelled: CancelCheck, restarts: int = RESTARTS) -> Partition:
     """The most cohesive of several runs."""
     random = np.random.default_rng(0)
-    runs: list[Partition] = []
-    for _ in range(restarts):
-        seeds = _seeds(points, k, random, check_cancelled)
-        runs.append(_settle(points, seeds, check_cancelled))
+    seeds = [_seeds(points, k, random, check_cancelled) for _ in range(restarts)]
+    for_each = on_all_cores if len(points) >= _WORTH_THREADS else map
+    runs = for_each(partial(_settle, points, check_cancelled=check_cancelled), seeds)
     return max(runs, key=lambda run: run.cohesion)
 
 

@@ -15,11 +15,12 @@ from ...text.wording import excerpt
 from .phrases import Phrase, phrases_of
 from .report import MIXED, Group, Theme
 
-_TEXTS_IN_ALL = 6000
+_TEXTS_IN_ALL = 3000
 _LEAST_TEXTS = 60
 _COMMON_PART = 0.7
 _COVERAGE_WEIGHT = 0.5
 _WORD_BONUS = 0.07
+_LEAST_WHOLE = 0.2
 _MOST_PHRASES = 3
 _MOST_ROWS = 0.5
 """A name takes further phrases until it is true of so many of the group's texts."""
@@ -54,9 +55,17 @@ async def named(
         vector_of = dict(zip(spellings, embedding.means().vectors, strict=True))
     group_names, theme_names = [await in_thread(partial(level.names, vector_of)) for level in levels]
     groups = [
-        replace(group, name=name or MIXED, is_mixed=not name) for group, name in zip(groups, group_names, strict=True)
+        replace(group, name=name or _mixed(group.keywords), is_mixed=not name)
+        for group, name in zip(groups, group_names, strict=True)
     ]
-    return groups, [replace(theme, name=name or MIXED) for theme, name in zip(themes, theme_names, strict=True)]
+    return groups, [
+        replace(theme, name=name or _mixed(theme.keywords)) for theme, name in zip(themes, theme_names, strict=True)
+    ]
+
+
+def _mixed(keywords: list[str]) -> str:
+    """It claims no subject, and yet tells one such group from another."""
+    return f"{MIXED}{', '.join(keywords[:_MOST_PHRASES]) or 'no subject'}"
 
 
 def _named_by_templates(corpus: Corpus, groups: list[Group], themes: list[Theme]) -> tuple[list[Group], list[Theme]]:
@@ -118,14 +127,14 @@ class _Level:
 
         def worth(phrase: Phrase) -> float:
             gain = (len(about(phrase) - covered) + len(phrase.holders - covered)) / (2 * size)
-            return (
-                float(vector_of[phrase.spelling] @ direction)
-                + _COVERAGE_WEIGHT * gain
-                + _WORD_BONUS * min(2, len(phrase.stems))
-            )
+            # "Auto top-up" is no name for texts on top-ups of which few are automatic.
+            is_too_narrow = len(phrase.holders) < _LEAST_WHOLE * len(about(phrase))
+            bonus = _WORD_BONUS * (0 if is_too_narrow else min(2, len(phrase.stems)))
+            return float(vector_of[phrase.spelling] @ direction) + _COVERAGE_WEIGHT * gain + bonus
 
         while left and len(chosen) < _MOST_PHRASES:
             best = max(left, key=worth)
+            chosen.sort(key=lambda phrase: -len(about(phrase)))
             is_taken = _joined([phrase.spelling for phrase in chosen]) in taken
             if (
                 chosen
@@ -141,6 +150,7 @@ class _Level:
             left = [
                 one for one in left if one.stems.isdisjoint(best.stems) and vector_of[one.spelling] @ vector < _SYNONYM
             ]
+        chosen.sort(key=lambda phrase: -len(about(phrase)))
         return [phrase.spelling for phrase in chosen], len(covered)
 
 

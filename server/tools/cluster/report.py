@@ -18,7 +18,7 @@ from . import text_form
 from .answer import ClusterAnswer, ClusterBody, Overview, ShownGroup, ShownTheme, StandingOut
 from .problems import Problems, severities_of
 
-MIXED = "Mixed subjects"
+MIXED = "Mixed: "
 _EXAMPLES = 3
 _LEAST_KEYWORDS = 3
 _LEAST_THEME_KEYWORDS = 4
@@ -74,7 +74,7 @@ class Groups(Report):
         self.groups = [groups[position] for position in largest_first.tolist()]
         self.sizes: list[int] = sizes[largest_first].tolist()
         self.themes: list[Theme] = []
-        for theme in sorted(themes, key=lambda theme: (theme.name == MIXED, -sizes[theme.groups].sum())):
+        for theme in sorted(themes, key=lambda theme: (theme.name.startswith(MIXED), -sizes[theme.groups].sum())):
             self.themes.append(replace(theme, groups=sorted(self._numbers[theme.groups].tolist())))
         self.by = count_by_value(call, view, results, lambda entries: self._numbers[entries, None].tolist())
         self._counts_by = self.by.of_categories()

@@ -1,6 +1,7 @@
 """cluster_texts: groups, themes, keywords, and what must not make a group."""
 
 import csv
+import itertools
 import random
 
 import numpy as np
@@ -11,7 +12,7 @@ from mcp_local_semantics.server.text.keywords import count_words, distinctive_wo
 from mcp_local_semantics.server.tools.cluster import groups, levels
 from mcp_local_semantics.server.tools.cluster.handles import without_handles
 from mcp_local_semantics.server.tools.cluster.kmeans import nearest
-from rig import full_result
+from rig import full_result, table_of
 
 TOPICS = {"fruit": "apple pear plum fig", "tools": "saw drill file vice", "birds": "wren crow owl tern"}
 
@@ -200,3 +201,50 @@ def test_short_numbers_are_tickets_only_in_a_series():
 def test_keywords_set_a_group_apart_in_its_commonest_spelling():
     texts = [["the cards of shop 12", "cards shop", "card x"], ["shop loan", "shop loan fee", "shop"]]
     assert distinctive_words(count_words(texts, go_on), 2) == [["cards"], ["loan", "shop"]]
+
+
+async def test_a_group_is_named_by_a_phrase_of_its_rows_unless_the_caller_names_it(caller):
+    subjects = ["lost luggage", "late flight"]
+    texts = [f"My {subjects[number % 2]} n{number}x" for number in range(41)]
+    answer = await caller.call("cluster_texts", texts=texts, groups=2, brief=True)
+    assert [group["name"] for group in answer["result"]] == ["Lost luggage", "Late flight"]
+    renamed = await caller.call("cluster_texts", texts=texts, groups=2, brief=True, names={"1": "Delays"})
+    assert [row["group_name"] for row in table_of(renamed)[:2]] == ["Lost luggage", "Delays"]
+    assert "first 2" in await caller.error("cluster_texts", texts=texts, groups=2, names={"2": "None"})
+
+
+async def test_a_form_that_most_rows_share_makes_no_group_and_no_keyword(caller):
+    form = "Thank you for contacting support.\nDescribe the problem here:\n"
+    texts = [form * (number % 4 > 0) + f"{['apple pear', 'drill saw'][number % 2]} n{number}x" for number in range(40)]
+    answer = await caller.call("cluster_texts", texts=texts, groups=2)
+    assert sorted(group["indices"] for group in answer["result"]) == [list(range(0, 40, 2)), list(range(1, 40, 2))]
+    assert not {"support", "problem"} & {word for group in answer["result"] for word in group["keywords"]}
+
+
+def log_of(count, actions):
+    names = ["".join(letters) for letters in itertools.product("bcdfghjk", "aeiou", "lmnprstv")]
+    draw = random.Random(count)
+    lines = (f"INFO user {draw.choice(names)} {draw.choice(actions)} the report" for _ in range(count))
+    return "\n".join(f"2026-11-30 {number * 24 // count:02}:00:00 {line}" for number, line in enumerate(lines))
+
+
+async def test_templates_do_not_grow_with_a_log_and_can_be_split_by_time(caller):
+    actions = "opened closed saved printed shared renamed".split()
+    for count in (600, 12_000):
+        arguments = {"paths": [caller.write(f"{count}.log", log_of(count, actions))], "split": "templates"}
+        answer = await caller.call("cluster_texts", brief=True, by="hour(time) < 12", **arguments)
+        assert answer["total"] == len(actions)
+        assert list(answer["totals_by"].values()) == [count // 2] * 2
+
+
+async def test_what_is_new_in_a_log(caller):
+    old = caller.write("old.log", log_of(600, ["opened", "closed"]))
+    new = caller.write("new.log", log_of(600, ["opened", "closed"]) + "\n2026-11-30 23:00:00 ERROR disk 3 is full" * 5)
+    answer = await caller.call("compare_texts", paths=[new], against=[old], changes=True, split="templates")
+    assert [(entry["change"], entry["count"], entry["count_before"]) for entry in answer["result"]] == [("added", 5, 0)]
+
+
+async def test_a_passed_test_is_no_problem(caller):
+    lines = ["tests/test_a.py::test_error_is_raised PASSED", "FAILED tests/test_b.py::test_sum - ValueError: bad"]
+    answer = await caller.call("cluster_texts", paths=[caller.write("run.log", "\n".join(lines))], split="templates")
+    assert [problem["line"] for problem in answer["problems"]] == [2]

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from mcp_local_semantics import SemanticsError
-from mcp_local_semantics.server.maths import neighbours, pairs, partitions
+from mcp_local_semantics.server.maths import neighbours, pairs, partitions, threads
 from mcp_local_semantics.server.maths.neighbours import NO_EQUAL, EqualVectors
 from mcp_local_semantics.server.maths.vectors import rounded, unit
 
@@ -40,8 +40,8 @@ def test_the_repeats_are_those_of_the_exact_search(vectors):
 
 def test_the_result_is_the_same_on_any_number_of_threads(vectors, monkeypatch):
     outcomes = []
-    for threads in (1, 7):
-        monkeypatch.setattr(partitions, "default_workers", lambda threads=threads: threads)
+    for count in (1, 7):
+        monkeypatch.setattr(threads, "default_workers", lambda count=count: count)
         outcomes.append(partitions.find_repeats(vectors, 0.3, never_stop).groups())
     assert outcomes[0] == outcomes[1]
 
