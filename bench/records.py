@@ -70,8 +70,14 @@ def every_set(data: Path, seed: int = 0) -> dict[str, Lists]:
 
     papers = with_half_of_its_partners("dblp-acm")
     products = with_half_of_its_partners("abt-buy")
+    people = Lists(table("people-first"), table("people-second"))
+    entities = {row["entity"] for row in people.second or []}
+    with_partner = [row for row in people.first if row["entity"] in entities]
+    without = [row for row in people.first if row["entity"] not in entities]
     return {
-        "people": Lists(table("people-first"), table("people-second")),
+        "people": people,
+        "people, a tenth with a partner": Lists(with_partner[:150] + without[:1350], people.second),
+        "Abt-Buy, a tenth with a partner": Lists(products.first, (products.second or [])[:110]),
         "films": Lists(table("films-first"), table("films-second")),
         "Abt-Buy": products,
         "DBLP-ACM": papers,
@@ -163,7 +169,7 @@ def main(options: argparse.Namespace) -> None:
             ]
             if draws:
                 row["precision inside"], row["recall inside"] = map(mean, zip(*draws, strict=True))
-            if options.splink and name.startswith("people"):
+            if options.splink and name in ("people", "people's repeats"):
                 row["Splink's F1"] = splink_f1(options.splink, options.data, lists)
             rows.append(row)
     report("records", rows)

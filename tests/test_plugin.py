@@ -34,7 +34,7 @@ async def test_the_skills_calls_do_what_it_says(folder):
     def answer_to(argument):
         return next(answer for (_, sent), answer in zip(CALLS, answers, strict=True) if argument in sent)
 
-    assert any("days of paid leave" in hit["text"] for hit in answer_to("query")["result"][:3])
+    assert answer_to("query")["result"][0]["path"] == "notes/uploads.md"
     assert {hit["query"] for hit in answer_to("queries")["result"]} == {0, 1}
     name, outline, lines = answers[2:5]
     assert [hit["path"] for hit in name["result"]] == ["src/leave.py"]

@@ -19,6 +19,7 @@ Cells = dict[str, Cell]
 """One row of a CSV file, by the names of its columns."""
 
 _PLACE_COLUMNS = (*PARTS_OF_A_FILE, "template", "count", "last_line", "last_path")
+_LAST_COLUMNS = ("group_name", "theme_name")
 
 
 class AddedColumns(NamedTuple):
@@ -122,7 +123,8 @@ def _block_of_items(view: View, added: AddedColumns) -> _Block:
         cells = item_cells(view, int(view.chunk.indices[offset]))
         given.append(cells if corpus.record(offset) is None else with_users_cells(cells, corpus.cells(offset)))
         places.append({name: value for name, value in corpus.place(offset).items() if name in _PLACE_COLUMNS})
-    return _Block(columns_of(given), {**added.columns, **columns_of(places)})
+    columns = {**added.columns, **columns_of(places)}
+    return _Block(columns_of(given), dict(sorted(columns.items(), key=lambda column: column[0] in _LAST_COLUMNS)))
 
 
 def _block_of_rows(view: View, added: AddedColumns, names: list[str]) -> _Block:

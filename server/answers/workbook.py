@@ -21,6 +21,7 @@ _MOST_DIGITS = 15
 _SAMPLE_ROWS = 1000
 _WIDEST = 70
 _NUMBER = re.compile(r"-?([$€£]?)(0|[1-9]\d*|[1-9]\d{0,2}(?:,\d{3})+)(\.\d+)?(%?)")
+_SCIENTIFIC = re.compile(r"-?\d(?:\.\d{1,14})?[eE][-+]\d\d")
 _MOMENT = re.compile(r"(?:19|2\d)\d\d-\d\d-\d\d([ T]\d\d:\d\d(?::\d\d)?)?")
 _FIXED_DATE = datetime(2000, 1, 1)
 """With the true one, the same call would name another file each time."""
@@ -95,6 +96,8 @@ def _value_of(cell: str) -> tuple[float | datetime, str] | None:
         value = float(re.sub(r"[^-\d.]", "", cell)) / (100 if percent else 1)
         digits = ("#,##0" if "," in whole else "0") + re.sub(r"\d", "0", fraction)
         return value, (f'"{currency}"' if currency else "") + digits + percent
+    if _SCIENTIFIC.fullmatch(cell):
+        return float(cell), "General"
     moment = _MOMENT.fullmatch(cell)
     if moment:
         with suppress(ValueError):

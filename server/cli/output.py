@@ -29,9 +29,8 @@ def print_answer(command: str, form: str, answers: Answers, answer: Answer) -> N
     elif form == "xlsx":
         from ..answers.workbook import workbook_bytes
 
-        sys.stdout.buffer.write(
-            workbook_bytes(report.as_csv(answer, answers.notes), report.count_rows(), answers.notes)
-        )
+        lines = report.table(answers.notes) or report.as_csv(answer, answers.notes)
+        sys.stdout.buffer.write(workbook_bytes(lines, report.count_rows(), answers.notes))
     else:
         for line in text_lines(report, answer):
             print(line)

@@ -3,14 +3,17 @@
 import argparse
 import os
 import sys
+from contextlib import suppress
 
 from ...errors import InputError
 from ..files.roots import Roots
 from ..files.walk import Walk
+from ..items.file_formats import format_of_file
 from ..items.reading import ATTACHMENT_LEVELS, content_of
 from ..items.screening import screen
-from ..readers import masking
+from ..readers import formats, masking
 from ..readers.content import ReadOptions, UnreadableError
+from ..readers.tables import FieldError
 from ..text.terminal import printable, set_output, without_controls
 
 
@@ -22,6 +25,11 @@ def run(options: argparse.Namespace) -> int:
     file = walk.files[0]
     try:
         content = content_of(file, ReadOptions(split="passages"), attachment_levels=ATTACHMENT_LEVELS)
+        if file.ending == ".json" or format_of_file(file) is formats.CHAT:
+            with suppress(FieldError):
+                as_rows = content_of(file, ReadOptions())
+                is_chat = any(table.text_fields for table in as_rows.tables)
+                content = as_rows if is_chat else content
         screen(file, content)
         # A table's rows are read only now.
         text = content.printed()

@@ -54,7 +54,7 @@ IMAGE = Format("image", "ocr", version=PDF.version, is_packed=True, is_parsed=Tr
 SQLITE = Format("sqlite", "tables.sqlite", is_parsed=True)
 CHAT = Format("chat", "chats.whatsapp", version=5)
 WORD = Format("word", "documents.word", version=3, is_packed=True, is_parsed=True)
-OPENDOCUMENT = Format("opendocument", "documents.opendocument", version=2, is_packed=True, is_parsed=True)
+OPENDOCUMENT = Format("opendocument", "documents.opendocument", version=3, is_packed=True, is_parsed=True)
 EPUB = Format("epub", "documents.epub", version=3, is_packed=True, is_parsed=True)
 SLIDES = Format("slides", "documents.slides", version=3, is_packed=True, is_parsed=True)
 WORKBOOK = Format("workbook", "tables.workbook", version=2, is_packed=True, is_parsed=True)

@@ -18,7 +18,7 @@ if __name__ == "__main__":
 
 from large_table import LABELS, TABLE, write_csv
 
-from released.stored_index import FILES
+from released.stored_index import FILES, SPLITS
 
 STORED = Path(__file__).parent / "b571b47-cache"
 DONE_CHUNKS = 5
@@ -78,7 +78,8 @@ def record(python, scratch):
     command = Path(python).with_name("local-semantics")
     for name, text in FILES.items():
         (root / name).write_bytes(text.encode())
-    run([command, "search", "zebra", "."], "index")
+    for split in SPLITS:
+        run([command, "search", "zebra", ".", "--split", split], "index")
     shutil.copy(scratch / "index" / "index-v1.sqlite", STORED)
 
     write_csv(root / "t.csv", TABLE)

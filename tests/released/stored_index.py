@@ -26,6 +26,7 @@ FILES = {
     "note.txt": "A zebra crossed the road.\n",
     "herd.py": 'def count_herd(herd):\n    """Counts each zebra once."""\n    return len(set(herd))\n',
 }
+SPLITS = {"auto": "passages", "lines": "lines"}
 DIGEST_BYTES = 16
 
 
@@ -33,9 +34,9 @@ def digest(value):
     return hashlib.blake2b(json.dumps(value).encode(), digest_size=DIGEST_BYTES).digest()
 
 
-def key_of(path):
+def key_of(path, split):
     """The release's key for a file that a search met in a folder."""
-    options = [None, "auto", "passages", True, "field", "", ""]
+    options = [None, split, SPLITS[split], True, "field", "", ""]
     return digest([1, os.path.realpath(path), path.suffix, [options, False, None, False, ""]])
 
 
@@ -50,10 +51,10 @@ def adopt(cache, root):
     shutil.copy(STORED / INDEX, cache)
     recorded_keys = json.loads((STORED / KEYS).read_text())
     with closing(sqlite3.connect(cache / INDEX)) as database, database:
-        for name, recorded_key in recorded_keys.items():
+        for name, split, recorded_key in recorded_keys:
             query = "SELECT id, vector FROM entries JOIN vectors USING (id) WHERE key = ?"
             row, recorded = database.execute(query, [bytes.fromhex(recorded_key)]).fetchone()
-            key = key_of(root / name)
+            key = key_of(root / name, split)
             value = stamp_of(root / name) + recorded[DIGEST_BYTES:]
             checksum = zlib.crc32(value, zlib.crc32(key))
             database.execute("UPDATE entries SET key = ? WHERE id = ?", [key, row])
@@ -67,10 +68,11 @@ def record(command, scratch):
         (root / name).write_bytes(text.encode())
     settings = {"ENCODER": "hash", "SHARE": "0", "CACHE_DIR": str(scratch / "cache")}
     variables = os.environ | {f"MCP_SEMANTICS_{name}": value for name, value in settings.items()}
-    subprocess.run([command, "search", "zebra", "."], cwd=root, env=variables, check=True)
+    for split in SPLITS:
+        subprocess.run([command, "search", "zebra", ".", "--split", split], cwd=root, env=variables, check=True)
     STORED.mkdir(exist_ok=True)
     shutil.copy(scratch / "cache" / INDEX, STORED)
-    keys = {name: key_of(root / name).hex() for name in FILES}
+    keys = [[name, split, key_of(root / name, split).hex()] for name in FILES for split in SPLITS]
     (STORED / KEYS).write_text(json.dumps(keys, indent=2) + "\n")
 
 

@@ -46,7 +46,11 @@ def test_results_v1_opens(folder):
     assert sorted(texts) == TEXTS
 
 
-async def test_index_v1_is_used_in_place_of_the_files(folder):
+def zebras_in(answer):
+    return {hit["path"] for hit in answer["result"] if "zebra" in hit["text"]}
+
+
+async def test_index_v1_is_used_in_place_of_the_files_where_the_reader_is_the_same(folder):
     root = folder / "root"
     root.mkdir()
     # No file says "zebra" now, so a hit that does can only come from the index.
@@ -55,26 +59,25 @@ async def test_index_v1_is_used_in_place_of_the_files(folder):
     stored_index.adopt(folder / "cache", root)
 
     async with in_memory(folder, workers=1) as caller:
-        answer = await caller.search("zebra", paths=["."], match="keywords")
-        hits = {hit["path"]: hit for hit in answer["result"] if "zebra" in hit["text"]}
-        assert hits.keys() == stored_index.FILES.keys()
-        assert hits["guide.md"]["section"] == "Animals"
-        assert hits["herd.py"]["end_line"] == 3
+        lines = {"paths": ["."], "match": "keywords", "split": "lines"}
+        assert zebras_in(await caller.search("zebra", **lines)) == stored_index.FILES.keys()
+        # Passages are cut by another reader now.
+        assert not zebras_in(await caller.search("zebra", paths=["."], match="keywords"))
 
         caller.write("note.txt", "A zebra went home.\n")
-        answer = await caller.search("zebra home", paths=["."], match="keywords")
-        assert answer["result"][0]["text"] == "A zebra went home."
+        assert (await caller.search("zebra home", **lines))["result"][0]["text"] == "A zebra went home."
 
 
-async def test_the_index_of_b571b47_is_used_in_place_of_the_files(folder, monkeypatch):
+async def test_the_index_of_b571b47_is_used_in_place_of_the_files_where_the_reader_is_the_same(folder, monkeypatch):
     (folder / "cache").mkdir()
     shutil.copy(b571b47.STORED / "index-v1.sqlite", folder / "cache")
+    async with in_memory(folder, workers=1) as caller:
+        paths = {caller.write(name, text) for name, text in stored_index.FILES.items()}
+        assert zebras_in(await caller.search("zebra", paths=["."], match="keywords")) == paths
     monkeypatch.setattr(index, "read_document", None)
     for _ in range(2):
         async with in_memory(folder, workers=1) as caller:
-            paths = [caller.write(name, text) for name, text in stored_index.FILES.items()]
-            answer = await caller.search("zebra", paths=["."], match="keywords")
-            assert {hit["path"] for hit in answer["result"] if "zebra" in hit["text"]} == set(paths)
+            assert zebras_in(await caller.search("zebra", paths=["."], match="keywords", split="lines")) == paths
 
 
 STOPPED_JOBS = {

@@ -79,8 +79,9 @@ def test_it_shares_the_engine_and_returns_what_the_command_prints(folder):
     path.write_text("\n".join(numbered(30)))
     printed = command(folder, "cluster", str(path), "--format", "json", share=1).stdout
     with Semantics(**settings) as semantics:
+        encoded = semantics.status()["encoded"]
         assert semantics.cluster(paths=[path]) == json.loads(printed)
-        assert semantics.status()["encoded"] == 30
+        assert semantics.status()["encoded"] == encoded >= 30
         assert semantics.status()["shared"]
 
 

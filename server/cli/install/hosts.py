@@ -69,7 +69,7 @@ def _gemini() -> Host:
             "gemini",
             file.parent,
             file,
-            f"It starts no server in a folder that you have not trusted. There, `gemini mcp list` must show {NAME}.",
+            f"Check that `gemini mcp list` shows {NAME}, in a folder that you trust. In any other it starts none.",
         ),
         command=HostCommand("gemini", adding, ("mcp", "remove", *_FOR_THE_USER, NAME), fills_in_variables=True),
     )

@@ -1,6 +1,7 @@
 """Chats in JSON. One rule reads the exports of Slack, Telegram, Discord, Messenger and chat assistants."""
 
 import html
+import itertools
 import json
 import os
 import re
@@ -10,10 +11,15 @@ from datetime import UTC, datetime
 from functools import partial
 from typing import Any
 
+from ...text.wording import well_formed
 from ..content import Source
-from ..tables import Table
-from ..tables.json_rows import cells_of, rows_of_elements
-from ..tables.json_text import NOT_JSON, members_of, skip_gap
+from ..tables import Row, Table
+from ..tables.json_rows import cells_of
+from ..tables.json_text import DECODER, NOT_JSON, LineCounter, members_of, skip_gap, starts_of_elements
+from ..tables.nested import words_of
+
+Names = dict[str, str]
+"""Of Slack's users, by their ids."""
 
 _HEAD_CHARS = 50_000
 _SIGNATURE = re.compile(r'"(?:messages|chat_messages|mapping)"\s*:\s*[{[]|"ts"\s*:\s*"\d{10}\.')
@@ -21,8 +27,10 @@ _LISTS = ("messages", "chat_messages", "mapping", "chats", "list")
 _SENDERS = """from sender_name sender author.nickname author.name author.role user_profile.real_name username user
     bot_id actor""".split()
 _TIMES = ("ts", "timestamp_ms", "timestamp", "date", "create_time", "created_at")
-_TEXTS = ("text", "content", "content.parts", "content.text")
-_NOTICES = re.compile(r"(?:channel|group)_(?:join|leave)")
+_SHOWN_PARTS = ("content", "blocks", "attachments", "embeds", "poll", "share")
+_WORDS = frozenset("text content title pretext description value question extracted_content share_text".split())
+_CITATION = re.compile("\ue200[^\ue201]*\ue201")
+_NOTICES = re.compile(r"(?:channel|group)_(?:join|leave)|GuildMemberJoin|Recipient(?:Add|Remove)|ChannelPinnedMessage")
 _SLACK_MARKUP = re.compile(r"<([@#!]?)([^<>|\s]+)(?:\|([^<>]*))?>")
 _YEAR_5000 = 1e11
 _MOST_USERS_BYTES = 64 << 20
@@ -33,61 +41,77 @@ def chat_table(text: str, source: Source) -> Table | None:
     """None unless the first rows are messages, each with a time, and some with a sender."""
     if not _SIGNATURE.search(text, 0, _HEAD_CHARS):
         return None
-    try:
-        bracket = _list_start(text, skip_gap(text, 0))
-    except NOT_JSON:
-        return None
-    if bracket is None:
-        return None
-    messages = partial(_messages, names=_slack_names(source))
-    rows = partial(rows_of_elements, text, bracket + 1, is_whole_file=False, cells_of_rows=messages)
-    first = [row.cells for row, _ in zip(rows(), range(_SAMPLE_ROWS), strict=False)]
+    names = _slack_names(source)
+
+    def rows() -> Iterator[Row]:
+        return _rows_within(text, skip_gap(text, 0), LineCounter(text), dict(names), {})
+
+    first = [row.cells for row in itertools.islice(rows(), _SAMPLE_ROWS)]
     is_chat = any(cells.get("sender") and cells.get("time") and cells.get("text") for cells in first)
     return Table(rows, text_fields=("text",)) if is_chat else None
 
 
-def _list_start(text: str, position: int) -> int | None:
-    if text.startswith("[", position):
-        return position
-    inner = next((member for member in members_of(text, position) if member.key in _LISTS), None)
-    return _list_start(text, inner.start) if inner else None
-
-
-def _messages(value: Any, names: dict[str, str]) -> Iterator[dict[str, str]]:
-    """Of one message, or of a whole conversation."""
+def _rows_within(text: str, start: int, lines: LineCounter, names: Names, about: dict[str, str]) -> Iterator[Row]:
+    """The messages of the value at `start`, which is a list, a conversation or one message."""
+    position = start
+    try:
+        if text.startswith("[", start):
+            for position in starts_of_elements(text, start):
+                yield from _rows_within(text, position, lines, names, about)
+            return
+        value, end = DECODER.raw_decode(text, start)
+    except NOT_JSON:
+        yield Row({}, lines.line_at(max(position, lines.position)), lines.line_at(len(text)), broken=True)
+        return
     if not isinstance(value, dict):
         return
-    inner = next((value[key] for key in _LISTS if isinstance(value.get(key), list | dict)), None)
-    if inner is None:
-        yield _message(value, names)
-        return
-    about = {"conversation": str(value.get("title") or value.get("name") or "")}
-    nodes = inner.values() if isinstance(inner, dict) else inner
-    for node in nodes:
-        message = node.get("message", node) if isinstance(node, dict) else None
-        if isinstance(message, dict):
-            yield about | _message(message, names)
+    key = next((key for key in _LISTS if isinstance(value.get(key), list | dict)), None)
+    message = value.get("message", value)
+    if key:
+        inner = next(member.start for member in members_of(text, start) if member.key == key)
+        starts = [member.start for member in members_of(text, inner)] if key == "mapping" else [inner]
+        about = {"conversation": str(value.get("title") or value.get("name") or "")}
+        for position in starts:
+            yield from _rows_within(text, position, lines, names, about)
+    elif isinstance(message, dict):
+        yield Row(_message(message, names) | about, lines.line_at(start), lines.line_at(end))
 
 
-def _message(message: dict[str, Any], names: dict[str, str]) -> dict[str, str]:
+def _message(message: dict[str, Any], names: Names) -> dict[str, str]:
     cells = cells_of(message)
-    if "timestamp_ms" in cells:
-        cells = {name: _as_utf8(cell) for name, cell in cells.items()}
-    sender, time, text = (next(filter(None, map(cells.get, keys)), "") for keys in (_SENDERS, _TIMES, _TEXTS))
+    sender, time = (next(filter(None, map(cells.get, keys)), "") for keys in (_SENDERS, _TIMES))
+    text = _CITATION.sub("", _words_of_message(message))
     if "ts" in cells:
         names.setdefault(cells.get("user", ""), sender)
-        text = html.unescape(_SLACK_MARKUP.sub(partial(_plain, names), text or _attached_words(message)))
-    if _NOTICES.fullmatch(cells.get("subtype", "")):
+        text = html.unescape(_SLACK_MARKUP.sub(partial(_plain, names), text))
+    if _NOTICES.fullmatch(cells.get("subtype") or cells.get("type", "")):
         text = ""
-    own = {"time": _moment(time), "sender": names.get(sender, sender), "text": text}
-    return own | {name: cell for name, cell in cells.items() if name not in own}
+    own = {"time": _moment(time), "sender": names.get(sender, sender), "text": well_formed(text).strip()}
+    cells = own | {name: cell for name, cell in cells.items() if name not in own}
+    return {name: _as_utf8(cell) for name, cell in cells.items()} if "timestamp_ms" in cells else cells
 
 
-def _attached_words(message: dict[str, Any]) -> str:
-    """A bot's message is in its attachments or blocks."""
-    parts = [cells_of(part) for part in message.get("attachments") or []]
-    words = [part[key] for part in parts for key in ("pretext", "title", "text") if part.get(key)]
-    return "\n".join(words) or cells_of(message).get("blocks", "")
+def _words_of_message(message: dict[str, Any]) -> str:
+    """Its text, and then whatever else it shows that the text does not say, such as a poll or a bot's card."""
+    text = words_of(message.get("text"))
+    for key in _SHOWN_PARTS:
+        for words in _strings_shown(message.get(key), has_text=bool(text)):
+            if words.strip() not in text:
+                text += f"\n{words}"
+    return text
+
+
+def _strings_shown(value: Any, *, has_text: bool) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, list):
+        for part in value:
+            yield from _strings_shown(part, has_text=has_text)
+    # Slack repeats a message's text as rich text.
+    elif isinstance(value, dict) and not (has_text and value.get("type") == "rich_text"):
+        for key, member in value.items():
+            if key in _WORDS or isinstance(member, dict | list):
+                yield from _strings_shown(member, has_text=has_text)
 
 
 def _as_utf8(text: str) -> str:

@@ -8,7 +8,7 @@ from ..decoding import decode
 from ..tables import Row, Table
 
 _TIME = r"\d{1,4}[./-]\d\d?[./-]\d{1,4},? \d\d?[:.]\d\d(?:[:.]\d\d)?(?:\s?[AaPp]\.?\s?[Mm]\.?)?"
-_MESSAGE = re.compile(rf"\u200e?(?:\[({_TIME})\] |({_TIME}) - )(?:([^:\n]{{1,60}}): )?(.*)")
+_MESSAGE = re.compile(rf"\u200e?(?:\[({_TIME})\] |({_TIME}) - )(?:([^:\n\"“]{{1,60}}): )?(.*)")
 _NO_WORDS = re.compile(r"\u200e.*|<[^<>]{1,60}>|(?:This message was deleted|You deleted this message)\.?|null")
 _LOG_LEVEL = re.compile(r"\b(?:DEBUG|INFO|WARN|WARNING|ERROR|FATAL|TRACE)\b|[][=]")
 _SAMPLE_LINES = 40

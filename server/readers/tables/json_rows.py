@@ -1,15 +1,13 @@
 """JSON values as rows, with their true lines: one on each line, or the elements of an array."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from ...text.wording import well_formed
 from . import Row
 from .json_text import DECODER, NOT_JSON, LineCounter, skip_gap
 from .nested import is_one_value, words_of
-
-CellsOfRows = Callable[[Any], Iterable[dict[str, str]]]
 
 MOST_DEPTH = 4
 """Objects that are nested deeper are one cell."""
@@ -41,10 +39,8 @@ def rows_of_lines(parts: Iterable[str]) -> Iterator[Row]:
                 yield Row(cells, number, number)
 
 
-def rows_of_elements(
-    text: str, position: int, *, is_whole_file: bool, cells_of_rows: CellsOfRows = lambda value: [cells_of(value)]
-) -> Iterator[Row]:
-    """The rows of each value from `position` to the end of its array, or of the file."""
+def rows_of_elements(text: str, position: int, *, is_whole_file: bool) -> Iterator[Row]:
+    """A row for each value from `position` to the end of its array, or of the file."""
     lines = LineCounter(text)
     failures = 0
     position = skip_gap(text, position)
@@ -66,8 +62,7 @@ def rows_of_elements(
             end = _end_of_broken(text, position) if failures < _MOST_FAILURES else len(text.rstrip())
             yield Row({}, line, lines.line_at(end), broken=True)
         else:
-            end_line = lines.line_at(end)
-            yield from (Row(cells, line, end_line) for cells in cells_of_rows(value))
+            yield Row(cells_of(value), line, lines.line_at(end))
         position = skip_gap(text, end)
 
 

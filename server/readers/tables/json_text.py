@@ -39,12 +39,12 @@ class LineCounter:
 
     def __init__(self, text: str) -> None:
         self._text = text
-        self._position = 0
+        self.position = 0
         self._line = 1
 
     def line_at(self, position: int) -> int:
-        self._line += self._text.count("\n", self._position, position)
-        self._position = position
+        self._line += self._text.count("\n", self.position, position)
+        self.position = position
         return self._line
 
 
@@ -61,6 +61,15 @@ def members_of(text: str, brace: int) -> Iterator[Member]:
         yield Member(key[1], key.end())
         _, end = DECODER.raw_decode(text, key.end())
         key = _KEY.match(text, end)
+
+
+def starts_of_elements(text: str, bracket: int) -> Iterator[int]:
+    """Where each element of the array that opens at `bracket` begins. Raises ValueError."""
+    position = skip_gap(text, bracket + 1)
+    while not text.startswith("]", position):
+        _, end = DECODER.raw_decode(text, position)
+        yield position
+        position = skip_gap(text, end)
 
 
 def elements_of(text: str, key: str) -> Iterator[Element]:

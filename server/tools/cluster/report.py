@@ -180,13 +180,13 @@ class Groups(Report):
         numbers: list[int] = self._numbers[entries].tolist()
         keywords = [" ".join(group.keywords) for group in self.groups]
         columns: dict[str, Sequence[Cell]] = {"group": numbers, "keywords": [keywords[number] for number in numbers]}
-        columns["group_name"] = [self.groups[number].name for number in numbers]
         if self._problems is not None:
             columns["problem"] = list(map(self._problems.name_of, offsets.tolist()))
         if self.themes:
             theme_of_group = {group: n for n, theme in enumerate(self.themes) for group in theme.groups}
             columns["theme"] = [theme_of_group[number] for number in numbers]
             columns["theme_name"] = [self.themes[theme_of_group[number]].name for number in numbers]
+        columns["group_name"] = [self.groups[number].name for number in numbers]
         return AddedColumns(offsets, columns)
 
     def _overview(self, detail: Detail) -> Overview:

@@ -92,7 +92,7 @@ def steps_aside(roles: np.ndarray, question: str) -> np.ndarray:
         steps[[Role.SOURCE, Role.COMMENTS]] = 0.5
         steps[asked] = 0
     else:
-        steps = np.full(len(Role), as_project(roles))
+        steps = np.full(len(Role), as_project(roles), float)
         for role, share in _STEPS_UNASKED.items():
             steps[role] *= share
     return steps[roles]

@@ -86,8 +86,8 @@ def test_a_sample_becomes_a_table_of_examples_and_the_accuracy_is_printed(folder
     texts = [f"{word} n{n}" for word in ("apple", "drill") for n in range(20)]
     (folder / "root" / "many.txt").write_text("\n".join(texts))
     lines = in_process("classify", "many.txt", "--sample", "24", "--format", "csv").out.splitlines()
-    assert lines[0] == "index,text,label"
-    filled = [line + ("food" if "apple" in line else "tools") for line in lines[1:]]
+    assert lines[0] == "index,text,label,id"
+    filled = [line.replace(",,", ",food," if "apple" in line else ",tools,") for line in lines[1:]]
     (folder / "root" / "filled.csv").write_text("\n".join([lines[0], *filled]))
     printed = in_process("classify", "many.txt", "--examples-path", "filled.csv", "--label-field", "label").out
     assert "About 100% are right (82% to 100%), by 24 that were checked" in printed

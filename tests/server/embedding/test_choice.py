@@ -89,7 +89,7 @@ async def test_quality_tells_an_answer_from_a_subject_that_is_not_there(real):
     assert [hit["relevance"] > 0.9 for hit in answer["result"]] == [True, False, False]
     answer = await real.search("Which volcano erupted in Iceland?", paths=["handbook.md"])
     assert (answer["quality"], len(answer["result"])) == ("poor", 3)
-    assert "probably not in these files" in answer["note"]
+    assert "see no answer" in answer["note"]
     answer = await real.search("Which volcano erupted in Iceland?", paths=["handbook.md"], rerank=False)
     assert ("quality" in answer, "relevance" in answer["result"][0]) == (False, False)
 
@@ -128,7 +128,7 @@ async def test_with_several_queries_each_hit_has_its_quality(real):
     answer = await real.call("semantic_search", queries=queries, paths=["handbook.md"], k=2)
     assert (answer["result"][0]["query"], answer["result"][0]["quality"]) == (0, "good")
     assert {hit["quality"] for hit in answer["result"][1:]} == {"poor"}
-    assert "No hit answers query 1" in answer["note"]
+    assert "no answer to query 1" in answer["note"]
 
 
 async def test_a_named_model_does_all_the_embedding(folder):

@@ -58,3 +58,15 @@ def test_rich_text_is_one_field_of_words():
     description = {"type": "doc", "content": [{"type": "paragraph", "content": parts} for parts in paragraphs]}
     data = json.dumps([{"fields": {"description": description}}]).encode()
     assert document_of_bytes("a.json", data, field="fields.description").texts == ["Pictures are missing\nWhy?"]
+
+
+def test_all_that_a_message_shows_is_read_and_has_its_own_line():
+    pasted = {"sender": "human", "created_at": "2026", "text": "See", "attachments": [{"extracted_content": "walrus"}]}
+    parts = [
+        {"type": "text", "text": "Here"},
+        {"type": "tool_use", "name": "artifacts", "input": {"content": "boiler"}},
+    ]
+    answered = {"sender": "assistant", "created_at": "2026", "text": "Here", "content": parts}
+    text = '[{"chat_messages": [\n' + ",\n".join(map(json.dumps, [pasted, answered]))
+    document = document_of_bytes("conversations.json", f"{text}]}}]".encode())
+    assert (document.texts, document.places["line"]) == (["See\nwalrus", "Here\nboiler"], [2, 3])

@@ -42,7 +42,7 @@ async def test_all_four_tools_work_by_meaning(real):
 async def test_a_question_about_source_code_gives_the_right_line(real):
     hit = (await real.search("guess the MIME type of a file from its extension", paths=["server.py"]))["result"][0]
     lines = Path(http.__file__).with_name("server.py").read_text().split("\n")
-    assert hit["text"] == "\n".join(lines[hit["line"] - 1 : hit["end_line"]]).strip()
+    assert hit["text"] == "\n".join(lines[hit["line"] - 1 : hit["end_line"]])
     assert "def guess_type" in hit["text"]
 
 

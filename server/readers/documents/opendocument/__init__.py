@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ...content import HIDDEN_TEXT_NOTE, Block, Content, Source
-from .. import markdown
+from .. import markdown, runs
 from ..archive import Element, attribute, member, open_archive, parse_xml, tag_of
 from .numbering import NumberedList, Numbering
 from .styles import Styles
@@ -80,7 +80,7 @@ class Story:
 
     def _paragraph_and_asides(self, paragraph: Element, label: str) -> Iterator[str]:
         asides: list[Element] = []
-        text = "".join(self._runs(paragraph, asides))
+        text = runs.finished("".join(self._runs(paragraph, asides, ())))
         if label:
             text = f"{label} {text.lstrip()}"
         if tag_of(paragraph) == "h":
@@ -90,9 +90,10 @@ class Story:
         for aside in asides:
             yield from self.paragraphs(aside)
 
-    def _runs(self, parent: Element, asides: list[Element]) -> Iterator[str]:
+    def _runs(self, parent: Element, asides: list[Element], outer_styles: tuple[str, ...]) -> Iterator[str]:
         """The pieces of a paragraph's text. What is anchored in it goes to `asides`."""
-        yield parent.text or ""
+        styles = (attribute(parent, "style-name"), *outer_styles)
+        yield self._as_seen(parent.text, styles)
         for element in parent:
             tag = tag_of(element)
             if tag in _ASIDES:
@@ -102,8 +103,21 @@ class Story:
             elif tag in _SIGNS:
                 yield _SIGNS[tag]
             elif tag and tag not in _UNSEEN and not self._leaves_out(element):
-                yield from self._runs(element, asides)
-            yield element.tail or ""
+                yield from self._runs(element, asides, styles)
+            yield self._as_seen(element.tail, styles)
+
+    def _as_seen(self, text: str | None, styles: tuple[str, ...]) -> str:
+        """The first of the styles that says anything decides."""
+        if not text:
+            return ""
+        font, shift, line = (
+            next(filter(None, (self._styles.text_property(name, wanted) for name in styles)), "")
+            for wanted in ("font-name", "text-position", "text-line-through-style")
+        )
+        is_lowered = shift.startswith(("sub", "-"))
+        position = "lowered" if is_lowered else "" if shift.startswith("0") or not shift else "raised"
+        # A font that is declared twice gets a number after its name.
+        return runs.marked(runs.in_font(text, font.removesuffix("1")), position, is_struck=line not in ("", "none"))
 
 
 def read(source: Source) -> Content:

@@ -1,4 +1,4 @@
-"""What an OpenDocument's styles say of its text: whether it is hidden, and how it is numbered."""
+"""What an OpenDocument's styles say of its text: whether it is hidden, how it looks, and how it is numbered."""
 
 from collections.abc import Iterator
 
@@ -13,7 +13,7 @@ class Styles:
         self.outline = ""
         """The name of the list style that numbers the headings."""
         self._styles: dict[str, Element] = {}
-        self._hidden: dict[str, bool] = {}
+        self._properties: dict[tuple[str, str], str] = {}
         for root in roots:
             for style in root.iter("{*}style"):
                 self._styles[attribute(style, "name")] = style
@@ -24,11 +24,15 @@ class Styles:
                 self.lists[self.outline] = style
 
     def hides(self, name: str) -> bool:
-        if name not in self._hidden:
+        return self.text_property(name, "display") == "none"
+
+    def text_property(self, name: str, wanted: str) -> str:
+        """Empty if neither the style nor its parents set it."""
+        if (name, wanted) not in self._properties:
             properties = (style.find("{*}text-properties") for style in self._lineage(name))
-            displays = (attribute(element, "display") for element in properties if element is not None)
-            self._hidden[name] = next(filter(None, displays), "") == "none"
-        return self._hidden[name]
+            values = (attribute(element, wanted) for element in properties if element is not None)
+            self._properties[name, wanted] = next(filter(None, values), "")
+        return self._properties[name, wanted]
 
     def list_style_of(self, name: str) -> str | None:
         """The list style that a paragraph style names. Empty if it turns numbering off, None if it says nothing."""

@@ -12,6 +12,7 @@ from ...content import Block, Content, PasswordError, Source, UnreadableError
 from .. import markdown, runs
 from . import paragraphs
 from .annotations import add_annotations
+from .cells import with_wrapped_cells_joined
 from .layout import is_blank, is_picture, text_of, with_amounts_in_their_rows, without_line_numbers
 from .paragraphs import Bookmark, as_paragraphs
 from .words import Page, lines_of
@@ -102,7 +103,7 @@ def _page_text(page: Page) -> _PageText:
     # A scanner may stamp its name or a date on the picture.
     is_scan = len(letters) < _STAMP_CHARS and is_picture(page) if letters else not is_blank(page)
     unnumbered = without_line_numbers(lines)
-    lines = [] if is_garbled else with_amounts_in_their_rows(unnumbered or lines)
+    lines = [] if is_garbled else with_amounts_in_their_rows(with_wrapped_cells_joined(unnumbered or lines))
     asides = add_annotations(page, lines)
     text = runs.with_signs(text_of(lines, page))
     if paragraphs.has_right_to_left(text):

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 import pypdfium2.raw as raw
 
 from .. import markdown
+from .cells import AMOUNT
 from .words import Line, Page, Span
 
 _TABLE_RULES = 4
@@ -20,7 +21,6 @@ _LEAST_RUNNING_ON = 0.3
 _LEAST_COLUMN_LINES = 3
 _MOST_LABEL_WORDS = 8
 _MOST_WRAPPED_LINES = 2
-_AMOUNT = re.compile(r"[-−+(]?[$€£¥]? ?\d[\d.,' ]*[%)]?(?: ?[$€£¥]| [A-Z]{2,3})?")
 _LIST_MARK = re.compile(r"[^\w\s]|o|\[.\]|\(?(?:\d{1,3}(?:\.\d+)*[.)]|\d{1,2}(?:\.\d)+|[a-zA-Z][.)]|[ivx]+[.)])")
 
 
@@ -29,7 +29,7 @@ def with_amounts_in_their_rows(lines: list[Line]) -> list[Line]:
     placed: list[Line] = []
     for line in lines:
         row = None
-        if all(span.words <= 2 and _AMOUNT.fullmatch(span.text) for span in line):
+        if all(span.words <= 2 and AMOUNT.fullmatch(span.text) for span in line):
             row = next((other for other in placed if _continues(other, line)), None)
         if row is None:
             placed.append(line)
@@ -57,8 +57,7 @@ def without_line_numbers(lines: list[Line]) -> list[Line] | None:
     numbered = set(map(id, numbers))
     rest = list(filter(None, ([span for span in line if id(span) not in numbered] for line in lines)))
     is_running_on = [len(line) == 1 and line[0].text[0].islower() for line in rest]
-    is_sentence = [len(line) == 1 and line[0].words > _MOST_LABEL_WORDS for line in rest]
-    return rest if max(sum(is_running_on), sum(is_sentence) / 2) >= _LEAST_RUNNING_ON * len(rest) else None
+    return rest if sum(is_running_on) >= _LEAST_RUNNING_ON * len(rest) else None
 
 
 def text_of(lines: list[Line], page: Page) -> str:
@@ -89,7 +88,7 @@ def _blocks(lines: list[Line]) -> Iterator[list[Line]]:
     """Each run of lines with gaps, with those between them that stay within a column. Any other line is alone."""
     block: list[Line] = []
     for position, line in enumerate(lines):
-        is_near = bool(block) and 0 < block[-1][0].middle - line[0].middle < 4 * line[0].height
+        is_near = bool(block) and _is_close_below(block[-1][0], line[0])
         if is_near and len(line) == 1:
             goes_on = any(len(later) > 1 for later in lines[position + 1 : position + 1 + _MOST_WRAPPED_LINES])
             is_in_a_later_column = line[0].left > block[0][0].right
@@ -105,12 +104,16 @@ def _blocks(lines: list[Line]) -> Iterator[list[Line]]:
         yield block
 
 
+def _is_close_below(above: Span, below: Span) -> bool:
+    return 0 < above.middle - below.middle < 4 * below.height + above.reach + below.reach
+
+
 def _is_aligned(block: list[Line]) -> bool:
     """Whether gaps stand below one another. Those of justified prose do not."""
     later = [span for line in block for span in line[1:]]
     if sum(len(line) > 1 for line in block) < 2:
         return False
-    if 3 * sum(bool(_AMOUNT.fullmatch(span.text)) for span in later) >= len(later):
+    if 3 * sum(bool(AMOUNT.fullmatch(span.text)) for span in later) >= len(later) - len(block[0][1:]):
         return True
     lefts = Counter(round(span.left / 2) for span in later)
     middles = Counter(round((span.left + span.right) / 4) for span in later)
@@ -132,7 +135,29 @@ def _column_edges(block: list[Line]) -> list[float]:
                 columns[columns.index(met[0])] = (min(met[0][0], span.left), max(met[0][1], span.right))
             elif not met:
                 columns.append((span.left, span.right))
-    return sorted(left for left, _ in columns)[1:]
+    return [left for left, _ in _under_their_headings(sorted(columns), block)[1:]]
+
+
+def _under_their_headings(columns: list[tuple[float, float]], block: list[Line]) -> list[tuple[float, float]]:
+    """A centred heading may stand beside its sums, and not above them. The two are one column."""
+
+    def is_filled(column: tuple[float, float], lines: list[Line]) -> bool:
+        return any(span.left < column[1] and column[0] < span.right for line in lines for span in line)
+
+    joined = columns[:1]
+    for column in columns[1:]:
+        pair = (joined[-1], column)
+        has_headings = [is_filled(one, block[:1]) for one in pair]
+        # The word "Total" may stand below any heading.
+        has_values = [
+            is_filled(one, block[1:-1] if has else block[1:]) for one, has in zip(pair, has_headings, strict=True)
+        ]
+        are_apart = not any(all(is_filled(one, [line]) for one in pair) for line in block[:-1])
+        if are_apart and has_headings == has_values[::-1] and has_headings[0] != has_headings[1]:
+            joined[-1] = (joined[-1][0], column[1])
+        else:
+            joined.append(column)
+    return joined
 
 
 def _cells(line: Line, edges: list[float]) -> list[str]:

@@ -36,6 +36,8 @@ class Span:
     middle: float
     height: float
     words: int = 1
+    reach: float = 0
+    """How far the lines of a wrapped cell go above and below its middle."""
 
     def is_level_with(self, other: "Span") -> bool:
         return abs(self.middle - other.middle) < 0.55 * max(self.height, other.height)

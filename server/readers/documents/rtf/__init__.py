@@ -249,7 +249,7 @@ class Interpreter:
             story.is_in_table = False
 
     def _unicode(self, code: int) -> None:
-        self._write(runs.with_signs(chr(code), self._symbol_font() or "Symbol"))
+        self._write(runs.with_signs(runs.in_font(chr(code), self._symbol_font())))
         self._chars_to_skip = self._group.fallback_length
 
     def _text(self, data: bytes) -> None:

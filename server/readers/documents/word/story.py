@@ -11,6 +11,7 @@ _SIGNS = {"tab": " ", "ptab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _IN_EQUATIONS = {"den": "/", "sup": "^", "sub": "_"}
 # A fallback repeats a text box for older programs.
 _UNSEEN = ("Fallback", "del", "moveFrom", "pPr", "rPr", "txbxContent")
+_MOST_COLUMNS = 63
 _POSITIONS: dict[str | None, runs.Position] = {"superscript": "raised", "subscript": "lowered"}
 
 
@@ -34,7 +35,10 @@ class Story:
                 yield from self.paragraphs(element, with_headings=with_headings)
 
     def _row(self, row: Element) -> str:
-        return markdown.table_row(" ".join(self.paragraphs(cell)) for cell in _outermost(row, "tc"))
+        cells = [""] * _columns_at(row, "trPr/gridBefore", 0)
+        for cell in _outermost(row, "tc"):
+            cells += [" ".join(self.paragraphs(cell))] + [""] * (_columns_at(cell, "tcPr/gridSpan", 1) - 1)
+        return markdown.table_row(cells)
 
     def _paragraph_and_boxes(self, paragraph: Element, *, with_headings: bool) -> Iterator[str]:
         properties = paragraph.find("{*}pPr")
@@ -89,7 +93,7 @@ class Story:
         if run.find("{*}sym") is None and fonts is not None:
             text = runs.in_font(text, attribute(fonts, "ascii"))
         is_struck = bool(switch_at(properties, "strike") or switch_at(properties, "dstrike"))
-        yield runs.marked(text, _POSITIONS.get(value_at(properties, "vertAlign"), ""), is_struck=is_struck)
+        yield runs.marked(text, _position(properties), is_struck=is_struck)
 
     def _is_hidden(self, run_properties: Element | None, paragraph_style: Style) -> bool:
         is_set = switch_at(run_properties, "vanish")
@@ -97,6 +101,12 @@ class Story:
             return is_set
         # A character style turns over what the paragraph's style says.
         return paragraph_style.is_hidden != self._styles.get(value_at(run_properties, "rStyle")).is_hidden
+
+
+def _position(properties: Element | None) -> runs.Position:
+    shift = value_at(properties, "position") or "0"
+    by_shift = "lowered" if shift.startswith("-") else "" if shift.startswith("0") else "raised"
+    return _POSITIONS.get(value_at(properties, "vertAlign"), by_shift)
 
 
 def _form_choice(field: Element) -> str:
@@ -108,6 +118,10 @@ def _form_choice(field: Element) -> str:
     entries = [attribute(entry, "val") for entry in field.iter("{*}listEntry")]
     chosen = int(value_at(field, "ddList/result") or 0)
     return "".join(entries[chosen : chosen + 1])
+
+
+def _columns_at(element: Element, path: str, default: int) -> int:
+    return min(int(value_at(element, path) or default), _MOST_COLUMNS)
 
 
 def _outermost(parent: Element, tag: str) -> Iterator[Element]:

@@ -271,7 +271,7 @@ class Duplicates(OneList):
         return notes
 
     def as_csv(self, answer: CompareAnswer, notes: list[str]) -> Iterator[str]:
-        if self.view.brief:
+        if self.view.brief or self.confidence is not None:
             return self.table(notes)
         return csv_lines(text_form.duplicate_rows(answer, self.view))
 

@@ -16,6 +16,7 @@ _FIGURE = re.compile(r"[\d_+#]|^[a-z]$|^(?:ii|iii|iv|vi|vii|viii|ix)$")
 """A number, a model's code, a flat's letter or a name of code. One other letter makes it another."""
 _CODE = re.compile(r"(?![\d.]+[a-z]{1,3}$)(?=.*\d)(?=.*[a-z])\S{5,}|\d{7,}")
 """It names one thing, as a model's code or a phone number does. A quantity does not."""
+_LETTERS_AND_DIGITS = re.compile(r"(?<= )[a-z]+\d\S*")
 _UNSEEN_RECORDS = 20
 _MOST_WORDS = 60
 _MOST_LEFT_OVER = 12
@@ -42,6 +43,9 @@ class Vocabulary:
     def __init__(self, first: Records, second: Records) -> None:
         numbers: dict[str, int] = {}
         self.field_count = len(first.fields) if len(first.fields) == len(second.fields) else 1
+        self._codes = {
+            code for own in (first, second) for text in own.plain_texts for code in _LETTERS_AND_DIGITS.findall(text)
+        }
         self._first = self._words_of(first, numbers)
         self._second = self._first if second is first else self._words_of(second, numbers)
         self._spellings = np.array(list(numbers), object)
@@ -96,6 +100,16 @@ class Vocabulary:
         is_mistyped = cpdist(*words, scorer=OSA.distance, score_cutoff=3) <= (longer + 1) // 4
         return is_part[inverse], (is_mistyped & ~is_part)[inverse]
 
+    def _with_codes_joined(self, words: list[str]) -> list[str]:
+        """`GSB 13` is one word if any record has GSB13."""
+        joined = words[:1]
+        for word in words[1:]:
+            if word[0].isdigit() and joined[-1] + word in self._codes:
+                joined[-1] += word
+            else:
+                joined.append(word)
+        return joined
+
     def _words_of(self, records: Records, numbers: dict[str, int]) -> Grams:
         """A row for each record. An entry's weight is the number of its field."""
         lengths: list[int] = []
@@ -104,7 +118,8 @@ class Vocabulary:
         for cells in zip(*records.fields, strict=True):
             own: dict[str, int] = {}
             for field, cell in enumerate(cells):
-                own |= dict.fromkeys((cell.split() if cell.isascii() else _WORD.findall(cell))[:_MOST_WORDS], field)
+                of_cell = cell.split() if cell.isascii() else _WORD.findall(cell)
+                own |= dict.fromkeys(self._with_codes_joined(of_cell[:_MOST_WORDS]), field)
             lengths.append(len(own))
             words += [numbers.setdefault(word, len(numbers)) for word in own]
             fields += own.values()

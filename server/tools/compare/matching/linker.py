@@ -96,7 +96,9 @@ class Linker:
         is_same = np.where(verdicts == UNJUDGED, sigmoid(targets @ self._weights + self._odds), verdicts)
         self._share = (is_same.sum() + 5) / (len(rows) + 10)
         counts = np.where(verdicts == UNJUDGED, 1, VERDICT_WEIGHT)
-        is_decoy = _DECOY_WEIGHT * is_same**2 * sigmoid(-(decoys @ self._weights + _SECOND_PARTNER))
+        # Where few records have a partner, their decoys must stand for all those that have none.
+        weight = _DECOY_WEIGHT * max(1, (1 - self._share) / self._share)
+        is_decoy = weight * is_same**2 * sigmoid(-(decoys @ self._weights + _SECOND_PARTNER))
         same = np.concatenate([counts * is_same, np.zeros(len(rows))])
         different = np.concatenate([counts * (1 - is_same), is_decoy])
         self._weights = improved(

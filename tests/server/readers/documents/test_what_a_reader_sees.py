@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 from made_files import content_of_bytes, printed, zipped
 from reportlab.pdfgen.canvas import Canvas
+from reportlab.platypus import Paragraph, SimpleDocTemplate, Table
 
 import rig
 
@@ -80,7 +81,7 @@ def test_a_hyphen_that_belongs_to_its_word_stays():
     assert printed("a.pdf", pdf_of(draw)) == f"{PROSE} self-employed {PROSE} gardeners"
 
 
-def test_word_rtf_and_html_agree():
+def test_word_rtf_odt_and_html_agree():
     def run(text, properties=""):
         return f"<w:r><w:rPr>{properties}</w:rPr><w:t>{text}</w:t></w:r>"
 
@@ -90,7 +91,11 @@ def test_word_rtf_and_html_agree():
     docx = zipped({"officeDocument.xml": f'<w:document xmlns:w="w"><w:body><w:p>{body}</w:p></w:body></w:document>'})
     rtf = rb"{\rtf1{\fonttbl{\f3\fcharset2 Symbol;}}50 {\f3 m}g {\f3\'b3} 10{\super 6} \*\unknown {\strike not}}"
     html = "<p>50 µg ≥ 10<sup>6</sup> <s>not</s>".encode()
-    for name, data in [("a.docx", docx), ("a.rtf", rtf), ("a.html", html)]:
+    looks = {"a": 'font-name="Symbol"', "b": 'text-position="super 58%"', "c": 'text-line-through-style="solid"'}
+    styles = "".join(f'<style name="{name}"><text-properties {look}/></style>' for name, look in looks.items())
+    spans = '50 <span style-name="a">m</span>g ≥ 10<span style-name="b">6</span> <span style-name="c">not</span>'
+    odt = zipped({"content.xml": f"<document>{styles}<body><p>{spans}</p></body></document>"})
+    for name, data in [("a.docx", docx), ("a.odt", odt), ("a.rtf", rtf), ("a.html", html)]:
         assert printed(name, data) == "50 µg ≥ 10^6 ~~not~~"
 
 
@@ -107,3 +112,14 @@ def test_a_scan_is_named_without_the_extra_and_read_with_it(folder, monkeypatch)
     monkeypatch.setenv("PYTHONPATH", str(OCR))
     [hit] = json.loads(rig.command(folder, *arguments).stdout)["result"]
     assert (hit["text"], hit["page"], hit["read_by"]) == ("The pump costs 250 pounds", 1, "OCR")
+
+
+@pytest.mark.parametrize("alignment", ["TOP", "MIDDLE", "BOTTOM"])
+def test_a_row_with_a_wrapped_cell_stays_one_row_under_centred_headings(alignment):
+    rows = [["Day", "Item", "Out", "In"], ["2 Mar", PROSE, "4.10", ""], ["5 Mar", PROSE, "", "2.00"]]
+    style = [("VALIGN", (0, 0), (-1, -1), alignment), ("ALIGN", (0, 0), (-1, 0), "CENTER")]
+    style.append(("ALIGN", (2, 1), (-1, -1), "RIGHT"))
+    cells = [[Paragraph(cell) if cell == PROSE else cell for cell in row] for row in rows]
+    file = io.BytesIO()
+    SimpleDocTemplate(file).build([Table(cells, colWidths=[70, 140, 100, 100], style=style)])
+    assert printed("a.pdf", file.getvalue()).split("\n") == [f"| {' | '.join(row)} |" for row in rows]

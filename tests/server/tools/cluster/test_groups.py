@@ -89,7 +89,7 @@ async def test_many_groups_stand_under_themes_that_the_table_has_too(caller):
 
     with open(answer["table"], encoding="utf-8", newline="") as file:
         rows = list(csv.DictReader(file))
-    assert list(rows[0]) == ["body", "group", "keywords", "group_name", "theme", "theme_name"]
+    assert list(rows[0]) == ["body", "group", "keywords", "theme", "theme_name", "group_name"]
     for row in rows:
         theme = themes[int(row["theme"])]
         assert int(row["group"]) in theme["groups"]

@@ -6,8 +6,10 @@ import json
 import random
 from pathlib import Path
 
+import numpy as np
 import pytest
 
+from mcp_local_semantics.server.tools.search.roles import Role, steps_aside
 from rig import in_memory
 
 PROJECT = {
@@ -118,7 +120,8 @@ async def test_a_floor_on_real_code_and_brief_hits(folder):
         for query, path in QUESTIONS.items():
             answer = await caller.search(query, paths=["."], brief=True)
             ranks.append([*(hit["path"] for hit in answer["result"]), path].index(path))
-            assert (len(answer["result"]), len(json.dumps(answer, separators=(",", ":"))) < 1000) == (5, True)
+            assert len(answer["result"]) == (5 if " " in query else 1)
+            assert len(json.dumps(answer, separators=(",", ":"))) < 1000
     assert sum(1 / (rank + 1) for rank in ranks) / len(ranks) >= 0.65, str(ranks)
     assert max(ranks) < 5
 
@@ -146,3 +149,11 @@ async def test_a_row_of_a_few_windows_also_counts_as_a_whole(caller):
     ] == [True] * 2
     found = (await caller.search("needle", paths=[path]))["result"]
     assert [(hit["row"], hit["similarity"] > 0.9) for hit in found] == [(2, True), (1, False)]
+
+
+async def test_the_source_comes_before_a_test_whose_name_has_more_of_the_question(caller):
+    caller.write("retry/upload.py", "def send(chunk):\n    # failed uploads\n    return post(chunk)\n")
+    caller.write("retry/test_upload.py", "def test_failed_uploads_are_retried():\n    assert send(1)\n")
+    answer = await caller.search("where are failed uploads retried", paths=["retry"])
+    assert [hit["path"] for hit in answer["result"]] == ["retry/upload.py", "retry/test_upload.py"]
+    assert steps_aside(np.array([Role.SOURCE, Role.TESTS]), "uploads").tolist() == [0, 1.75]
