@@ -15,7 +15,8 @@ from ...text.wording import well_formed
 from ..content import Source
 from ..tables import Row, Table
 from ..tables.json_rows import cells_of
-from ..tables.json_text import DECODER, NOT_JSON, LineCounter, members_of, skip_gap, starts_of_elements
+from ..tables.json_tables import start_of
+from ..tables.json_text import DECODER, NOT_JSON, LineCounter, members_of, starts_of_elements
 from ..tables.nested import words_of
 
 Names = dict[str, str]
@@ -31,7 +32,7 @@ _SHOWN_PARTS = ("content", "blocks", "attachments", "embeds", "poll", "share")
 _WORDS = frozenset("text content title pretext description value question extracted_content share_text".split())
 _CITATION = re.compile("\ue200[^\ue201]*\ue201")
 _NOTICES = re.compile(r"(?:channel|group)_(?:join|leave)|GuildMemberJoin|Recipient(?:Add|Remove)|ChannelPinnedMessage")
-_SLACK_MARKUP = re.compile(r"<([@#!]?)([^<>|\s]+)(?:\|([^<>]*))?>")
+_SLACK_MARKUP = re.compile(r"<([@#!]|(?=\w+:))([^<>|\s]+)(?:\|([^<>]*))?>")
 _YEAR_5000 = 1e11
 _MOST_USERS_BYTES = 64 << 20
 _SAMPLE_ROWS = 20
@@ -44,7 +45,7 @@ def chat_table(text: str, source: Source) -> Table | None:
     names = _slack_names(source)
 
     def rows() -> Iterator[Row]:
-        return _rows_within(text, skip_gap(text, 0), LineCounter(text), dict(names), {})
+        return _rows_within(text, start_of(text), LineCounter(text), dict(names), {})
 
     first = [row.cells for row in itertools.islice(rows(), _SAMPLE_ROWS)]
     is_chat = any(cells.get("sender") and cells.get("time") and cells.get("text") for cells in first)

@@ -7,8 +7,8 @@ from ..content import Content, Source
 from ..decoding import decode
 from ..tables import Row, Table
 
-_TIME = r"\d{1,4}[./-]\d\d?[./-]\d{1,4},? \d\d?[:.]\d\d(?:[:.]\d\d)?(?:\s?[AaPp]\.?\s?[Mm]\.?)?"
-_MESSAGE = re.compile(rf"\u200e?(?:\[({_TIME})\] |({_TIME}) - )(?:([^:\n\"“]{{1,60}}): )?(.*)")
+_TIME = r"\d{1,4}[./-]\d\d?[./-]\d{1,4},?\s\d\d?[:.]\d\d(?:[:.]\d\d)?(?:\s?[AaPp]\.?\s?[Mm]\.?)?"
+_MESSAGE = re.compile(rf"\u200e?(?:\[({_TIME})\]\s|({_TIME})\s[-–]\s)(?:([^:\n\"“]{{1,60}}):\s)?(.*)")
 _NO_WORDS = re.compile(r"\u200e.*|<[^<>]{1,60}>|(?:This message was deleted|You deleted this message)\.?|null")
 _LOG_LEVEL = re.compile(r"\b(?:DEBUG|INFO|WARN|WARNING|ERROR|FATAL|TRACE)\b|[][=]")
 _SAMPLE_LINES = 40
@@ -16,8 +16,8 @@ _SAMPLE_LINES = 40
 
 def is_whatsapp(head: str) -> bool:
     """A log has such lines too, but no people who take turns."""
-    lines = head.split("\n", _SAMPLE_LINES)[:_SAMPLE_LINES]
-    if not _MESSAGE.match(lines[0]):
+    lines = head.splitlines()[:_SAMPLE_LINES]
+    if not lines or not _MESSAGE.match(lines[0]):
         return False
     starts = list(filter(None, map(_MESSAGE.match, lines)))
     senders = [start[3] for start in starts if start[3]]
@@ -37,7 +37,7 @@ def read(source: Source) -> Content:
 
 def _rows(text: str) -> Iterator[Row]:
     """A notice, such as of a picture or a new member, is a row without text."""
-    lines = text.rstrip().split("\n")
+    lines = text.rstrip().split("\n" if "\n" in text else "\r")
     starts = [(index, start) for index, line in enumerate(lines) if (start := _MESSAGE.match(line))]
     ends = [index for index, _ in starts[1:]] + [len(lines)]
     for (index, start), end in zip(starts, ends, strict=False):

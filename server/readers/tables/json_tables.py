@@ -29,7 +29,7 @@ def read_json_lines(text: str) -> Table:
     """The table in a file whose name says JSON Lines. It may still be pretty-printed, or one array."""
     if has_a_value_on_each_line(text):
         return read_lines(text)
-    start = _start_of(text)
+    start = start_of(text)
     if text.startswith("[", start):
         return _array_table(text, start)
     return _sequence_table(text, start)
@@ -37,7 +37,7 @@ def read_json_lines(text: str) -> Table:
 
 def has_a_value_on_each_line(text: str) -> bool:
     """Whether a text begins as true JSON Lines, and not as one array or as objects that are pretty-printed."""
-    start = _start_of(text)
+    start = start_of(text)
     if _TWO_LINES_OF_OBJECTS.match(text, start) or _TWO_LINES_OF_ARRAYS.match(text, start):
         return True
     return not text.startswith("[", start) and _first_object(text, start) is None
@@ -45,7 +45,7 @@ def has_a_value_on_each_line(text: str) -> bool:
 
 def read_json(text: str, field: str | None, *, unwrap: bool) -> Table | None:
     """The table in JSON, or None. Only with `unwrap` are rows looked for inside of one object. Raises FieldError."""
-    start = _start_of(text)
+    start = start_of(text)
     if _TWO_LINES_OF_OBJECTS.match(text, start):
         return read_lines(text)
     if text.startswith("[", start):
@@ -66,7 +66,7 @@ def read_json(text: str, field: str | None, *, unwrap: bool) -> Table | None:
     return inner
 
 
-def _start_of(text: str) -> int:
+def start_of(text: str) -> int:
     comments = COMMENTS.match(text)
     return comments.end() if comments else 0
 

@@ -26,7 +26,7 @@ def test_each_export_gives_the_message_with_its_sender_and_time(service):
     assert (document.records[0]["sender"], document.records[0]["time"]) == ("Ann", "2026-03-12 09:00:00")
 
 
-@pytest.mark.parametrize("start", ["[12/03/2026, 09:00:11] ", "3/12/26, 9:00\u202fAM - "])
+@pytest.mark.parametrize("start", ["[12/03/2026, 09:00:11] ", "3/12/26, 9:00\u202fAM - ", "12.03.26,\xa009:00 – "])
 def test_whatsapp_keeps_a_message_whole_and_its_notices_out(start):
     lines = ["Ann joined", f"Ann: {SAID}", "Bob: <Media omitted>", "Ann: Note: bring tea"]
     document = document_of_bytes("chat.txt", "\n".join(start + line for line in lines).encode())

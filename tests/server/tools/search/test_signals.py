@@ -44,7 +44,7 @@ CASES = {
         {"a.py": functions("the(the, the)", "x()", "y()"), "b.py": functions("the(the)", "the(the)", "the(the)")},
         "b.py",
     ),
-    "aside": ("kettle", {"src/b.py": "boil(kettle, water)\n", "tests/a.py": "boil(kettle)\n"}, "src/b.py"),
+    "aside": ("kettle", {"src/b.py": "boil(kettle, water)\n", "examples/a.py": "boil(kettle)\n"}, "src/b.py"),
     "deeper": ("kettle", {"a/b/c/d/x.py": "boil(kettle, tea)\n", "x.py": "boil(kettle, oil)\n"}, "x.py"),
 }
 
