@@ -28,7 +28,7 @@ blocks = [block_on(name) for name in ("given_name", "surname", "date_of_birth", 
 kind = "link_only" if len(tables) > 1 else "dedupe_only"
 settings = SettingsCreator(kind, comparisons, blocks, additional_columns_to_retain=["entity"])
 database = DuckDBAPI()
-linker = Linker([database.register(table, f"t{n}") for n, table in enumerate(tables)], settings)
+linker = Linker([database.register(table, dataset_display_name=f"t{n}") for n, table in enumerate(tables)], settings)
 linker.training.estimate_probability_two_random_records_match([block_on("given_name", "surname", "date_of_birth")], 0.5)
 linker.training.estimate_u_using_random_sampling(1e6)
 for name in ("date_of_birth", "postcode"):

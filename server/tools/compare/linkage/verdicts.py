@@ -98,22 +98,29 @@ class Decisions(NamedTuple):
         return order[self.verdicts[order] == UNJUDGED][:size]
 
     def accuracy(self) -> Accuracy | None:
-        """Each band's judged pairs tell how many of its others are true, for the made ones and the rest apart."""
+        """Each band's judged pairs tell how many of its others are true."""
         is_judged = self.verdicts != UNJUDGED
         if is_judged.sum() < LEAST_JUDGED:
             return None
         random = np.random.default_rng(0)
         bands = np.searchsorted(_BANDS, self.first_confidence, side="right")
         true = np.zeros((2, _DRAWS))
-        for band, is_made in sorted(set(zip(bands.tolist(), self.is_made.tolist(), strict=True))):
+        # How well the verdicts taught the model to pick the true pairs of a band: from not at all to perfectly.
+        skill = random.uniform(0, 1.2, _DRAWS).clip(max=1)
+        for band in np.unique(bands):
             is_in_band = bands == band
-            is_here = is_in_band & (self.is_made == is_made)
-            true[int(is_made)] += np.count_nonzero(is_here & (self.verdicts == 1))
             belief = float(self.first_confidence[is_in_band].mean())
-            same = np.count_nonzero(is_in_band & (self.verdicts == 1)) + _BELIEF * belief + _DOUBT
+            judged_same = np.count_nonzero(is_in_band & (self.verdicts == 1))
+            same = judged_same + _BELIEF * belief + _DOUBT
             different = np.count_nonzero(is_in_band & (self.verdicts == 0)) + _BELIEF * (1 - belief) + _DOUBT
             shares = random.beta(same, different, _DRAWS)
-            true[int(is_made)] += random.binomial(np.count_nonzero(is_here & ~is_judged), shares)
+            made = np.count_nonzero(is_in_band & ~is_judged & self.is_made)
+            true_made = random.binomial(made, shares)
+            true_unmade = random.binomial(np.count_nonzero(is_in_band & ~is_judged) - made, shares)
+            picked = skill * np.minimum(true_unmade, made - true_made)
+            judged_made = np.count_nonzero(is_in_band & (self.verdicts == 1) & self.is_made)
+            true[1] += judged_made + true_made + picked
+            true[0] += judged_same - judged_made + true_unmade - picked
         missed, right = true
         wrong = self.is_made.sum() - right
         low, share, high = np.quantile(1 - (wrong + missed) / len(self.first), _TAILS).tolist()
