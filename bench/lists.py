@@ -65,7 +65,9 @@ def as_table(path: Path, texts: list[str]) -> list[str]:
 async def measure(client: Client, scratch: Path, lists: Lists, **arguments: Any) -> dict[str, float]:
     first = as_table(scratch / "first.jsonl", lists.first)
     second = as_table(scratch / "second.jsonl", lists.second)
-    answer = await complete(client, "compare_texts", paths=first, against=second, brief=True, **arguments)
+    answer = await complete(
+        client, "compare_texts", paths=first, against=second, brief=True, min_confidence=0, **arguments
+    )
     with open(answer["table"], encoding="utf-8", newline="") as file:
         rows = list(csv.DictReader(file))
     chosen = [int(row["match_line"] or 0) - 1 for row in rows]
