@@ -5,6 +5,7 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
+from ..errors import InputError
 from .answers.answer import Answer
 from .answers.report import Report
 from .answers.table import Cell, free_names
@@ -48,7 +49,8 @@ class Frames:
     def with_rows(self, answer: Answer, report: Report) -> Answer:
         """`rows` has every row of the frame, in its order. One that had no text or failed `where` has nulls."""
         added = None if self._main is None else report.added_columns(report.view)
-        if added is None:
+        # Under another `split`, an item is no row.
+        if added is None or self.arguments.get("split") not in (None, "auto", "rows"):
             return answer
         import narwhals
 
@@ -72,7 +74,10 @@ def _as_data(value: object) -> Any:
         return None
     import narwhals
 
-    data: Any = narwhals.from_native(value, pass_through=True, allow_series=True)
+    try:
+        data: Any = narwhals.from_native(value, pass_through=True, allow_series=True)
+    except narwhals.exceptions.DuplicateError:
+        raise InputError("Two columns of the DataFrame have the same name. Rename one.") from None
     if isinstance(data, narwhals.LazyFrame):
         return data.collect()
     return data if isinstance(data, narwhals.DataFrame | narwhals.Series) else None

@@ -20,9 +20,9 @@ _MOST_DIGITS = 15
 """A spreadsheet changes longer numbers."""
 _SAMPLE_ROWS = 1000
 _WIDEST = 70
-_NUMBER = re.compile(r"-?([$€£]?)(0|[1-9]\d*|[1-9]\d{0,2}(?:,\d{3})+)(\.\d+)?(%?)")
-_SCIENTIFIC = re.compile(r"-?\d(?:\.\d{1,14})?[eE][-+]\d\d")
-_MOMENT = re.compile(r"(?:19|2\d)\d\d-\d\d-\d\d([ T]\d\d:\d\d(?::\d\d)?)?")
+_NUMBER = re.compile(r"-?([$€£]?)(0|[1-9]\d*|[1-9]\d{0,2}(?:,\d{3})+)(\.\d+)?(%?)", re.ASCII)
+_SCIENTIFIC = re.compile(r"-?\d(?:\.\d{1,14})?[eE][-+]\d\d", re.ASCII)
+_MOMENT = re.compile(r"(?!1900)(?:19|2\d)\d\d-\d\d-\d\d([ T]\d\d:\d\d(?::\d\d)?)?")
 _FIXED_DATE = datetime(2000, 1, 1)
 """With the true one, the same call would name another file each time."""
 

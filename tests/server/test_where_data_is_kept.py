@@ -40,14 +40,17 @@ async def test_a_frame_comes_back_with_its_rows_in_line(folder, make):
 async def test_a_database_is_read_while_it_is_written(caller):
     with closing(sqlite3.connect(caller.root / "shop.db", isolation_level=None)) as database:
         database.executescript(
-            """PRAGMA journal_mode = WAL; CREATE TABLE orders (id, note); CREATE TABLE other (note);
+            """PRAGMA journal_mode = WAL; CREATE TABLE orders (id, note); CREATE VIRTUAL TABLE other USING fts5(note);
+            CREATE VIEW broken AS SELECT * FROM gone;
             CREATE VIEW "late ones" AS SELECT * FROM orders WHERE id > 1; INSERT INTO orders VALUES (1, 'apple')"""
         )
         for number, note in [(2, "pear"), (3, "plum")]:
             database.execute("INSERT INTO orders VALUES (?, ?)", (number, note))
             answer = await caller.search(note, paths=["shop.db#late ones"], field="note")
             assert (answer["total"], answer["result"][0]["text"]) == (number - 1, note)
-    assert "orders, other, late ones" in await caller.error("semantic_search", query="x", paths=["shop.db#none"])
+    assert "one of: orders, other, late ones." in await caller.error(
+        "semantic_search", query="x", paths=["shop.db#none"]
+    )
 
 
 def test_parquet_values_are_as_duckdb_shows_them():
@@ -68,10 +71,14 @@ def test_parquet_values_are_as_duckdb_shows_them():
 
 
 async def test_the_folders_of_a_partitioned_table_are_columns(caller):
-    table = pyarrow.table({"note": ["apple", "apple pie"], "year": [2025, 2026]})
+    table = pyarrow.table({"note": ["apple", "apple"], "year": [2025, 2026]})
     pyarrow.parquet.write_to_dataset(table, caller.root / "hive", partition_cols=["year"])
     answer = await caller.search("apple", paths=["hive"], field="note", where="year = 2026")
-    assert [hit["text"] for hit in answer["result"]] == ["apple pie"]
+    assert [hit["path"].split("/")[1] for hit in answer["result"]] == ["year=2026"]
+    files = sorted((caller.root / "hive").glob("*/*.parquet"))
+    for year, file in enumerate(files, 2025):
+        answer = await caller.search("apple", paths=[str(file)], columns=["year"])
+        assert answer["result"][0]["columns"] == {"year": str(year)}
 
 
 async def test_the_workbook_has_texts_as_texts_and_values_as_values(caller):

@@ -13,7 +13,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from ....batching.cache.database import FAULTS, Database
-from ...files.file import File, is_unchanged, read_parts
+from ...files.file import File, is_unchanged, read_parts, stamp_of
+from ...readers.chats.slack_users import users_file
 from ...readers.content import ReadOptions
 from ..document import FORMAT_VERSION, Document, ItemKind
 from ..file_formats import format_of_file, reader_version
@@ -146,7 +147,18 @@ def way_of_reading(file: File, options: ReadOptions | None) -> tuple[object, ...
     # Only a condition can see how the path was spelled, and when the file was changed.
     seen_by_condition = (file.shown, file.stamp) if options.where or options.by else None
     # Releases had no `by`.
-    return (name, options if options.by else options[:-1], file.named, file.sheet, file.is_result, seen_by_condition)
+    way = (name, options if options.by else options[:-1], file.named, file.sheet, file.is_result, seen_by_condition)
+    return way + _around(file)
+
+
+def _around(file: File) -> tuple[object, ...]:
+    """What a reader takes from outside the file: the folders of a partition, or the names of a chat's users."""
+    if file.ending == ".parquet":
+        return (os.path.dirname(file.real),)
+    users = users_file(file.real, file.root)
+    with suppress(OSError):
+        return (users, stamp_of(os.stat(users))) if users else ()
+    return ()
 
 
 def _is_read_alike_today(value: bytes, options: ReadOptions | None) -> bool:

@@ -2,8 +2,6 @@
 
 import html
 import itertools
-import json
-import os
 import re
 from collections.abc import Iterator
 from contextlib import suppress
@@ -18,9 +16,7 @@ from ..tables.json_rows import cells_of
 from ..tables.json_tables import start_of
 from ..tables.json_text import DECODER, NOT_JSON, LineCounter, members_of, starts_of_elements
 from ..tables.nested import words_of
-
-Names = dict[str, str]
-"""Of Slack's users, by their ids."""
+from .slack_users import Names, names_for
 
 _HEAD_CHARS = 50_000
 _SIGNATURE = re.compile(r'"(?:messages|chat_messages|mapping)"\s*:\s*[{[]|"ts"\s*:\s*"\d{10}\.')
@@ -28,13 +24,15 @@ _LISTS = ("messages", "chat_messages", "mapping", "chats", "list")
 _SENDERS = """from sender_name sender author.nickname author.name author.role user_profile.real_name username user
     bot_id actor""".split()
 _TIMES = ("ts", "timestamp_ms", "timestamp", "date", "create_time", "created_at")
-_SHOWN_PARTS = ("content", "blocks", "attachments", "embeds", "poll", "share")
+_SHOWN_PARTS = ("content", "message", "blocks", "attachments", "embeds", "poll", "share")
 _WORDS = frozenset("text content title pretext description value question extracted_content share_text".split())
 _CITATION = re.compile("\ue200[^\ue201]*\ue201")
 _NOTICES = re.compile(r"(?:channel|group)_(?:join|leave)|GuildMemberJoin|Recipient(?:Add|Remove)|ChannelPinnedMessage")
 _SLACK_MARKUP = re.compile(r"<([@#!]|(?=\w+:))([^<>|\s]+)(?:\|([^<>]*))?>")
 _YEAR_5000 = 1e11
-_MOST_USERS_BYTES = 64 << 20
+_YEAR_1973 = 1e8
+_LEAST_PROSE_WORDS = 4
+_OWN_LINE_CHARS = 40
 _SAMPLE_ROWS = 20
 
 
@@ -42,7 +40,7 @@ def chat_table(text: str, source: Source) -> Table | None:
     """None unless the first rows are messages, each with a time, and some with a sender."""
     if not _SIGNATURE.search(text, 0, _HEAD_CHARS):
         return None
-    names = _slack_names(source)
+    names = names_for(source.path, source.root)
 
     def rows() -> Iterator[Row]:
         return _rows_within(text, start_of(text), LineCounter(text), dict(names), {})
@@ -66,8 +64,9 @@ def _rows_within(text: str, start: int, lines: LineCounter, names: Names, about:
         return
     if not isinstance(value, dict):
         return
-    key = next((key for key in _LISTS if isinstance(value.get(key), list | dict)), None)
-    message = value.get("message", value)
+    key = _list_of_messages(value)
+    is_node = "parent" in value or value.keys() <= {"id", "message"}
+    message = value.get("message") if is_node else value
     if key:
         inner = next(member.start for member in members_of(text, start) if member.key == key)
         starts = [member.start for member in members_of(text, inner)] if key == "mapping" else [inner]
@@ -78,12 +77,22 @@ def _rows_within(text: str, start: int, lines: LineCounter, names: Names, about:
         yield Row(_message(message, names) | about, lines.line_at(start), lines.line_at(end))
 
 
+def _list_of_messages(value: dict[str, Any]) -> str | None:
+    """Its key, if the value is only a conversation. A ticket with a thread of messages has a text of its own."""
+    key = next((key for key in _LISTS if isinstance(value.get(key), list | dict)), None)
+    if key in (None, "mapping", "chat_messages", "chats", "list") and not value.keys() & _SENDERS:
+        return key
+    others = (member for name, member in value.items() if name not in ("name", "title") and isinstance(member, str))
+    has_prose = any(len(member.split()) >= _LEAST_PROSE_WORDS for member in others)
+    return None if has_prose or value.keys() & {"subject", *_SENDERS} else key
+
+
 def _message(message: dict[str, Any], names: Names) -> dict[str, str]:
     cells = cells_of(message)
     sender, time = (next(filter(None, map(cells.get, keys)), "") for keys in (_SENDERS, _TIMES))
     text = _CITATION.sub("", _words_of_message(message))
     if "ts" in cells:
-        names.setdefault(cells.get("user", ""), sender)
+        names.setdefault(cells.get("user") or sender, sender)
         text = html.unescape(_SLACK_MARKUP.sub(partial(_plain, names), text))
     if _NOTICES.fullmatch(cells.get("subtype") or cells.get("type", "")):
         text = ""
@@ -95,11 +104,9 @@ def _message(message: dict[str, Any], names: Names) -> dict[str, str]:
 def _words_of_message(message: dict[str, Any]) -> str:
     """Its text, and then whatever else it shows that the text does not say, such as a poll or a bot's card."""
     text = words_of(message.get("text"))
-    for key in _SHOWN_PARTS:
-        for words in _strings_shown(message.get(key), has_text=bool(text)):
-            if words.strip() not in text:
-                text += f"\n{words}"
-    return text
+    parts = [part.strip() for key in _SHOWN_PARTS for part in _strings_shown(message.get(key), has_text=bool(text))]
+    further = [part for part in parts if len(part) < _OWN_LINE_CHARS or part not in text]
+    return "\n".join(filter(None, dict.fromkeys([text.strip(), *further])))
 
 
 def _strings_shown(value: Any, *, has_text: bool) -> Iterator[str]:
@@ -126,21 +133,11 @@ def _moment(time: str) -> str:
     """Seconds or milliseconds since 1970 become a time in UTC."""
     with suppress(ValueError, OverflowError, OSError):
         seconds = float(time) / (1000 if float(time) > _YEAR_5000 else 1)
-        return f"{datetime.fromtimestamp(seconds, UTC):%Y-%m-%d %H:%M:%S}"
+        if seconds > _YEAR_1973:
+            return f"{datetime.fromtimestamp(seconds, UTC):%Y-%m-%d %H:%M:%S}"
     return time
 
 
 def _plain(names: dict[str, str], markup: re.Match[str]) -> str:
     sign, target, label = markup.groups()
     return sign.replace("!", "@") + (label or names.get(target, target))
-
-
-def _slack_names(source: Source) -> dict[str, str]:
-    """From the users.json above a channel's folder, if that may be read."""
-    path = os.path.realpath(os.path.join(os.path.dirname(os.path.dirname(source.path)), "users.json"))
-    with suppress(OSError, ValueError, TypeError, KeyError, AttributeError):
-        is_allowed = source.path and path.startswith(os.path.join(source.root, "") if source.root else "")
-        if is_allowed and os.path.isfile(path) and os.path.getsize(path) < _MOST_USERS_BYTES:
-            with open(path, "rb") as file:
-                return {user["id"]: user.get("real_name") or user["name"] for user in json.load(file)}
-    return {}

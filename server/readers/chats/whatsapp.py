@@ -8,7 +8,9 @@ from ..decoding import decode
 from ..tables import Row, Table
 
 _TIME = r"\d{1,4}[./-]\d\d?[./-]\d{1,4},?\s\d\d?[:.]\d\d(?:[:.]\d\d)?(?:\s?[AaPp]\.?\s?[Mm]\.?)?"
-_MESSAGE = re.compile(rf"\u200e?(?:\[({_TIME})\]\s|({_TIME})\s[-–]\s)(?:([^:\n\"“]{{1,60}}):\s)?(.*)")
+# A colon inside open quotes is part of a notice, such as of a new name for the group.
+_SENDER = r'(?:[^:\n"“]|"[^:\n"]*"|“[^:\n”]*”){1,60}'
+_MESSAGE = re.compile(rf"\u200e?(?:\[({_TIME})\]\s|({_TIME})\s[-–]\s)(?:({_SENDER}):\s)?(.*)")
 _NO_WORDS = re.compile(r"\u200e.*|<[^<>]{1,60}>|(?:This message was deleted|You deleted this message)\.?|null")
 _LOG_LEVEL = re.compile(r"\b(?:DEBUG|INFO|WARN|WARNING|ERROR|FATAL|TRACE)\b|[][=]")
 _SAMPLE_LINES = 40

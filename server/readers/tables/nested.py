@@ -5,8 +5,14 @@ from typing import Any
 
 _CHILDREN = ("text", "content", "elements", "children", "rich_text", "ops", "insert")
 _KINDS = ("type", "nodeType", "object", "ops", "insert")
-_BLOCK = re.compile(r"(?i)paragraph|heading|item|block|section|quote|cell|row|break|list")
-_ID = re.compile(r"(?=.*\d)[\w-]{16,}|\d{6,}|[A-Z]\d[0-9A-Z]{7,}")
+_OF_ITS_LOOK = frozenset(
+    """version id block_id href url style language format mode direction tag user_id channel_id document_id""".split()
+)
+_INLINE = re.compile(
+    r"text|plain|bold|italic|underline|strikethrough|spoiler|code|(?:text_|hyper)?link|mention\w*|(?:custom_)?emoji"
+    r"|hashtag|cashtag|bot_command|email|phone|user|channel|inlineCard|None"
+)
+_ID = re.compile(r"(?=(?:\D*\d){4})[A-Za-z0-9-]{16,}|\d{6,}|[A-Z]\d[0-9A-Z]{7,}")
 _MOST_DEPTH = 100
 
 
@@ -37,18 +43,24 @@ def words_of(value: Any, depth: int = 0) -> str:
 
 def _is_node(members: dict[str, Any]) -> bool:
     """Whether it is a part of rich text, whose other members only say how that looks."""
-    return any(key in members for key in _KINDS) and any(key in members for key in _CHILDREN)
+    strings = {key for key, member in members.items() if isinstance(member, str)}
+    has_only_looks = not strings.difference(_KINDS, _CHILDREN, _OF_ITS_LOOK)
+    return has_only_looks and any(key in members for key in _KINDS) and any(key in members for key in _CHILDREN)
 
 
 def _node_words(node: Any, depth: int) -> str:
     if not isinstance(node, dict):
         return words_of(node, depth + 1)
-    # A mention, a link or an emoji has its words among its attributes.
-    attributes = node.get("attrs") if isinstance(node.get("attrs"), dict) else node
-    parts = [node[key] for key in _CHILDREN if key in node]
-    parts = parts or [attributes.get(key) for key in ("text", "value", "url", "name")]  # pyright: ignore[reportOptionalMemberAccess]
-    words = words_of(next(filter(None, parts), ""), depth + 1)
-    return words.rstrip("\n") + "\n" if _BLOCK.search(str(node.get("type", node.get("nodeType")))) else words
+    is_inline = _INLINE.fullmatch(str(node.get("type", node.get("nodeType")))) and not node.keys().isdisjoint(_KINDS)
+    if _is_node(node):
+        words = "\n".join(filter(None, (words_of(node[key], depth + 1) for key in _CHILDREN if key in node)))
+    elif is_inline or node.keys() <= {"type", "attrs"}:
+        # A mention, a link or an emoji has its words among its attributes.
+        attributes = node["attrs"] if isinstance(node.get("attrs"), dict) else node
+        words = words_of(next(filter(None, map(attributes.get, ("text", "value", "url", "name", "user_id"))), ""))
+    else:
+        words = words_of(node, depth + 1)
+    return words if is_inline else words.rstrip("\n") + "\n"
 
 
 def _has_ids_for_keys(members: dict[str, Any]) -> bool:

@@ -19,15 +19,28 @@ def read(source: Source) -> Content:
     if not source.path:
         raise UnreadableError("is a database; save it to a file, and name that")
     with _opened(source.path) as database:
-        names = [name.decode() for (name,) in database.execute(_NAMES)]
-    return Content(tables=[Table(partial(_rows, source.path, name), sheet=name) for name in names])
+        # These hold the inner workings of a full-text index.
+        shadows = {row[1] for row in database.execute("PRAGMA table_list") if row[2] == b"shadow"}
+        content = Content()
+        for name in [name.decode() for (name,) in database.execute(_NAMES) if name not in shadows]:
+            try:
+                database.execute(f"{_all_of(name)} LIMIT 0")
+            except sqlite3.OperationalError as error:
+                content.notes.append(f"skipped {name} ({error})")
+            else:
+                content.tables.append(Table(partial(_rows, source.path, name), sheet=name))
+    return content
+
+
+def _all_of(name: str) -> str:
+    quoted = name.replace('"', '""')
+    return f'SELECT * FROM "{quoted}"'
 
 
 def _rows(path: str, name: str) -> Iterator[Row]:
     """One statement reads them all, so they are of one moment. Lines count as in the same table's CSV file."""
-    quoted = name.replace('"', '""')
     with _opened(path) as database:
-        cursor = database.execute(f'SELECT * FROM "{quoted}"')
+        cursor = database.execute(_all_of(name))
         names = unique_names([column[0] for column in cursor.description])
         for line, values in enumerate(cursor, 2):
             yield Row({name: value_text(value).strip() for name, value in zip(names, values, strict=True)}, line, line)
@@ -41,4 +54,4 @@ def _opened(path: str) -> Iterator[sqlite3.Connection]:
             database.execute("PRAGMA trusted_schema = OFF")
             yield database
     except sqlite3.Error as error:
-        raise NotNowError(f"could not be read ({error}); name one table after a #, or try again") from None
+        raise NotNowError(f"could not be read ({error}); if another program has it locked, try again") from None

@@ -5,6 +5,9 @@ import json
 import pytest
 from made_files import document_of_bytes
 
+from mcp_local_semantics.server.readers.chats.slack_users import users_file
+from mcp_local_semantics.server.readers.tables.nested import words_of
+
 SAID = "Café at nine\nor ten"
 BOLD = ["Café at ", {"type": "bold", "text": "nine"}, "\nor ten"]
 ASKED = {"author": {"role": "Ann"}, "create_time": 1773306000.5, "content": {"content_type": "text", "parts": [SAID]}}
@@ -70,3 +73,32 @@ def test_all_that_a_message_shows_is_read_and_has_its_own_line():
     text = '[{"chat_messages": [\n' + ",\n".join(map(json.dumps, [pasted, answered]))
     document = document_of_bytes("conversations.json", f"{text}]}}]".encode())
     assert (document.texts, document.places["line"]) == (["See\nwalrus", "Here\nboiler"], [2, 3])
+
+
+async def test_slack_names_follow_their_file(caller):
+    path = caller.write(
+        "team/trip/2026-03-12.json", json.dumps([{"ts": "1773306000.1", "user": "U1", "text": "cabin"}])
+    )
+    for name in ("Ann", "Bobby"):
+        caller.write("team/users.json", json.dumps([{"id": "U1", "name": name}]))
+        answer = await caller.search("cabin", paths=["team"], columns=["sender"], k=1)
+        assert answer["result"][0]["columns"] == {"sender": name}
+    assert users_file(str(caller.root / path), str(caller.root / "team" / "trip")) is None
+
+
+def test_a_ticket_with_a_thread_is_no_chat():
+    thread = [{"sender": "Ann", "date": "2026-03-12", "text": "Thanks"}]
+    data = json.dumps([{"description": "The pump leaks at night", "messages": thread}]).encode()
+    assert document_of_bytes("a.json", data, field="description").texts == ["The pump leaks at night"]
+
+
+@pytest.mark.parametrize(
+    ("value", "words"),
+    [
+        ({"type": "article", "title": "Zebra", "content": ["One"]}, "type: article, title: Zebra, content: One"),
+        ({"type": "section", "text": "Intro", "children": ["More"]}, "Intro\nMore"),
+        ([{"type": "comment", "text": "Hi"}, {"type": "note", "text": "Yes"}, {"body": "Kept"}], "Hi\nYes\nbody: Kept"),
+    ],
+)
+def test_no_word_of_a_nested_value_is_lost_or_glued(value, words):
+    assert words_of(value).strip() == words

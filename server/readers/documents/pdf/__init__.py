@@ -8,10 +8,10 @@ import pypdfium2
 
 from ....text.wording import counted, listed
 from ... import ocr
-from ...content import Block, Content, PasswordError, Source, UnreadableError
+from ...content import HIDDEN_TEXT_NOTE, Block, Content, PasswordError, Source, UnreadableError
 from .. import markdown, runs
 from . import paragraphs
-from .annotations import add_annotations
+from .annotations import HIDDEN, add_annotations
 from .cells import with_wrapped_cells_joined
 from .layout import is_blank, is_picture, text_of, with_amounts_in_their_rows, without_line_numbers
 from .paragraphs import Bookmark, as_paragraphs
@@ -45,7 +45,10 @@ def read(source: Source) -> Content:
         if page.is_unread and ocr.is_installed():
             text = _recognised(document[index])
             place |= ocr.PLACE
-        parts = [as_paragraphs(text, bookmarks[index], vocabulary), *map(markdown.body, page.asides)]
+        parts = [
+            as_paragraphs(text, bookmarks[index], vocabulary),
+            *(markdown.body(aside) for aside in page.asides if aside != HIDDEN),
+        ]
         if any(parts):
             content.blocks.append(Block(markdown.paragraphs(parts), place=place))
     content.notes += _notes(pages, has_text=bool(content.blocks))
@@ -57,6 +60,7 @@ def read(source: Source) -> Content:
 def _notes(pages: list[_PageText], *, has_text: bool) -> list[str]:
     """Raises UnreadableError if nothing at all could be read."""
     notes = ["skipped the line numbers in its margin"] if any(page.has_line_numbers for page in pages) else []
+    notes += [HIDDEN_TEXT_NOTE] if any(HIDDEN in page.asides for page in pages) else []
     unread = [number for number, page in enumerate(pages, 1) if page.is_unread]
     which = f"{counted(len(unread), 'page')} ({listed(unread)})"
     if unread and ocr.is_installed():

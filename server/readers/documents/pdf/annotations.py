@@ -10,6 +10,8 @@ import pypdfium2.raw as raw
 from ..markdown import single_spaced
 from .words import Line, Page, Span
 
+HIDDEN = "\0"
+"""Stands for the value of a field that is not shown."""
 _BOXES = (raw.FPDF_FORMFIELD_CHECKBOX, raw.FPDF_FORMFIELD_RADIOBUTTON)
 _LABEL_ABOVE = 25
 """In points."""
@@ -21,12 +23,22 @@ def add_annotations(page: Page, lines: list[Line]) -> list[str]:
     for index in range(raw.FPDFPage_GetAnnotCount(page)):
         annotation = raw.FPDFPage_GetAnnot(page, index)
         subtype = raw.FPDFAnnot_GetSubtype(annotation)
-        if subtype == raw.FPDF_ANNOT_WIDGET:
+        if subtype == raw.FPDF_ANNOT_WIDGET and _is_hidden(page.pdf.formenv, annotation):
+            others.append(HIDDEN if _entry(annotation, b"V") not in ("", "Off") else "")
+        elif subtype == raw.FPDF_ANNOT_WIDGET:
             others.append(_add_field(page.pdf.formenv, annotation, lines))
         elif subtype not in (raw.FPDF_ANNOT_LINK, raw.FPDF_ANNOT_POPUP):
             others.append(_entry(annotation, b"Contents"))
         raw.FPDFPage_CloseAnnot(annotation)
     return others
+
+
+def _is_hidden(form: Any, field: Any) -> bool:
+    is_text = form is not None and raw.FPDFAnnot_GetFormFieldType(form, field) == raw.FPDF_FORMFIELD_TEXTFIELD
+    is_password = is_text and raw.FPDFAnnot_GetFormFieldFlags(form, field) & raw.FPDF_FORMFLAG_TEXT_PASSWORD
+    return bool(
+        is_password or raw.FPDFAnnot_GetFlags(field) & (raw.FPDF_ANNOT_FLAG_HIDDEN | raw.FPDF_ANNOT_FLAG_NOVIEW)
+    )
 
 
 def _add_field(form: Any, field: Any, lines: list[Line]) -> str:

@@ -19,6 +19,7 @@ _LEAST_RULE = 50
 _LEAST_NUMBERED_LINES = 6
 _LEAST_RUNNING_ON = 0.3
 _LEAST_COLUMN_LINES = 3
+_MOST_ROWS = 300
 _MOST_LABEL_WORDS = 8
 _MOST_WRAPPED_LINES = 2
 _LIST_MARK = re.compile(r"[^\w\s]|o|\[.\]|\(?(?:\d{1,3}(?:\.\d+)*[.)]|\d{1,2}(?:\.\d)+|[a-zA-Z][.)]|[ivx]+[.)])")
@@ -30,7 +31,7 @@ def with_amounts_in_their_rows(lines: list[Line]) -> list[Line]:
     for line in lines:
         row = None
         if all(span.words <= 2 and AMOUNT.fullmatch(span.text) for span in line):
-            row = next((other for other in placed if _continues(other, line)), None)
+            row = next((other for other in placed[-_MOST_ROWS:] if _continues(other, line)), None)
         if row is None:
             placed.append(line)
         else:

@@ -66,6 +66,7 @@ def test_a_form_has_each_value_beside_its_label():
     def draw(canvas):
         canvas.drawString(72, 700, "Yearly rent")
         canvas.acroForm.textfield(name="f1", value="85", x=200, y=694, height=18)
+        canvas.acroForm.textfield(name="pin", value="hunter2", x=200, y=500, fieldFlags="password")
         for height, label, is_ticked in [(660, "Bees", False), (630, "Water", True)]:
             canvas.acroForm.checkbox(name=label.lower(), checked=is_ticked, x=72, y=height - 3, size=14)
             canvas.drawString(92, height, label)
