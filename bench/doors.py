@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import Any
 
 import anyio
+import psutil
 
 from mcp_local_semantics import AsyncSemantics
 
@@ -82,10 +83,10 @@ async def through_each_door(job: Job) -> dict[str, float]:
     with cache_folder() as cache:
         async with server(cache, roots="/") as client:
             await complete(client, "compare_texts", texts=Texts().short(40))
-            before = await status(client)
+            before = busy_seconds(await status(client))
             row["MCP cold"] = await timed(complete(client, tool, **arguments))
             after = await status(client)
-            row["model alone"] = (busy_seconds(after) - busy_seconds(before)) / len(after["workers"])
+            row["model alone"] = (busy_seconds(after) - before) / len(after["workers"])
             row["MCP warm"] = await timed(complete(client, tool, **arguments))
         row["command warm"] = run_command(sys.executable, job, cache)
         async with AsyncSemantics(cache_dir=cache) as semantics:
@@ -95,8 +96,6 @@ async def through_each_door(job: Job) -> dict[str, float]:
 
 
 def busy_seconds(engine: dict[str, Any]) -> float:
-    import psutil
-
     return sum(psutil.Process(worker["pid"]).cpu_times().user for worker in engine["workers"] if worker["pid"])
 
 

@@ -153,7 +153,9 @@ def main() -> None:
     parser.add_argument("--rows", type=int, nargs="+", default=[1_000_000, 10_000_000])
     parser.add_argument("--jobs", nargs="+", choices=_JOBS, default=["classify", "search"])
     parser.add_argument("--real", action="store_true", help="time the first size with the real encoder instead")
+    parser.add_argument("--command", help="the local-semantics of another release, to measure that")
     options = parser.parse_args()
+    _COMMAND[0] = options.command or _COMMAND[0]
     with tempfile.TemporaryDirectory() as scratch:
         if options.real:
             report("streamed against the pool", [against_pool(options.rows[0], Path(scratch))])

@@ -245,6 +245,7 @@ def test_a_log_that_is_held_open_has_its_true_size_though_the_listing_lags(tmp_p
     assert file.size == (tmp_path / "app.log").stat().st_size
 
 
+@pytest.mark.skipif(not shutil.which("git"), reason="needs git")
 def test_a_tracked_folder_that_changed_its_case_is_not_ignored(tmp_path):
     write(tmp_path, "components/a.md")
     for line in ("init -q", "config core.ignorecase true", "add components"):

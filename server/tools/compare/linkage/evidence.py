@@ -4,13 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ....maths.threads import on_all_cores
 from ....maths.vectors import CancelCheck
 from ..differences import swapped_words
 from .candidates import Candidates
 from .records import Records
 from .words import Side, Vocabulary
 
-_PAIRS_AT_ONCE = 10_000
+_PAIRS_AT_ONCE = 5000
 
 
 class Sign(NamedTuple):
@@ -67,11 +68,13 @@ class Evidence:
         return evidence.reshape(*candidates.partners.shape, -1)
 
     def of_pairs(self, rows: np.ndarray, partners: np.ndarray, meaning: np.ndarray, spelling: np.ndarray) -> np.ndarray:
-        blocks = [np.empty((0, len(self.expected) - 3), np.float32)]
-        for start in range(0, len(rows), _PAIRS_AT_ONCE):
+        def of_block(start: int) -> np.ndarray:
             self._check_cancelled()
             block = slice(start, start + _PAIRS_AT_ONCE)
-            blocks.append(self._of_words(rows[block], partners[block]))
+            return self._of_words(rows[block], partners[block])
+
+        blocks = [np.empty((0, len(self.expected) - 3), np.float32)]
+        blocks += on_all_cores(of_block, range(0, len(rows), _PAIRS_AT_ONCE))
         return np.column_stack([np.ones(len(rows)), meaning, spelling, np.vstack(blocks)]).astype(np.float32)
 
     def _of_words(self, rows: np.ndarray, partners: np.ndarray) -> np.ndarray:
