@@ -50,7 +50,7 @@ class Document:
     unmet: str = ""
     """What to tell the caller if no other file has a line that meets `where` either."""
     guessed_encoding: str | None = None
-    is_transient: bool = False
+    is_passing: bool = False
     """Its fault may be gone at the next try, so it is not stored."""
     may_heal: bool = False
     """Trying again costs little, so it is not even kept in memory."""

@@ -32,7 +32,7 @@ _PARTS = ("page", "page_label", "slide", "sheet", "cell", "time", "hidden", "rea
 def document_of(content: Content, options: ReadOptions, besides: Iterable[str] = ()) -> Document:
     """`besides` are fields that cannot be the text. Raises InputError past a limit."""
     document = Document(notes=list(content.notes), guessed_encoding=content.guessed_encoding)
-    document.is_transient = content.is_transient
+    document.is_passing = content.is_passing
     if content.tables:
         document.is_table = True
         document.kind = item_kind(options.split, is_table=True)

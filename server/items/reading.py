@@ -38,12 +38,12 @@ def read_document(
             return collapse(_screened_parts(file, options, extract), options, file.shown, file.modified)
         levels = ATTACHMENT_LEVELS if searches_attachments(options) and not is_wary else 0
         content = content_of(file, options, extract, levels)
-        content.is_transient |= is_wary
+        content.is_passing |= is_wary
         screen(file, content)
         document = document_of(content, options, ADDED_COLUMNS if file.is_result else ())
         if sure_format_of_file(file) is formats.SQLITE:
             # A writer may change a database, through its log, and leave the file itself as it was.
-            document.is_transient = document.may_heal = True
+            document.is_passing = document.may_heal = True
         return document
     except LeftOutError as reason:
         return Document(skipped=str(reason))
@@ -51,9 +51,9 @@ def read_document(
         return Document(is_table=True, field_error=str(error))
     except OSError as error:
         # Even "Permission denied" may pass with no change to the file: on Windows it is another program's lock.
-        return _transient_failure(f"could not be read ({error.strerror or first_line(error)})")
+        return _passing_failure(f"could not be read ({error.strerror or first_line(error)})")
     except NotNowError as error:
-        return _transient_failure(str(error))
+        return _passing_failure(str(error))
     except UnreadableError as error:
         if isinstance(error, BinaryError) and not file.named:
             return Document(skipped="binary")
@@ -91,8 +91,8 @@ def starts_as_binary(file: File) -> bool:
     return False
 
 
-def _transient_failure(note: str) -> Document:
-    return Document(notes=[note], is_transient=True, may_heal=True)
+def _passing_failure(note: str) -> Document:
+    return Document(notes=[note], is_passing=True, may_heal=True)
 
 
 def _refuse_unread(file: File, form: Format) -> None:

@@ -100,7 +100,7 @@ class Content:
     is_verbatim: bool = False
     """Whether the one block is the file's own text, line for line."""
     attachments: list[Attachment] = field(default_factory=list[Attachment])
-    is_transient: bool = False
+    is_passing: bool = False
     """A part is missing through a fault of this moment, so it must not be stored."""
 
     def printed(self) -> str:

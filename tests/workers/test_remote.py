@@ -252,7 +252,7 @@ async def test_what_will_not_pass_is_asked_once_and_explained(folder, mock, monk
     mock.fault = lambda texts, data: failure
     with pytest.raises(SemanticsError, match=advice):
         await embed(folder, mock, TEXTS[:5])
-    assert len(mock.batches) <= 2
+    assert len(mock.batches) == 1
 
 
 PREFIXES = [
@@ -352,7 +352,7 @@ def test_a_slip_in_the_address_is_named(url):
 async def test_services_and_models_never_share_vectors(folder, mock, monkeypatch):
     await embed(folder, mock, TEXTS[:1])
     await embed(folder, mock, TEXTS[:1], remote_key="another")
-    assert len(mock.batches) <= 2
+    assert len(mock.batches) == 1
     await embed(folder, mock, TEXTS[:1], model="n")
     await embed(folder, mock, TEXTS[:1], remote_url=mock.url + "/other")
     assert len(mock.batches) == 3
@@ -364,8 +364,9 @@ async def test_services_and_models_never_share_vectors(folder, mock, monkeypatch
             await semantics.embed(TEXTS)
         mock.model_name = "m"
         mock.roll = 1
+        # Other texts, since one that is still in flight would bring the earlier reply's error.
         with pytest.raises(SemanticsError, match="other vectors than at the start"):
-            await semantics.embed(TEXTS)
+            await semantics.embed(numbered(100, "other"))
     assert (await embed(folder, mock, TEXTS[:1]) == np.roll(EXPECTED[:1], 1)).all()
 
 

@@ -115,7 +115,7 @@ class _Gathering:
         values = dict(zip(batch.files, packed, strict=True))
         self._unpack(values)
         if self._may_keep:
-            lasting = {file: value for file, value in values.items() if not self.documents[file].is_transient}
+            lasting = {file: value for file, value in values.items() if not self.documents[file].is_passing}
             self._store.put(lasting, self._options)
         if batch.extract:
             self._store.put({batch.files[0]: batch.extract}, None)

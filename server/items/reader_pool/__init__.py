@@ -151,7 +151,7 @@ class _Pool:
             self._pending.append(batch._replace(is_wary=True))
             return
         note = f"could not be read: it {failure.cause}; {_ADVICE}"
-        document = Document(notes=[note], is_transient=True, may_heal=failure.may_heal)
+        document = Document(notes=[note], is_passing=True, may_heal=failure.may_heal)
         await self._keep(Batch(batch.files), [document.pack()])
 
     def _may_be_an_attachment(self, batch: Batch, failure: Failure) -> bool:

@@ -50,7 +50,7 @@ class Attachments:
                 self._skipped[_reason(error)].append(name)
                 self.has_passing_failure |= isinstance(error, NotNowError)
                 continue
-            self.has_passing_failure |= content.is_transient
+            self.has_passing_failure |= content.is_passing
             self.opened.append(Attachment(row, name, content))
             self._inner_notes += [f"{note} (in {name})" for note in _notes_of(content)]
 

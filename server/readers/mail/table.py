@@ -39,7 +39,7 @@ def mail_content(letters: Iterable[Letter], source: Source) -> Content:
     text_fields = ("subject", "from", "body") if source.options.searching else ("subject", "body")
     table = Table(lambda: iter(rows), _FIELDS, text_fields=text_fields)
     return Content(
-        tables=[table], notes=notes, attachments=attachments.opened, is_transient=attachments.has_passing_failure
+        tables=[table], notes=notes, attachments=attachments.opened, is_passing=attachments.has_passing_failure
     )
 
 

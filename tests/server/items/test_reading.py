@@ -42,7 +42,7 @@ async def test_a_passing_failure_is_forgotten_though_the_file_is_unchanged(calle
 
 
 @pytest.mark.parametrize(
-    ("error", "is_transient"),
+    ("error", "is_passing"),
     [
         (OSError(errno.EMFILE, "Too many open files"), True),
         (MemoryError(), True),
@@ -51,14 +51,14 @@ async def test_a_passing_failure_is_forgotten_though_the_file_is_unchanged(calle
         (KeyError("body"), False),
     ],
 )
-def test_a_file_is_not_called_damaged_for_a_fault_of_the_machine(monkeypatch, error, is_transient):
+def test_a_file_is_not_called_damaged_for_a_fault_of_the_machine(monkeypatch, error, is_passing):
     def fail(source):
         raise error
 
     monkeypatch.setattr(webpage, "read", fail)
     with pytest.raises(UnreadableError) as raised:
         read_content(Source(b"<p>text", ".html", True, ReadOptions()))
-    assert isinstance(raised.value, NotNowError) == is_transient
+    assert isinstance(raised.value, NotNowError) == is_passing
 
 
 async def test_a_reader_that_only_waited_for_its_file_is_tried_again():
