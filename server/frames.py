@@ -7,7 +7,7 @@ from typing import Any
 
 from ..errors import InputError
 from .answers.answer import Answer
-from .answers.report import Report
+from .answers.report import ItemTableReport, Report
 from .answers.table import Cell, free_names
 
 _PATHS = ("paths", "against", "examples_path")
@@ -48,13 +48,14 @@ class Frames:
 
     def with_rows(self, answer: Answer, report: Report) -> Answer:
         """`rows` has every row of the frame, in its order. One that had no text or failed `where` has nulls."""
-        added = None if self._main is None else report.added_columns(report.view)
         # Under another `split`, an item is no row.
-        if added is None or self.arguments.get("split") not in (None, "auto", "rows"):
+        are_items_rows = self.arguments.get("split") in (None, "auto", "rows")
+        if self._main is None or not are_items_rows or not isinstance(report, ItemTableReport):
             return answer
         import narwhals
 
         frame: Any = self._main
+        added = report.added_columns(report.view)
         corpus = report.view.corpus
         positions = [corpus.place(offset)["line"] - 1 for offset in added.offsets.tolist()]
         names = free_names(list(added.columns), list(map(str, frame.columns)))

@@ -6,7 +6,7 @@ from typing import Any, cast
 
 from .answer import Body
 from .detail import Detail
-from .table import AddedColumns, Cell
+from .table import AddedColumns, Cell, table_lines
 from .view import View
 
 HtmlContent = Callable[[list[str]], Mapping[str, object]]
@@ -75,10 +75,6 @@ class Report(ABC):
         """The lines of the CSV file that the answer names. None if the tool writes none."""
         return None
 
-    def added_columns(self, part: View) -> AddedColumns | None:
-        """What its table has beside the caller's own columns. None if that has no row for each item."""
-        return None
-
     def count_rows(self) -> list[list[Cell]]:
         """A header and rows, for the workbook's second sheet."""
         return []
@@ -86,6 +82,16 @@ class Report(ABC):
     def every_entry(self) -> Iterator[object] | None:
         """The main list of a streamed job, which is too long for an answer. It is read from disk as it is printed."""
         return None
+
+
+class ItemTableReport(Report):
+    """One whose table is the caller's items, with its own columns beside them."""
+
+    @abstractmethod
+    def added_columns(self, part: View) -> AddedColumns: ...
+
+    def table(self, notes: list[str]) -> Iterator[str]:
+        return table_lines(self.view, self.added_columns, notes)
 
 
 class NotReady(Report):

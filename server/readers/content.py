@@ -15,6 +15,7 @@ Genre = Literal["prose", "asciidoc", "speech", "code", "log", "diff"]
 LineRange = tuple[int, int]
 """A first and a last line of a file, counted from 1."""
 
+EMBEDDED_OBJECT_NOTE = "skipped an embedded object, such as a sheet or an equation"
 HIDDEN_TEXT_NOTE = "skipped text that is hidden in it"
 
 

@@ -16,6 +16,11 @@ def well_formed(text: str) -> str:
     return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
 
 
+def with_halves_joined(text: str) -> str:
+    """Some formats give a character beyond the first 65,536 as two halves. A lone half becomes U+FFFD."""
+    return text if text.isascii() else text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
+
+
 def counted(number: int, noun: str) -> str:
     """Such as "1 row" or "2,000 rows"."""
     ending = "" if number == 1 else "s"

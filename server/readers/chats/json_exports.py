@@ -14,7 +14,7 @@ from ..content import Source
 from ..tables import Row, Table
 from ..tables.json_rows import cells_of
 from ..tables.json_tables import start_of
-from ..tables.json_text import DECODER, NOT_JSON, LineCounter, members_of, starts_of_elements
+from ..tables.json_text import DECODER, NOT_JSON, LineCounter, members_of, spans_of_elements
 from ..tables.nested import words_of
 from .slack_users import Names, names_for
 
@@ -55,7 +55,7 @@ def _rows_within(text: str, start: int, lines: LineCounter, names: Names, about:
     position = start
     try:
         if text.startswith("[", start):
-            for position in starts_of_elements(text, start):
+            for _, position, _ in spans_of_elements(text, start):
                 yield from _rows_within(text, position, lines, names, about)
             return
         value, end = DECODER.raw_decode(text, start)

@@ -6,7 +6,7 @@ from typing import Any
 
 from pptx.package import Package
 
-from ..content import Block, Content, Source
+from ..content import EMBEDDED_OBJECT_NOTE, Block, Content, Source
 from . import markdown
 from .archive import Element, open_archive, parse_xml
 from .drawings import chart_text, text_of
@@ -27,7 +27,7 @@ def read(source: Source) -> Content:
                 place["hidden"] = "slide"
             content.blocks.append(Block(text, place=place))
         if slide.element.find(".//{*}oleObj") is not None:
-            content.notes = ["skipped an embedded object, such as a sheet or an equation"]
+            content.notes = [EMBEDDED_OBJECT_NOTE]
     return content
 
 

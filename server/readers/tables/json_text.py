@@ -63,12 +63,12 @@ def members_of(text: str, brace: int) -> Iterator[Member]:
         key = _KEY.match(text, end)
 
 
-def starts_of_elements(text: str, bracket: int) -> Iterator[int]:
-    """Where each element of the array that opens at `bracket` begins. Raises ValueError."""
+def spans_of_elements(text: str, bracket: int) -> Iterator[tuple[Any, int, int]]:
+    """Each element of the array that opens at `bracket`, with its start and its end. Raises ValueError."""
     position = skip_gap(text, bracket + 1)
     while not text.startswith("]", position):
-        _, end = DECODER.raw_decode(text, position)
-        yield position
+        value, end = DECODER.raw_decode(text, position)
+        yield value, position, end
         position = skip_gap(text, end)
 
 
@@ -79,11 +79,8 @@ def elements_of(text: str, key: str) -> Iterator[Element]:
     if array is None:
         raise ValueError(key)
     lines = LineCounter(text)
-    position = skip_gap(text, array.start + 1)
-    while text[position] != "]":
-        value, end = DECODER.raw_decode(text, position)
-        yield Element(value, lines.line_at(position), lines.line_at(end))
-        position = skip_gap(text, end)
+    for value, start, end in spans_of_elements(text, array.start):
+        yield Element(value, lines.line_at(start), lines.line_at(end))
 
 
 def unescaped(text: str) -> str:

@@ -9,8 +9,8 @@ import numpy as np
 from ...answers.answer import add_precision_and_recall, shown_share
 from ...answers.breakdown import contrasts
 from ...answers.detail import WHOLE, Detail, lower
-from ...answers.report import Report
-from ...answers.table import AddedColumns, Cell, table_lines
+from ...answers.report import ItemTableReport
+from ...answers.table import AddedColumns, Cell
 from ...answers.view import View
 from ...call import Call
 from ...maths.regression import sigmoid
@@ -28,7 +28,7 @@ _ENOUGH_JUDGED = 200
 _HOW = "set `sample` to 40, judge those rows, and add them to `known` as yes or no"
 
 
-class Found(Report):
+class Found(ItemTableReport):
     """The items that are about a subject, surest first, and how many truly are. Making it blocks."""
 
     has_table = True
@@ -108,9 +108,6 @@ class Found(Report):
 
     def count_rows(self) -> list[list[Cell]]:
         return count_rows(self.tally(WHOLE))
-
-    def table(self, notes: list[str]) -> Iterator[str]:
-        return table_lines(self.view, self.added_columns, notes)
 
     def _limit(self, detail: Detail) -> int | None:
         return lower(detail.counts, _BRIEF_VALUES) if self.view.brief else detail.counts

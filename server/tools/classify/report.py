@@ -8,8 +8,8 @@ import numpy as np
 
 from ... import limits
 from ...answers.detail import WHOLE, Detail
-from ...answers.report import Report
-from ...answers.table import AddedColumns, Cell, csv_lines, table_lines
+from ...answers.report import ItemTableReport, Report
+from ...answers.table import AddedColumns, Cell, csv_lines
 from ...answers.view import View, items_field
 from ...maths.vectors import all_shown
 from ...pipeline.totals import Results
@@ -28,7 +28,7 @@ _LEAST_CHARS = 600
 """A label for the first few words of a text would be a guess, so a sample is paged before it is cut further."""
 
 
-class Labelled(Report):
+class Labelled(ItemTableReport):
     """Each item's label, with the counts, and the items that deserve a second look. Making it blocks."""
 
     brief_chars = 100
@@ -99,9 +99,6 @@ class Labelled(Report):
 
     def count_rows(self) -> list[list[Cell]]:
         return count_rows(self.tally(WHOLE))
-
-    def table(self, notes: list[str]) -> Iterator[str]:
-        return table_lines(self.view, self.added_columns, notes)
 
     def added_columns(self, part: View) -> AddedColumns:
         offsets, entries = self.results.of(part.chunk)

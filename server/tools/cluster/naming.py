@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 
@@ -116,6 +116,7 @@ class _Level:
         chosen: list[Phrase] = []
         covered: frozenset[int] = frozenset()
 
+        @cache
         def about(phrase: Phrase) -> frozenset[int]:
             """A text that has one of its words is about it."""
             parts = (

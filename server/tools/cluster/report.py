@@ -8,8 +8,8 @@ import numpy as np
 from ....errors import InputError
 from ...answers.breakdown import contrasts
 from ...answers.detail import SHORTEST_TEXT, WHOLE, Detail, lower
-from ...answers.report import Report
-from ...answers.table import AddedColumns, Cell, table_lines
+from ...answers.report import ItemTableReport
+from ...answers.table import AddedColumns, Cell
 from ...answers.view import View, items_field
 from ...call import Call
 from ...pipeline.totals import Results, count_by_value
@@ -55,7 +55,7 @@ class Theme:
     name: str = ""
 
 
-class Groups(Report):
+class Groups(ItemTableReport):
     """The groups, largest first and the mixed ones last. Making it blocks."""
 
     brief_bytes = 2800
@@ -171,9 +171,6 @@ class Groups(Report):
             counts = self._counts_by[entry["group"]]
             rows += [[value, entry["group"], entry["name"], count] for value, count in sorted(counts.items())]
         return rows
-
-    def table(self, notes: list[str]) -> Iterator[str]:
-        return table_lines(self.view, self.added_columns, notes)
 
     def added_columns(self, part: View) -> AddedColumns:
         offsets, entries = self.results.of(part.chunk)

@@ -9,6 +9,7 @@ from typing import Any
 
 import pypdfium2.raw as raw
 
+from ....text.wording import with_halves_joined
 from .. import runs
 
 Page = Any
@@ -66,8 +67,7 @@ def lines_of(page: Page) -> list[Line]:
         last = Span("", word.left, word.right, word.middle, word.height)
     for line in lines:
         for span in line:
-            # PDFium may give a character beyond the first 65,536 as two halves.
-            span.text = runs.finished(span.text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace"))
+            span.text = runs.finished(with_halves_joined(span.text))
     return lines
 
 

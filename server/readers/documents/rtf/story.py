@@ -1,5 +1,6 @@
 """Collect the paragraphs and table rows of one flow of text in RTF, as Markdown."""
 
+from ....text.wording import with_halves_joined
 from .. import markdown, runs
 
 
@@ -52,5 +53,4 @@ class Story:
     def _take_text(self) -> str:
         text = runs.finished("".join(self._pieces))
         self._pieces = []
-        # A character beyond the first 65,536 is written as two halves.
-        return text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
+        return with_halves_joined(text)

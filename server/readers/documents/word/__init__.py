@@ -4,7 +4,7 @@ import posixpath
 import re
 import zipfile
 
-from ...content import HIDDEN_TEXT_NOTE, Block, Content, ScanError, Source
+from ...content import EMBEDDED_OBJECT_NOTE, HIDDEN_TEXT_NOTE, Block, Content, ScanError, Source
 from .. import markdown
 from ..archive import Element, member, open_archive, parse_xml
 from ..drawings import chart_text, text_of
@@ -90,7 +90,7 @@ def _notes(document: Element, story: Story, numbering: Numbering) -> list[str]:
     if document.find(".//{*}altChunk") is not None:
         notes.append("skipped a file that is inserted in it; save it again in Word")
     if document.find(".//{*}OLEObject") is not None:
-        notes.append("skipped an embedded object, such as a sheet or an equation")
+        notes.append(EMBEDDED_OBJECT_NOTE)
     if story.has_hidden_text:
         notes.append(HIDDEN_TEXT_NOTE)
     if numbering.has_unknown_style:

@@ -8,8 +8,8 @@ import numpy as np
 
 from ....answers.answer import Accuracy, Body
 from ....answers.detail import Detail, lower
-from ....answers.report import Report
-from ....answers.table import AddedColumns, Cell, csv_lines, table_lines
+from ....answers.report import ItemTableReport
+from ....answers.table import AddedColumns, Cell, csv_lines
 from ....answers.view import View, items_field
 from ....items.source import Chunk
 from ....maths.pairs import Comparison
@@ -34,7 +34,7 @@ class Extremes(NamedTuple):
     """Of all items, if they are few."""
 
 
-class OneList(Report):
+class OneList(ItemTableReport):
     """What both reports have in common. A `Pair` counts through `indices`, the items that were compared."""
 
     brief_bytes = 2000
@@ -57,9 +57,6 @@ class OneList(Report):
 
     def as_text(self, answer: CompareAnswer) -> Iterator[str]:
         return text_form.one_list(answer, self.view)
-
-    def table(self, notes: list[str]) -> Iterator[str]:
-        return table_lines(self.view, self.added_columns, notes)
 
     def notes(self, detail: Detail) -> list[str]:
         if self.view.brief or (self.has_matrix and detail.has_matrix):

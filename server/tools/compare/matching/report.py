@@ -8,8 +8,8 @@ import numpy as np
 
 from ....answers.answer import Accuracy
 from ....answers.detail import Detail, lower
-from ....answers.report import Report
-from ....answers.table import AddedColumns, Cell, table_lines, with_users_cells
+from ....answers.report import ItemTableReport
+from ....answers.table import AddedColumns, Cell, with_users_cells
 from ....answers.view import View
 from ....html_page.data import PagePair
 from ....html_page.pairs import Pairing
@@ -63,7 +63,7 @@ class Match(NamedTuple):
     """The index and the score of each next best partner."""
 
 
-class Matched(Report):
+class Matched(ItemTableReport):
     """Each item of one list with its partner in the other. Making it blocks."""
 
     brief_chars = 100
@@ -121,9 +121,6 @@ class Matched(Report):
 
     def as_text(self, answer: CompareAnswer) -> Iterator[str]:
         return text_form.two_lists(answer, self.view, self.other)
-
-    def table(self, notes: list[str]) -> Iterator[str]:
-        return table_lines(self.view, self.added_columns, notes)
 
     def matches_of(self, part: View) -> list[Match]:
         offsets, _ = self._results.of(part.chunk)
