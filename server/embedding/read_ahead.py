@@ -1,6 +1,6 @@
 """Read the rest of a folder that is being worked in, so that its later questions need not wait for the model.
 
-It only fills the cache. What a search reads is chosen as before, so no answer changes.
+It only fills caches. What a search reads is chosen as before, so no answer changes.
 """
 
 from collections import Counter
@@ -13,6 +13,7 @@ import numpy as np
 from anyio.abc import TaskGroup
 
 from ..items.corpus import Corpus
+from ..items.units import units_of
 from ..settings import Settings
 from .embedder import Embedder
 
@@ -59,11 +60,20 @@ class ReadAhead:
                     await anyio.sleep(_QUIET_SECONDS)
                 if await anyio.to_thread.run_sync(_is_on_battery):
                     break
-                await embedder.warm(corpus, np.arange(start, min(start + _ITEMS_AT_ONCE, len(corpus))))
+                items = np.arange(start, min(start + _ITEMS_AT_ONCE, len(corpus)))
+                await embedder.warm(corpus, items)
+                await anyio.to_thread.run_sync(_prepare_units, corpus, items)
             else:
                 return
         if self._corpus is corpus:
             self._corpus = None
+
+
+def _prepare_units(corpus: Corpus, items: np.ndarray) -> None:
+    for owner in set(corpus.owners[items].tolist()):
+        units = units_of(corpus.documents[owner])
+        if units:
+            units.prepare()
 
 
 def _is_on_battery() -> bool:

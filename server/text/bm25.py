@@ -1,17 +1,18 @@
-"""BM25 by one pass over the items' terms, as a share of the most that the query could score.
+"""BM25, as a share of the most that the query could score.
 
-There is no inverted index to build: a pass over a large tree takes milliseconds, the terms of files can be joined in
-any combination, and the statistics are those of the caller's corpus alone.
+Files store only their items' terms, and one sort inverts them. So files can be joined in any combination, and the
+statistics are those of the caller's corpus alone.
 """
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 _K1 = 1.2
 _B = 0.75
-_BLOCK = 1 << 18
+_ITEM_BITS = np.uint64(32)
 
 
 class Matches(NamedTuple):
@@ -37,7 +38,7 @@ class Matches(NamedTuple):
     def weighted(self, weights: np.ndarray) -> np.ndarray:
         """For each item, the sum of its terms' weights, each saturating toward its full weight."""
         mean_length = max(self.whole_mean_length or self.lengths.mean(), 1)
-        damping = _K1 * (1 - _B + _B * self.lengths[self.items] / mean_length)
+        damping = (_K1 * (1 - _B + _B * self.lengths / mean_length))[self.items]
         scores = weights[self.terms] * self.counts / (self.counts + damping)
         return np.bincount(self.items, scores, len(self.lengths)).astype(np.float64, copy=False)
 
@@ -56,18 +57,23 @@ class Matches(NamedTuple):
         distinct_pairs, pair_of = np.unique(pairs, return_inverse=True)
         counts = np.bincount(pair_of, self.counts, len(distinct_pairs))
         lengths = np.bincount(groups, self.lengths, count)
-        return _matches_of(distinct_pairs, counts, lengths, self.width)
+        items, terms = np.divmod(distinct_pairs, max(self.width, 1))
+        return Matches(items, terms, counts, lengths, self.width)
 
 
-def _matches_of(pairs: np.ndarray, counts: np.ndarray, lengths: np.ndarray, width: int) -> Matches:
-    """A pair is one number: the item times `width`, plus the term."""
-    items, terms = np.divmod(pairs, max(width, 1))
-    return Matches(items, terms, counts, lengths, width)
 
 
 def idf_of(holders: np.ndarray, items: int) -> np.ndarray:
     """The weight of terms that so many of the items hold."""
     return np.log1p((items - holders + 0.5) / (holders + 0.5))
+
+
+class _Postings(NamedTuple):
+    """How often each item has each term, by term and then by item."""
+
+    terms: np.ndarray
+    items: np.ndarray
+    counts: np.ndarray
 
 
 class TermLists:
@@ -96,20 +102,26 @@ class TermLists:
         return TermLists(self.ids[np.repeat(is_chosen, self.lengths)], self.lengths[items])
 
     def match(self, query: Sequence[int]) -> Matches:
-        wanted = np.array(query, np.uint32)
-        order = np.argsort(wanted)
-        # A table of the low bits rules out nearly every term at the cost of one look.
-        is_likely = np.zeros(1 << 16, bool)
-        is_likely[wanted.astype(np.uint16)] = True
-        in_order = wanted[order]
-        pairs = [np.empty(0, np.intp)]
-        for start in range(0, len(self.ids), _BLOCK):
-            block = self.ids[start : start + _BLOCK]
-            likely = np.flatnonzero(is_likely.take(block.astype(np.uint16)))
-            nearest = np.searchsorted(in_order, block[likely]).clip(max=len(wanted) - 1)
-            terms = order[nearest]
-            is_match = wanted[terms] == block[likely]
-            items = np.searchsorted(self._ends, start + likely[is_match], "right")
-            pairs.append(items * len(wanted) + terms[is_match])
-        distinct_pairs, counts = np.unique(np.concatenate(pairs), return_counts=True)
-        return _matches_of(distinct_pairs, counts, self.lengths, len(wanted))
+        """A term that the query repeats is matched where it first stands."""
+        postings = self._postings
+        numbers: dict[int, int] = {}
+        for number, term in enumerate(query):
+            numbers.setdefault(term, number)
+        wanted = np.array(list(numbers), np.uint32)
+        starts = np.searchsorted(postings.terms, wanted)
+        ends = np.searchsorted(postings.terms, wanted, "right")
+        runs = [slice(0), *map(slice, starts.tolist(), ends.tolist())]
+        items = np.concatenate([postings.items[run] for run in runs], dtype=np.intp)
+        counts = np.concatenate([postings.counts[run] for run in runs])
+        terms = np.repeat(np.array(list(numbers.values()), np.intp), ends - starts)
+        return Matches(items, terms, counts, self.lengths, len(query))
+
+    @cached_property
+    def _postings(self) -> _Postings:
+        # A pair is one number, with the term in its upper half and the item in its lower.
+        pairs = self.ids.astype(np.uint64)
+        pairs <<= _ITEM_BITS
+        pairs |= np.repeat(np.arange(len(self.lengths), dtype=np.uint32), self.lengths)
+        pairs, counts = np.unique(pairs, return_counts=True)
+        terms = pairs >> _ITEM_BITS
+        return _Postings(terms.astype(np.uint32), pairs.astype(np.uint32), counts.astype(np.int32))

@@ -94,6 +94,11 @@ class Units:
         """What no other hit may be in: all of a definition or a hunk, and of long prose only what is shown."""
         return unit.span if self._genre in _MOST_CHARS else self.excerpt(unit).span
 
+    def prepare(self) -> None:
+        """Work out now what the first hit in this document would need."""
+        if self._genre == "code":
+            _ = self._extents
+
     def outline(self) -> list[Entry]:
         if self._genre == "code":
             named = [extent for extent in self._extents if extent.name and not extent.is_local]

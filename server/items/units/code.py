@@ -66,7 +66,9 @@ def extents(text: str) -> list[Extent]:
 
 def unit_around(whole: WholeText, all_extents: list[Extent], passage: Span, section: str) -> tuple[Span, str]:
     """The span and the name of the outermost function that can be shown whole, or else of the innermost."""
-    around = [extent for extent in all_extents if 2 * _overlap(extent.span, passage) >= passage[1] - passage[0]]
+    start, end = passage
+    touching = [extent for extent in all_extents if extent.span[0] <= end and start <= extent.span[1]]
+    around = [extent for extent in touching if 2 * _overlap(extent.span, passage) >= end - start]
     chosen = next((extent for extent in around if _is_shown_whole(whole, extent)), None)
     if chosen is None and around and around[-1].name and not around[-1].is_container:
         chosen = around[-1]

@@ -171,10 +171,10 @@ class Ranking:
         is_passage = self.corpus.is_passage
         texts = self.corpus.texts
         item_with = {texts[item]: item for item in items if is_passage[item]}
-        same_texts = [index for index, text in enumerate(texts) if text in item_with]
+        hashes = self.corpus.once(_hashes_of_texts)
         copies: dict[int, list[int]] = {}
-        for index in same_texts:
-            original = item_with[texts[index]]
+        for index in np.flatnonzero(np.isin(hashes, hashes[items])).tolist():
+            original = item_with.get(texts[index], index)
             if is_passage[index] and index != original and index not in self._left_out:
                 copies.setdefault(original, []).append(index)
         return copies
@@ -218,3 +218,7 @@ def diverse(
         gains = relevance - np.float32(diversity) * overlap
         chosen.append(int(np.argmax(rounded(gains))))
     return np.array(chosen)
+
+
+def _hashes_of_texts(corpus: Corpus) -> np.ndarray:
+    return np.fromiter(map(hash, corpus.texts), np.int64, len(corpus))

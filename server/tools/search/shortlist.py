@@ -47,7 +47,11 @@ def needs_shortlist(corpus: Corpus, k: int, embedder: Embedder) -> bool:
     """Whether a search for `k` hits has the model read a shortlist."""
     has_many_items = len(corpus) > 4 * max(k, _ROUND_ITEMS)
     most_chars = WHOLE_CHARS_ACROSS_LANGUAGES if embedder.is_multilingual else WHOLE_CHARS
-    return has_many_items and sum(map(len, corpus.texts)) > most_chars
+    return has_many_items and corpus.once(_count_chars) > most_chars
+
+
+def _count_chars(corpus: Corpus) -> int:
+    return sum(map(len, corpus.texts))
 
 
 class Shortlist:
@@ -162,9 +166,8 @@ def by_best_hits(lists: TermLists, read: np.ndarray, cosines: np.ndarray) -> np.
     weights = np.bincount(candidate_of, np.repeat(lead_for_each_term, sizes), len(candidates))
 
     # A term that most of what was read has leads nowhere new.
-    all_terms = np.concatenate(terms_of)
-    held = all_terms[np.isin(all_terms, candidates)]
-    holders = np.bincount(np.searchsorted(candidates, held), minlength=len(candidates))
+    all_terms = np.sort(np.concatenate(terms_of))
+    holders = np.searchsorted(all_terms, candidates, "right") - np.searchsorted(all_terms, candidates)
     followed = top(weights * np.log1p(len(read) / holders), _FOLLOWED_TERMS)
     return _guesses(lists, candidates[followed].tolist(), weights[followed])
 

@@ -59,6 +59,7 @@ _KEPT_ORDER = 0.02
 _FILE_PASSAGES = 3
 _MAX_EARLIER_HITS = 4
 _SCORE_RANGE = 40_000
+_PLACE_BITS = 24
 _TOP_OF_A_TIER = 0.999
 
 
@@ -175,9 +176,12 @@ def _file_cosines(cosines: np.ndarray, files: np.ndarray) -> np.ndarray:
 
 def _ranks_in_file(scores: np.ndarray, files: np.ndarray) -> np.ndarray:
     """For each item, how many in its file are ahead of it."""
+    places = np.arange(len(scores))
     by_file_then_score = files.astype(np.int64) * _SCORE_RANGE - rounded(scores).astype(np.int64)
-    order = np.argsort(by_file_then_score, kind="stable")
-    file_starts = np.searchsorted(files[order], files[order])
+    # Sorting numbers that end in their place is several times as fast as a stable argsort.
+    order = np.sort(by_file_then_score << _PLACE_BITS | places) & ((1 << _PLACE_BITS) - 1)
+    opens_file = np.diff(files[order], prepend=-2) != 0
+    file_starts = np.maximum.accumulate(places * opens_file)
     ranks = np.empty(len(scores), np.intp)
-    ranks[order] = np.arange(len(scores)) - file_starts
+    ranks[order] = places - file_starts
     return ranks
