@@ -33,7 +33,7 @@ from .items.corpus import Corpus
 from .items.index import DocumentCache
 from .items.source import CorpusSource
 from .pipeline.arguments import Arguments, HtmlArguments
-from .pipeline.call import ToolCall
+from .pipeline.call import Conversation, ToolCall
 from .pipeline.job_folders import JobFolders
 from .pipeline.sample_log import SampleLog
 from .pipeline.vectors import embed_items
@@ -103,6 +103,7 @@ class AsyncSemantics:
         self._runtime: Runtime | None = None
         self._running_calls: set[anyio.CancelScope] = set()
         self._pages = Pages()
+        self._conversation = Conversation()
 
     async def __aenter__(self) -> Self:
         group = await self._stack.enter_async_context(companions())
@@ -162,7 +163,9 @@ class AsyncSemantics:
         return self._runtime
 
     @asynccontextmanager
-    async def call(self, roots: Roots | None = None, seconds: float = math.inf) -> AsyncIterator[ToolCall]:
+    async def call(
+        self, roots: Roots | None = None, seconds: float = math.inf, conversation: Conversation | None = None
+    ) -> AsyncIterator[ToolCall]:
         """One call. Without roots, any file may be read. Work in threads stops when the block is left."""
         runtime = self.runtime
         call = ToolCall(
@@ -173,6 +176,7 @@ class AsyncSemantics:
             runtime.threads,
             self._with_cache(roots),
             seconds,
+            conversation or self._conversation,
         )
         with anyio.CancelScope() as scope, call.open_files:
             self._running_calls.add(scope)

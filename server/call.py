@@ -68,6 +68,8 @@ class Call:
         self.roots = roots
         self.seconds = seconds
         self.notes: list[str] = []
+        self.one_time_notes: set[str] = set()
+        """Those that the caller has had, in this call or an earlier one."""
         self.progress = Progress()
         self.walks: list[Walk] = []
         """The files that the answer rests on."""
@@ -91,6 +93,12 @@ class Call:
 
     def note_once(self, *notes: str) -> None:
         self.notes += [note for note in dict.fromkeys(notes) if note not in self.notes]
+
+    def note_one_time(self, note: str) -> None:
+        """Say what no later answer to this caller need repeat."""
+        if note not in self.one_time_notes:
+            self.one_time_notes.add(note)
+            self.notes.append(note)
 
     def check_cancelled(self) -> None:
         """Stop work in a thread once nobody waits for it."""

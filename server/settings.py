@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
 
-import platformdirs
 from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, ValidationError, ValidationInfo, model_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
@@ -19,6 +18,7 @@ from ..workers.addresses import without_secrets
 from ..workers.backends import BACKENDS
 from ..workers.cores import default_workers
 from ..workers.models.spec import DEFAULT_MODEL, Model, Wanted
+from .cache_dir import absolute, default_cache_dir
 from .text.wording import either
 
 PREFIX = "MCP_SEMANTICS_"
@@ -33,11 +33,6 @@ _MEGABYTE = 2**20
 # A validator's ValueError needs no message: the refusal is made from the setting's description.
 
 
-def _absolute(path: str | Path) -> Path:
-    expanded = os.path.expanduser(str(path).strip())
-    return Path(os.path.abspath(expanded))
-
-
 def _lower_case(value: Any) -> str:
     return str(value).lower()
 
@@ -50,28 +45,24 @@ def _known_encoder(name: str) -> str:
 
 def _existing_folders(value: Any) -> tuple[Path, ...]:
     names = value if isinstance(value, list | tuple) else str(value).split(os.pathsep)
-    folders = [_absolute(name) for name in names if str(name).strip()]
+    folders = [absolute(name) for name in names if str(name).strip()]
     if not all(map(os.path.isdir, folders)):
         raise ValueError
     return tuple(folders)
 
 
 def _not_a_file(path: Path) -> Path:
-    absolute = _absolute(path)
-    if absolute.is_file():
+    folder = absolute(path)
+    if folder.is_file():
         raise ValueError
-    return absolute
-
-
-def _default_cache_dir() -> Path:
-    return _absolute(platformdirs.user_cache_dir("mcp-local-semantics", appauthor=False))
+    return folder
 
 
 def _name_or_folder(value: Any, earlier: ValidationInfo) -> str:
     name = str(value)
     if earlier.data.get("encoder") == "remote":
         return name
-    folder = _absolute(name)
+    folder = absolute(name)
     if os.path.isdir(folder):
         return str(folder)
     is_a_path = name.startswith((".", "~")) or os.path.isabs(name)
@@ -138,7 +129,7 @@ class Settings(BaseSettings):
     )
     share: bool = Field(default=True, description="1 or 0")
     read_ahead: bool = Field(default=True, description="1 or 0")
-    cache_dir: _CacheFolder = Field(default_factory=_default_cache_dir, description="a folder, not a file")
+    cache_dir: _CacheFolder = Field(default_factory=default_cache_dir, description="a folder, not a file")
     roots: _Folders = Field(default=(), description=f"existing folders, separated by '{os.pathsep}'")
     remote_url: _Address = Field(default="", description="an address such as http://127.0.0.1:7997/v1")
     remote_key: _Secret = SecretStr("")
@@ -200,7 +191,7 @@ class Settings(BaseSettings):
 
     def wanted(self) -> Wanted:
         """The settings' model."""
-        wanted = Wanted(self.model, self.encoder, self.precision)
+        wanted = Wanted(self.model, self.encoder, self.precision, cache_dir=str(self.cache_dir))
         if self.encoder == "ray":
             return replace(wanted, address=os.environ.get("RAY_ADDRESS") or "auto")
         if self.encoder == "remote":

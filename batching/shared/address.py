@@ -1,14 +1,13 @@
-"""Where an engine listens, and how a client reaches or starts it."""
+"""Where an engine or the resident listens, and how a client reaches or starts it."""
 
 import hashlib
 import os
 import socket
 import sys
-from dataclasses import asdict
 from pathlib import Path
 
-from ...workers import VERSION, frames
-from ..engine import EngineConfig
+from ...workers import VERSION
+from .launch import Program
 
 if sys.platform == "win32":
     from . import win32 as channel
@@ -35,30 +34,25 @@ def socket_paths(cache_dir: str) -> list[Path]:
     return sorted(folder.glob(f"{prefix}*{_ENDING}"))
 
 
+def resident_path(cache_dir: str) -> Path:
+    """The address of the process that runs the command's searches."""
+    folder, prefix = _socket_folder(cache_dir)
+    return folder / f"{prefix}resident"
+
+
 def connect(path: Path) -> socket.socket | None:
     """A connection to a running engine, or None. On Windows it raises OSError for one that cannot be used."""
     return channel.connect(path)
 
 
-def connect_or_start(config: EngineConfig) -> socket.socket:
-    """A connection to the one engine for these settings. Raises OSError where none can run."""
-    path = socket_path(config.cache_dir, config.model.engine_name)
+def connect_or_launch(cache_dir: str, path: Path, program: Program) -> socket.socket:
+    """A connection to the one process at an address. Raises OSError where none can run."""
     connection = channel.connect(path)
     if connection:
         return connection
-    Path(config.cache_dir).mkdir(mode=0o700, parents=True, exist_ok=True)
+    Path(cache_dir).mkdir(mode=0o700, parents=True, exist_ok=True)
     path.parent.mkdir(mode=0o700, exist_ok=True)
-    return channel.start(path, asdict(config))
-
-
-def warm_up(config: EngineConfig) -> None:
-    """Start the engine and its workers ahead of the first call. It blocks, and may raise OSError."""
-    with connect_or_start(config) as connection:
-        connection.sendall(frames.pack({"op": "warm", "id": 0}))
-        connection.shutdown(socket.SHUT_WR)
-        # On Windows, closing with anything unread would discard the request.
-        while connection.recv(4096):
-            pass
+    return channel.start(path, program)
 
 
 def _socket_folder(cache_dir: str) -> tuple[Path, str]:

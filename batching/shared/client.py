@@ -14,6 +14,7 @@ from ..request import Deliver, Request
 from . import address
 from .connection import Connection, EngineLost, find_engine
 from .log import log_path
+from .starting import connect_or_start
 
 _FRUITLESS_TRIES = 4
 
@@ -121,7 +122,7 @@ class SharedEngine:
             if self._not_shared_because or self._is_connected():
                 return
             try:
-                connected = await anyio.to_thread.run_sync(address.connect_or_start, self._config)
+                connected = await anyio.to_thread.run_sync(connect_or_start, self._config)
             except OSError as error:
                 self._go_alone(f"the shared engine could not be started ({first_line(error)})")
             else:

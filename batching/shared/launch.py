@@ -6,26 +6,34 @@ import subprocess
 from collections.abc import Callable, Coroutine
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from ...workers.process import child_environment, module_command
+from ...workers.interpreter import module_command
 
 Serve = Callable[[socket.socket], Coroutine[Any, Any, None]]
 
 
-def launch(config: dict[str, Any], address: dict[str, Any], **options: Any) -> subprocess.Popen[bytes]:
-    """Start the engine's process and give it its setup. `options` are Popen's."""
+class Program(NamedTuple):
+    """What is to listen at an address."""
+
+    module: str
+    environment: dict[str, str]
+    config: dict[str, Any]
+
+
+def launch(program: Program, address: dict[str, Any], **options: Any) -> subprocess.Popen[bytes]:
+    """Start the program's process and give it its setup. `options` are Popen's."""
     process: subprocess.Popen[Any] = subprocess.Popen(
-        module_command(__package__ or ""),
+        module_command(program.module),
         stdin=subprocess.PIPE,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
         cwd="/",
-        env=child_environment(),
+        env=program.environment,
         **options,
     )
     assert process.stdin
-    setup = json.dumps({"config": config, "address": address})
+    setup = json.dumps({"config": program.config, "address": address})
     # If it has died already, that shows when a client connects.
     with suppress(OSError), process.stdin:
         process.stdin.write(setup.encode())

@@ -11,9 +11,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-import anyio
-
-from .launch import Listener, Serve, launch
+from .launch import Listener, Program, Serve, launch
 
 assert sys.platform != "win32"
 
@@ -36,7 +34,7 @@ def connect(path: Path) -> socket.socket | None:
     return connection
 
 
-def start(path: Path, config: dict[str, Any]) -> socket.socket:
+def start(path: Path, program: Program) -> socket.socket:
     """Connect to a new engine, or to the one that another client has just started.
 
     The starter binds the socket and hands it to the engine. So the address is taken at once, and other clients queue
@@ -44,7 +42,7 @@ def start(path: Path, config: dict[str, Any]) -> socket.socket:
     """
     _make_private(path.parent)
     with _locked(path.parent):
-        connection = connect(path) or _bind_and_launch(path, config)
+        connection = connect(path) or _bind_and_launch(path, program)
     if connection is None:
         raise ConnectionRefusedError(f"cannot connect to {path}")
     return connection
@@ -62,6 +60,9 @@ class _SocketListener(Listener):
         self._socket.setblocking(False)
 
     async def accept_all(self, serve: Serve) -> None:
+        # Not at the top, since a command that only connects would spend most of its time on it.
+        import anyio
+
         async with anyio.create_task_group() as group:
             while True:
                 await anyio.wait_readable(self._socket)
@@ -73,7 +74,7 @@ class _SocketListener(Listener):
                     group.start_soon(serve, connection)
 
 
-def _bind_and_launch(path: Path, config: dict[str, Any]) -> socket.socket | None:
+def _bind_and_launch(path: Path, program: Program) -> socket.socket | None:
     path.unlink(missing_ok=True)
     with socket.socket(socket.AF_UNIX) as listener:
         listener.bind(str(path))
@@ -81,7 +82,7 @@ def _bind_and_launch(path: Path, config: dict[str, Any]) -> socket.socket | None
             path.chmod(0o600)
             listener.listen(_WAITING_CLIENTS)
             address = {"path": str(path), "inode": path.stat().st_ino, "descriptor": listener.fileno()}
-            process = launch(config, address, pass_fds=[listener.fileno()], start_new_session=True)
+            process = launch(program, address, pass_fds=[listener.fileno()], start_new_session=True)
             # It forks and exits at once.
             process.wait()
         except OSError:

@@ -16,7 +16,7 @@ import anyio
 import anyio.to_thread
 
 from . import win32_pipe
-from .launch import Listener, Serve, launch
+from .launch import Listener, Program, Serve, launch
 
 assert sys.platform == "win32"
 
@@ -49,14 +49,14 @@ def connect(path: Path) -> socket.socket | None:
     return _without_delay(near)
 
 
-def start(path: Path, config: dict[str, Any]) -> socket.socket:
+def start(path: Path, program: Program) -> socket.socket:
     """Connect to a new engine, or to the one that another client has just started."""
     with win32_pipe.start_lock(path, _START_SECONDS):
-        return connect(path) or _launch_and_connect(path, config)
+        return connect(path) or _launch_and_connect(path, program)
 
 
-def _launch_and_connect(path: Path, config: dict[str, Any]) -> socket.socket:
-    engine = _launch_detached(path, config)
+def _launch_and_connect(path: Path, program: Program) -> socket.socket:
+    engine = _launch_detached(path, program)
     deadline = time.monotonic() + _START_SECONDS
     while time.monotonic() < deadline:
         exit_code = engine.poll()
@@ -65,7 +65,7 @@ def _launch_and_connect(path: Path, config: dict[str, Any]) -> socket.socket:
             return connection
         if exit_code == _ADDRESS_IS_TAKEN:
             # The engine that had the pipe was just leaving.
-            engine = _launch_detached(path, config)
+            engine = _launch_detached(path, program)
         elif exit_code is not None:
             raise ConnectionRefusedError(f"the engine exited with code {exit_code}")
         time.sleep(_POLL_SECONDS)
@@ -124,15 +124,15 @@ def _without_delay(connection: socket.socket) -> socket.socket:
     return connection
 
 
-def _launch_detached(path: Path, config: dict[str, Any]) -> subprocess.Popen[bytes]:
+def _launch_detached(path: Path, program: Program) -> subprocess.Popen[bytes]:
     address = {"path": str(path)}
     # Its workers inherit its hidden console, and so open no window.
     flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
     try:
-        engine = launch(config, address, creationflags=flags | subprocess.CREATE_BREAKAWAY_FROM_JOB)
+        engine = launch(program, address, creationflags=flags | subprocess.CREATE_BREAKAWAY_FROM_JOB)
     except PermissionError:
         # The host keeps its servers in a job that they may not leave. When that ends, another client starts an engine.
-        engine = launch(config, address, creationflags=flags)
+        engine = launch(program, address, creationflags=flags)
     _engines_started[:] = [earlier for earlier in _engines_started if earlier.poll() is None]
     _engines_started.append(engine)
     return engine

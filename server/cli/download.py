@@ -12,6 +12,7 @@ from ...errors import ModelError, SemanticsError, first_line
 from ...workers.backends import describe
 from ...workers.models.catalogue import MULTILINGUAL, PINNED, RERANKER, RETRIEVAL
 from ...workers.models.spec import Model, Wanted
+from ...workers.models.verdicts import forget_verdicts
 from ..settings import Settings
 from ..text.terminal import printable
 
@@ -26,6 +27,7 @@ async def download(settings: Settings, *, multilingual: bool = False) -> str:
             "The multilingual model would not be used, since the settings choose one model for all texts. "
             "Unset MCP_SEMANTICS_MODEL and MCP_SEMANTICS_ENCODER, or leave out --multilingual."
         )
+    forget_verdicts(settings.cache_dir)
     lines = [await _make_ready(settings, settings.model)]
     if not settings.has_one_model:
         for pinned in (RETRIEVAL, RERANKER):

@@ -25,6 +25,7 @@ from ..pipeline.sample_log import SampleLog
 from ..settings import Settings
 from ..text.terminal import escaped_json, printable
 from ..text.wording import counted
+from . import resident
 from .download import download
 
 _DATABASES = (disk.FILE_NAME, store.FILE_NAME)
@@ -35,6 +36,8 @@ _MEGABYTE = 2**20
 
 def run(options: argparse.Namespace) -> int:
     settings = Settings.load()
+    if options.command in ("stop", "clear"):
+        resident.stop(settings.cache_dir)
     match options.command:
         case "status":
             output = anyio.run(_status, settings, options.format)

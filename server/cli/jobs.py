@@ -6,6 +6,7 @@ import sys
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import anyio
 
@@ -15,18 +16,26 @@ from ..answers.answer import Answer
 from ..answers.fitting import Answers
 from ..api import AsyncSemantics
 from ..call import Progress
+from ..pipeline.call import ToolCall
 from ..tasks import companions, until_signalled
 from ..text.wording import well_formed
 from .job_options import JOBS, as_options, tool_arguments
 from .output import print_answer
+from .progress_bar import REFRESH_SECONDS, ProgressBar
 
 _EXIT_BY_SIGNAL = 128
-_QUIET_SECONDS = 0.5
-_REFRESH_SECONDS = 0.2
 
 _ENDINGS = (".html", ".htm")
 _MARK = b'<meta name="generator" content="local-semantics"'
 _HEAD_BYTES = 2000
+
+
+class Outcome(NamedTuple):
+    """What a job has to print, and its result page if it was asked for one."""
+
+    answers: Answers
+    answer: Answer
+    page: str | None
 
 
 def run(options: argparse.Namespace) -> int:
@@ -36,24 +45,19 @@ def run(options: argparse.Namespace) -> int:
 
 
 def _run_and_print(options: argparse.Namespace, job_files: ExitStack) -> int:
-    outcomes: list[tuple[Answers, Answer]] = []
+    outcomes: list[Outcome] = []
 
     async def work() -> None:
         outcomes.append(await _call_tool(options, job_files))
 
-    try:
-        signal = anyio.run(until_signalled, work)
-    except InputError as error:
-        raise InputError(as_options(str(error), options.command)) from None
+    signal = anyio.run(until_signalled, work)
     if signal:
         return _EXIT_BY_SIGNAL + signal
-    answers, answer = outcomes[0]
-    print_answer(options.command, options.format, answers, answer)
+    print_answer(options.command, options.format, outcomes[0].answers, outcomes[0].answer)
     return 0
 
 
-async def _call_tool(options: argparse.Namespace, job_files: ExitStack) -> tuple[Answers, Answer]:
-    sent = tool_arguments(options)
+async def _call_tool(options: argparse.Namespace, job_files: ExitStack) -> Outcome:
     if options.format == "xlsx" and sys.stdout.isatty():
         raise InputError("A workbook cannot be shown here. Send it to a file, as in: > result.xlsx")
     page_path = None
@@ -61,31 +65,32 @@ async def _call_tool(options: argparse.Namespace, job_files: ExitStack) -> tuple
         page_path = checked_page_path(options.page_path)
     async with AsyncSemantics() as semantics, semantics.call() as call, companions() as group:
         group.start_soon(_show_progress, call.progress)
-        answers, arguments = await semantics.answers(call, JOBS[options.command], sent)
+        outcome = await answer_of(semantics, call, options)
+        job_files.enter_context(call.open_files.pop_all())
+    if page_path and outcome.page:
+        write_page(page_path, outcome.page)
+        outcome.answer["html"] = well_formed(str(page_path))
+    return outcome
+
+
+async def answer_of(semantics: AsyncSemantics, call: ToolCall, options: argparse.Namespace) -> Outcome:
+    """Run the job. Its errors name options, not arguments."""
+    try:
+        answers, arguments = await semantics.answers(call, JOBS[options.command], tool_arguments(options))
         page = answers.report.html
         # The page goes to the user's path, and not among the result files too.
         answers.report.html = None
         write = answers.without_files if options.format in ("csv", "xlsx") else answers.whole
-        answer = await call.in_thread(partial(write, arguments.offset))
-        job_files.enter_context(call.open_files.pop_all())
-    if page_path and page:
-        write_page(page_path, page)
-        answer["html"] = well_formed(str(page_path))
-    return answers, answer
+        return Outcome(answers, await call.in_thread(partial(write, arguments.offset)), page)
+    except InputError as error:
+        raise InputError(as_options(str(error), options.command)) from None
 
 
 async def _show_progress(progress: Progress) -> None:
-    if not sys.stderr.isatty():
-        return
-    await anyio.sleep(_QUIET_SECONDS)
-    from tqdm import tqdm
-
-    with tqdm(unit=" texts", leave=False, mininterval=0, miniters=0, smoothing=0.05) as bar:
+    with ProgressBar() as bar:
         while True:
-            bar.total = progress.total or None
-            bar.set_description(progress.stage, refresh=False)
-            bar.update(progress.done - bar.n)
-            await anyio.sleep(_REFRESH_SECONDS)
+            await anyio.sleep(REFRESH_SECONDS)
+            bar.show(progress.stage, progress.done, progress.total)
 
 
 def checked_page_path(named: str) -> Path:

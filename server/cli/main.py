@@ -9,10 +9,12 @@ from typing import NoReturn
 from ...errors import SemanticsError
 from ...workers.cores import ONE_MATH_THREAD
 from ..text.terminal import printable
+from . import resident
 from .startup import lasting_imports
 
 _INTERRUPTED = 130
 _PIPE_CLOSED = 141
+_TERMINATED = 143
 
 
 def main(argv: list[str] | None = None) -> NoReturn:
@@ -30,6 +32,8 @@ def main(argv: list[str] | None = None) -> NoReturn:
         code = 2
     except KeyboardInterrupt:
         code = _INTERRUPTED
+    except resident.TerminatedError:
+        code = _TERMINATED
     except BrokenPipeError:
         code = _PIPE_CLOSED
     except OSError as error:
@@ -49,6 +53,8 @@ def _has_faulty_blas() -> bool:
 
 def _run(argv: list[str]) -> int:
     """Parse the arguments, and run the command's module. Returns the exit code."""
+    if resident.has_run(argv):
+        return 0
     with lasting_imports():
         from .parser import build_parser
 

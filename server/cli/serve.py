@@ -4,7 +4,7 @@ import argparse
 import threading
 from contextlib import suppress
 
-from ...batching.shared.address import warm_up
+from ...batching.shared.starting import warm_up
 from ...errors import InputError
 from ...workers.backends import BACKENDS, describe
 from ..settings import Settings

@@ -19,7 +19,8 @@ async def choose_embedder(
 ) -> Embedder:
     """The one model for all these texts. `is_retrieval` asks for the one that finds answers to English questions."""
     default = await models.default(call)
-    call.notes += models.first_notes(default)
+    if default.model.passed_over:
+        call.note_one_time(f"A slower encoder ({default.model.encoder}) is in use. {default.model.passed_over}")
     if models.has_one_model:
         if language != "auto":
             call.note_once(f"`model` was not used: this server's settings choose {default.model.name}.")

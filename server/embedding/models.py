@@ -4,6 +4,7 @@ import math
 import time
 from dataclasses import dataclass, field
 from functools import partial
+from pathlib import Path
 
 import anyio
 import anyio.to_thread
@@ -14,6 +15,7 @@ from ...batching.shared.client import SharedEngine
 from ...errors import OUT_OF_DESCRIPTORS, ModelError, SemanticsError, first_line, is_out_of_descriptors
 from ...workers.backends import describe
 from ...workers.models.catalogue import MULTILINGUAL, PinnedModel
+from ...workers.models.folder import stamp
 from ...workers.models.progress import progress_of
 from ...workers.models.spec import Model
 from ..call import Call
@@ -67,7 +69,6 @@ class Models:
         self._embedders: dict[str, Embedder] = {}
         self._fetches: dict[str, _Fetch] = {}
         """The last one of each model."""
-        self._has_answered = False
 
     async def default(self, call: Call) -> Embedder:
         """The settings' model. Its download goes on when the caller leaves, and is tried again after a failure."""
@@ -106,18 +107,16 @@ class Models:
             return self._embedders[name]
         raise NotHereError(_why_not_here(pinned, fetch))
 
-    def first_notes(self, default: Embedder) -> list[str]:
-        """What only the first answer says: that a slower encoder is in use, and why."""
-        if self._has_answered or not default.model.passed_over:
-            return []
-        self._has_answered = True
-        return [f"A slower encoder ({default.model.encoder}) is in use. {default.model.passed_over}"]
-
     async def on_disk(self, name: str) -> Embedder | None:
         """The model, if that needs no download. Raises SemanticsError if it cannot be read."""
         if name not in self._embedders:
             await self._open(name, fetch=False)
         return self._embedders.get(name)
+
+    def are_current(self) -> bool:
+        """Whether the files of each model in use are as they were when it was opened."""
+        models = [embedder.model for embedder in self._embedders.values()]
+        return all(stamp(Path(model.folder)) == model.stamp for model in models if model.folder)
 
     def _start_fetch(self, name: str) -> _Fetch:
         fetch = _Fetch()

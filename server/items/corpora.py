@@ -24,7 +24,6 @@ from .document import Document
 from .index import DocumentCache
 from .large_tables import LargeTables, chosen_corpus, excess_of
 from .read_notes import field_notes, file_notes
-from .recent_hits import RecentHits
 
 MAX_BYTES = 384 << 20
 MAX_CORPORA = 16
@@ -80,7 +79,6 @@ class Corpora:
     """The corpora that one server has read."""
 
     def __init__(self, documents: DocumentCache, group: TaskGroup) -> None:
-        self.recent_hits = RecentHits()
         self._documents = documents
         self._group = group
         # The newest always stays, so that even the largest corpus is read only once.

@@ -61,8 +61,6 @@ class Matches(NamedTuple):
         return Matches(items, terms, counts, lengths, self.width)
 
 
-
-
 def idf_of(holders: np.ndarray, items: int) -> np.ndarray:
     """The weight of terms that so many of the items hold."""
     return np.log1p((items - holders + 0.5) / (holders + 0.5))

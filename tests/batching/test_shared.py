@@ -14,7 +14,8 @@ import pytest
 from engines import ROLLED, check_vectors, embed, engine_in, inherited
 
 from mcp_local_semantics import AsyncSemantics
-from mcp_local_semantics.batching.shared import address
+from mcp_local_semantics.batching.shared import address, starting
+from mcp_local_semantics.batching.shared.launch import Program
 from mcp_local_semantics.errors import BadTextError, ModelError
 from mcp_local_semantics.server.cli import engine as engine_commands
 from mcp_local_semantics.server.cli.parser import build_parser
@@ -95,7 +96,7 @@ async def test_the_engine_outlives_its_starter_and_keeps_its_settings(folder):
 
 
 async def test_warming_up_starts_the_engine_and_its_workers(folder):
-    await anyio.to_thread.run_sync(address.warm_up, Settings.load().engine_config(HASH_MODEL))
+    await anyio.to_thread.run_sync(starting.warm_up, Settings.load().engine_config(HASH_MODEL))
     async with server(folder) as caller:
         await caller.until(lambda status: status["workers"])
         assert (await caller.status())["clients"] == 0
@@ -127,7 +128,7 @@ async def test_a_stale_socket_and_a_held_lock_do_not_block_a_start_and_the_socke
 def test_a_folder_of_another_user_is_not_used(folder, monkeypatch):
     monkeypatch.setattr(address.os, "getuid", lambda: folder.stat().st_uid + 1)
     with pytest.raises(PermissionError, match="not this user's own"):
-        address.channel.start(folder / "engine.sock", {})
+        address.channel.start(folder / "engine.sock", Program("none", {}, {}))
 
 
 @windows_only

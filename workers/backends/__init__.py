@@ -94,7 +94,7 @@ def describe(wanted: Wanted, *, fetch: bool = True) -> Model | None:
         return HASH_MODEL
     if wanted.encoder != "auto" and BACKENDS[wanted.encoder].is_elsewhere:
         return BACKENDS[wanted.encoder].load().describe(wanted, fetch=fetch)
-    located = locate(wanted.name, fetch=fetch)
+    located = locate(wanted.name, fetch=fetch, cache_dir=wanted.cache_dir)
     if located is None:
         return None
     model = read_model(wanted.name, located.folder, located.digest)

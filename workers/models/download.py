@@ -15,16 +15,16 @@ class Located(NamedTuple):
     digest: str
 
 
-def locate(name: str, *, fetch: bool) -> Located | None:
+def locate(name: str, *, fetch: bool, cache_dir: str = "") -> Located | None:
     """The model with this hub name or in this folder. None if that needs a download and `fetch` is off."""
     if Path(name).is_dir():
         folder = Path(name)
-        return Located(folder, digest(folder))
+        return Located(folder, digest(folder, cache_dir=cache_dir))
     pinned = PINNED.get(name)
     snapshots = pinned_snapshots(pinned) if pinned else latest_snapshots(name)
     for folder in snapshots:
         try:
-            return Located(folder, digest(folder, pinned))
+            return Located(folder, digest(folder, pinned, cache_dir))
         except DamagedModelError:
             continue
     if not fetch:

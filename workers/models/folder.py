@@ -9,6 +9,7 @@ from typing import Any
 
 from ...errors import ModelError, first_line
 from .catalogue import PinnedModel
+from .verdicts import Verdict
 
 _SHA256 = re.compile("[0-9a-f]{64}")
 
@@ -46,20 +47,35 @@ def weight_files(folder: Path) -> list[Path]:
     return paths
 
 
-def digest(folder: Path, pinned: PinnedModel | None = None) -> str:
-    """A hash of everything that decides a vector. Reading it all also finds damage."""
+def digest(folder: Path, pinned: PinnedModel | None = None, cache_dir: str = "") -> str:
+    """A hash of everything that decides a vector. Reading it all also finds damage.
+
+    With `cache_dir`, files that have not been touched since they were last found sound are not read again.
+    """
     if not weight_files(folder):
         raise ModelError(
             f"The model folder {folder} holds no weights (model.safetensors or pytorch_model.bin). "
             "Set MCP_SEMANTICS_MODEL to a sentence-transformers model, or run `local-semantics download`."
         )
-    return _digest(folder, pinned, stamp(folder))
+    checksums = pinned.checksums if pinned else {}
+    state = f"{stamp(folder)} {_stamp_of([folder / name for name in checksums])} {checksums}"
+    verdict = Verdict(cache_dir, folder, state)
+    known = verdict.recall()
+    if known:
+        return known
+    found = _digest(folder, pinned, state)
+    verdict.keep(found)
+    return found
 
 
 def stamp(folder: Path) -> str:
     """The files' sizes and times, which change whenever the digest may have, and cost no reading."""
+    return _stamp_of(_deciding_files(folder))
+
+
+def _stamp_of(paths: list[Path]) -> str:
     stamps: list[str] = []
-    for path in _deciding_files(folder):
+    for path in paths:
         if path.exists():
             status = path.stat()
             stamps.append(f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}")

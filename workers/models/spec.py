@@ -27,6 +27,8 @@ class Wanted:
     query_prefix: str | None = None
     """What a service's model expects before a query, if the settings say."""
     passage_prefix: str | None = None
+    cache_dir: str = ""
+    """Where it is noted that the model's files were found sound."""
 
 
 @dataclass(frozen=True)

@@ -47,7 +47,7 @@ async def search(call: ToolCall, arguments: SearchArguments) -> Report:
     for name in (outcome.name for outcome in outcomes if outcome.name and outcome.uses is not None):
         call.notes += await call.in_thread(partial(note_on_skipped, name, call.walks[0], view.corpus))
     report = _report_on(call, arguments, view, outcomes)
-    call.corpora.recent_hits.remember(view.corpus, report.items_shown)
+    call.recent_hits.remember(view.corpus, report.items_shown)
     return report
 
 

@@ -44,7 +44,7 @@ async def open_place(call: ToolCall, arguments: SearchArguments) -> Report:
     report.shows_way_on = True
     report.is_exact = address.last_line is not None
     if not spot.is_stale:
-        call.corpora.recent_hits.remember(corpus, offsets[:1])
+        call.recent_hits.remember(corpus, offsets[:1])
     return report
 
 

@@ -110,7 +110,7 @@ def _has_sheet(file: File, path: str) -> bool:
 async def screen_as_a_walk(call: ToolCall, walk: Walk) -> None:
     """For the walk of one file. Unless an answer has shown that file, it must be one that a search would take."""
     file = walk.files[0]
-    earlier = call.corpora.recent_hits.last_in(file)
+    earlier = call.recent_hits.last_in(file)
     if file.is_result or (earlier and earlier.file.named):
         return
     reason = await call.in_thread(partial(why_left_out, file, call.roots))
@@ -127,7 +127,7 @@ async def _read_alone(call: ToolCall, arguments: SearchArguments, address: Addre
         problem = walk.problems[0] if walk.problems else f"{excerpt(address.path, 200)} is not a file."
         raise InputError(f"`{name}` cannot be opened. {problem}")
     file = walk.files[0]
-    earlier = call.corpora.recent_hits.last_in(file)
+    earlier = call.recent_hits.last_in(file)
     await screen_as_a_walk(call, walk)
     if earlier is None and await call.corpora.was_edited(walk.files[0]):
         call.notes.append(f"{file.shown} has changed since it was last read, so this place may be stale.")
@@ -182,9 +182,9 @@ def _checked_for_staleness(call: ToolCall, spot: Spot, address: Address) -> Spot
     file = spot.corpus.files[spot.owner]
     document = spot.corpus.documents[spot.owner]
     sheet = document.place(spot.positions.start).get("sheet")
-    earlier = call.corpora.recent_hits.at(file, sheet, address)
+    earlier = call.recent_hits.at(file, sheet, address)
     if earlier is None:
-        elsewhere = call.corpora.recent_hits.last_in(file)
+        elsewhere = call.recent_hits.last_in(file)
         if elsewhere is not None and elsewhere.file.stamp != file.stamp:
             call.notes.append(f"{file.shown} has changed since an answer showed it, so this place may be stale.")
         return spot

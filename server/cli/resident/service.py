@@ -1,0 +1,111 @@
+"""The life of the resident. Each connection is one command. Hanging up without an answer declines it."""
+
+import io
+import socket
+from contextlib import redirect_stderr, redirect_stdout, suppress
+
+import anyio
+
+from ....batching.shared.launch import Listener
+from ....batching.shared.link import Link
+from ....errors import SemanticsError
+from ....workers.frames import Head
+from ....workers.process import STREAM_FAULTS
+from ...api import AsyncSemantics
+from ...files.roots import Roots
+from ...pipeline.call import Conversation, ToolCall
+from ...tasks import companions, until_signalled
+from ..jobs import answer_of
+from ..output import print_answer
+from ..parser import build_parser
+from ..progress_bar import REFRESH_SECONDS
+from .eligibility import has_our_rights
+
+_CHECK_SECONDS = 0.25
+
+
+def serve(listener: Listener, circumstances: list[str]) -> None:
+    async def run() -> None:
+        async with AsyncSemantics() as semantics:
+            await Resident(semantics, listener, circumstances).run()
+
+    anyio.run(until_signalled, run)
+
+
+class Resident:
+    def __init__(self, semantics: AsyncSemantics, listener: Listener, circumstances: list[str]) -> None:
+        self._semantics = semantics
+        self._listener = listener
+        self._circumstances = circumstances
+        self._stopping = anyio.Event()
+        self._searches = 0
+        self._leave_at = anyio.current_time() + semantics.settings.idle_seconds
+
+    async def run(self) -> None:
+        async with companions() as group:
+            group.start_soon(self._listener.accept_all, self._serve)
+            while True:
+                with anyio.move_on_after(_CHECK_SECONDS):
+                    await self._stopping.wait()
+                if not self._should_stay():
+                    self._listener.give_up_address()
+                    return
+
+    def _should_stay(self) -> bool:
+        is_of_use = self._searches > 0 or anyio.current_time() < self._leave_at
+        return is_of_use and not self._stopping.is_set() and self._listener.owns_address()
+
+    async def _serve(self, connection: socket.socket) -> None:
+        link = Link(connection)
+        try:
+            with suppress(*STREAM_FAULTS):
+                request, _ = await link.receive()
+                if "stop" in request:
+                    link.close_only_at_exit()
+                    self._stopping.set()
+                elif request["circumstances"] == self._circumstances and has_our_rights(connection):
+                    await self._search(link, request)
+        except Exception:
+            # The command meets the same fault, and has somebody to tell. If the fault is this process's, it goes too.
+            self._stopping.set()
+        finally:
+            link.close()
+
+    async def _search(self, link: Link, request: Head) -> None:
+        if not self._semantics.runtime.models.are_current():
+            self._stopping.set()
+            return
+        roots = Roots((request["folder"],), confined=False)
+        self._searches += 1
+        try:
+            async with self._semantics.call(roots, conversation=Conversation()) as call, companions() as group:
+                group.start_soon(_report_progress, link, call, group.cancel_scope)
+                reply = await self._reply(call, request["argv"])
+                if reply:
+                    await link.send(reply)
+        finally:
+            self._searches -= 1
+            self._leave_at = anyio.current_time() + self._semantics.settings.idle_seconds
+
+    async def _reply(self, call: ToolCall, argv: list[str]) -> Head | None:
+        try:
+            options = build_parser(argv).parse_args(argv)
+            outcome = await answer_of(self._semantics, call, options)
+        except SemanticsError as error:
+            return {"error": str(error)}
+        except SystemExit:
+            # It asks for help.
+            return None
+        with redirect_stdout(io.StringIO()) as output, redirect_stderr(io.StringIO()) as notes:
+            print_answer(options.command, options.format, outcome.answers, outcome.answer)
+        return {"format": options.format, "output": output.getvalue(), "notes": notes.getvalue()}
+
+
+async def _report_progress(link: Link, call: ToolCall, search: anyio.CancelScope) -> None:
+    """End the search when its command has gone, or if it turns out to be a streamed job, which is the command's own."""
+    progress = call.progress
+    with suppress(*STREAM_FAULTS):
+        while not call.is_bulk:
+            await anyio.sleep(REFRESH_SECONDS)
+            await link.send({"progress": [progress.stage, progress.done, progress.total]})
+    search.cancel()
