@@ -35,7 +35,7 @@ def socket_paths(cache_dir: str) -> list[Path]:
 
 
 def resident_path(cache_dir: str) -> Path:
-    """The address of the process that runs the command's searches."""
+    """The address of the process that runs the command's jobs."""
     folder, prefix = _socket_folder(cache_dir)
     return folder / f"{prefix}resident"
 

@@ -1,5 +1,7 @@
 """The words that set a group of texts apart from the other groups."""
 
+import heapq
+import itertools
 import math
 from collections import Counter
 from typing import NamedTuple
@@ -21,16 +23,17 @@ class WordCounts(NamedTuple):
 
 
 def count_words(groups: list[list[str]], check_cancelled: CancelCheck) -> list[WordCounts]:
-    stems = WordMemo(stem)
+    stems = WordMemo(lambda word: stem(word) if _is_telling(word) else None)
     counted: list[WordCounts] = []
     for texts in groups:
         check_cancelled()
-        counts = WordCounts(len(texts), Counter(), Counter())
-        for text in texts:
-            spellings = set(filter(_is_telling, words(text[:_MAX_CHARS])))
-            counts.by_spelling.update(spellings)
-            counts.by_stem.update({stems[word] for word in spellings})
-        counted.append(counts)
+        of_texts = [set(words(text[:_MAX_CHARS])) for text in texts]
+        by_word = Counter(itertools.chain.from_iterable(of_texts))
+        by_spelling = Counter({word: count for word, count in by_word.items() if stems[word] is not None})
+        stems_of_texts = (set(map(stems.__getitem__, own)) for own in of_texts)
+        by_stem = Counter(itertools.chain.from_iterable(stems_of_texts))
+        telling = Counter({root: count for root, count in by_stem.items() if root is not None})
+        counted.append(WordCounts(len(texts), by_spelling, telling))
     return counted
 
 
@@ -46,17 +49,17 @@ def merged(groups: list[WordCounts]) -> WordCounts:
 def distinctive_words(groups: list[WordCounts], count: int) -> list[list[str]]:
     """The best `count` words of each group, each in its commonest spelling there."""
     everywhere = merged(groups)
-    stems = WordMemo(stem)
     keywords: list[list[str]] = []
     for group in groups:
-        rarest_first = sorted(group.by_spelling.items(), key=lambda entry: (entry[1], entry[0]))
-        spelling_of = {stems[word]: word for word, _ in rarest_first}
-        best = _ranked_stems(group, everywhere)[:count]
+        best = _best_stems(group, everywhere, count)
+        spellings = [word for word in group.by_spelling if stem(word) in best]
+        rarest_first = sorted(spellings, key=lambda word: (group.by_spelling[word], word))
+        spelling_of = {stem(word): word for word in rarest_first}
         keywords.append([spelling_of[root] for root in best])
     return keywords
 
 
-def _ranked_stems(group: WordCounts, everywhere: WordCounts) -> list[str]:
+def _best_stems(group: WordCounts, everywhere: WordCounts, count: int) -> list[str]:
     """A stem scores by the share of the group's texts that have it, times the log of its lead over the rest."""
     other_texts = everywhere.texts - group.texts
     scores: dict[str, float] = {}
@@ -67,7 +70,7 @@ def _ranked_stems(group: WordCounts, everywhere: WordCounts) -> list[str]:
             scores[root] = share * math.log1p(share / share_elsewhere)
     # A group with no word of its own gets its commonest.
     scores = scores or dict.fromkeys(group.by_stem, 0.0)
-    return sorted(scores, key=lambda root: (-scores[root], -group.by_stem[root], root))
+    return heapq.nsmallest(count, scores, key=lambda root: (-scores[root], -group.by_stem[root], root))
 
 
 def _is_telling(word: str) -> bool:

@@ -16,8 +16,11 @@ from .lists import word_list
 UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 # \w leaves out the vowel signs of Indic scripts.
 _RUN = re.compile(f"([{UNSPACED}]+)|((?:[^\\W{UNSPACED}]|[\u0900-\u0963\u0966-\u0dff])+)")
+_ASCII_WORD = re.compile("[a-z0-9_]+")
 _PART_BREAK = re.compile(r"_+|(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|(?<=^v)(?=\d)")
-_STEMMERS = (("a", "z", "english"), ("а", "я", "russian"), ("α", "ω", "greek"), ("ء", "ي", "arabic"))
+_ALPHABETS = (("a", "z", "english"), ("а", "я", "russian"), ("α", "ω", "greek"), ("ء", "ي", "arabic"))
+_STEMMERS = {chr(code): name for first, last, name in _ALPHABETS for code in range(ord(first), ord(last) + 1)}
+"""By a word's first letter."""
 _MAX_STEMMED = 64
 _MAX_LITERALS = 16
 _MAX_LITERAL_CHARS = 200
@@ -48,6 +51,8 @@ def new_stemmer(language: str) -> Stemmer:
 
 def words(text: str) -> list[str]:
     """Lower-case words as they were written, for showing. Unspaced text gives its pairs of characters."""
+    if text.isascii():
+        return _ASCII_WORD.findall(text.lower())
     result: list[str] = []
     for unspaced, word in _runs(text):
         if unspaced:
@@ -115,10 +120,14 @@ def literals(query: str) -> list[str]:
 
 def stem(word: str) -> str:
     """A word's term: in lower case, without accents and without its ending."""
+    return _stems[word]
+
+
+def _stem(word: str) -> str:
     word = word.casefold().replace("ё", "е")
     if not word.isascii():
         word = without_accents(word)
-    language = next((name for first, last, name in _STEMMERS if first <= word[:1] <= last), None)
+    language = _STEMMERS.get(word[:1])
     if language is None or len(word) > _MAX_STEMMED:
         return word
     # A stemmer keeps state, so each thread has its own.
@@ -137,6 +146,8 @@ def _word_ids(word: bytes) -> bytes:
 
 def _runs(text: str) -> list[tuple[str, str]]:
     """Each run of an unspaced script as (run, ""), and each other word as ("", word)."""
+    if text.isascii() and text.isidentifier():
+        return [("", text)]
     return _RUN.findall(unicodedata.normalize("NFKC", text))
 
 
@@ -144,6 +155,6 @@ def _pairs(run: str) -> list[str]:
     return [run[start : start + 2] for start in range(len(run) - 1)]
 
 
-_stems = WordMemo(stem)
+_stems = WordMemo(_stem)
 STOP_TERMS = frozenset(map(stem, [*STOP_WORDS, *word_list("question_words")]))
 _ids_by_word = WordMemo(_word_ids)

@@ -1,4 +1,4 @@
-"""Have a search run by the resident: a process that stays, with its imports done and its corpora open.
+"""Have a job run by the resident: a process that stays, with its imports done and its corpora open.
 
 The resident gives what the command itself would print, or else declines, and the command does the work. This side
 imports as little as it can.
@@ -22,7 +22,7 @@ from ...text.terminal import set_output
 from ..progress_bar import ProgressBar
 from .eligibility import circumstances, may_hand_over
 
-_SILENT_SECONDS = 5.0
+_SILENT_SECONDS = 12.0
 
 
 class TerminatedError(Exception):
@@ -30,7 +30,7 @@ class TerminatedError(Exception):
 
 
 def has_run(argv: list[str]) -> bool:
-    """Whether the resident has run this command, and its output is printed. Raises the search's SemanticsError."""
+    """Whether the resident has run this command, and its output is printed. Raises the job's SemanticsError."""
     reply = _ask(argv) if may_hand_over(argv) else None
     if reply is None:
         return False

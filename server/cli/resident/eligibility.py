@@ -6,6 +6,8 @@ import struct
 import sys
 from pathlib import Path
 
+from ..job_options import JOBS
+
 _SETTINGS = (
     "MCP_SEMANTICS_",
     "HF_",
@@ -19,6 +21,8 @@ _SETTINGS = (
 """What the names of variables begin with that may change an answer, and may hold a path."""
 _OTHER_VARIABLES = ("HOME", "PATH", "TZ", "LANG", "LC_ALL", "LC_CTYPE", "PYTHONUTF8")
 _LOCAL_ENCODERS = ("", "auto", "native", "onnx", "torch", "hash")
+_OWN_OPTIONS = ("--help", "--html", "--format=xlsx", "xlsx")
+"""These do more than print an answer as text."""
 _OWN_TO_A_PROCESS = ("/dev/", "/proc/")
 
 _RIGHTS = (b"Uid:", b"Gid:", b"Groups:", b"CapEff:", b"NoNewPrivs:", b"Seccomp")
@@ -28,10 +32,11 @@ _CREDENTIALS = struct.Struct("iII")
 
 def may_hand_over(argv: list[str]) -> bool:
     """Only on Linux, since only there can the resident see whether a command is in a sandbox."""
-    if sys.platform != "linux" or argv[:1] != ["search"] or "--help" in argv:
+    if sys.platform != "linux" or not argv or argv[0] not in JOBS:
         return False
     is_shared = _setting("SHARE") in ("", "1") and _setting("ENCODER") in _LOCAL_ENCODERS
-    return is_shared and not any(map(_names_a_stream, argv)) and not _has_a_relative_setting()
+    is_own = any(word.startswith(_OWN_OPTIONS) or _names_a_stream(word) for word in argv)
+    return is_shared and not is_own and not _has_a_relative_setting()
 
 
 def circumstances() -> list[str]:

@@ -38,7 +38,8 @@ class Resident:
         self._listener = listener
         self._circumstances = circumstances
         self._stopping = anyio.Event()
-        self._searches = 0
+        self._jobs: list[str] = []
+        """The commands that are running."""
         self._leave_at = anyio.current_time() + semantics.settings.idle_seconds
 
     async def run(self) -> None:
@@ -52,7 +53,7 @@ class Resident:
                     return
 
     def _should_stay(self) -> bool:
-        is_of_use = self._searches > 0 or anyio.current_time() < self._leave_at
+        is_of_use = bool(self._jobs) or anyio.current_time() < self._leave_at
         return is_of_use and not self._stopping.is_set() and self._listener.owns_address()
 
     async def _serve(self, connection: socket.socket) -> None:
@@ -64,19 +65,23 @@ class Resident:
                     link.close_only_at_exit()
                     self._stopping.set()
                 elif request["circumstances"] == self._circumstances and has_our_rights(connection):
-                    await self._search(link, request)
+                    await self._run_job(link, request)
         except Exception:
             # The command meets the same fault, and has somebody to tell. If the fault is this process's, it goes too.
             self._stopping.set()
         finally:
             link.close()
 
-    async def _search(self, link: Link, request: Head) -> None:
+    async def _run_job(self, link: Link, request: Head) -> None:
         if not self._semantics.runtime.models.are_current():
             self._stopping.set()
             return
+        command = request["argv"][0]
+        if command != "search" and set(self._jobs) - {"search"}:
+            # Two table jobs would share one interpreter here. In their own processes, each has a core.
+            return
         roots = Roots((request["folder"],), confined=False)
-        self._searches += 1
+        self._jobs.append(command)
         try:
             async with self._semantics.call(roots, conversation=Conversation()) as call, companions() as group:
                 group.start_soon(_report_progress, link, call, group.cancel_scope)
@@ -84,7 +89,7 @@ class Resident:
                 if reply:
                     await link.send(reply)
         finally:
-            self._searches -= 1
+            self._jobs.remove(command)
             self._leave_at = anyio.current_time() + self._semantics.settings.idle_seconds
 
     async def _reply(self, call: ToolCall, argv: list[str]) -> Head | None:
@@ -101,11 +106,11 @@ class Resident:
         return {"format": options.format, "output": output.getvalue(), "notes": notes.getvalue()}
 
 
-async def _report_progress(link: Link, call: ToolCall, search: anyio.CancelScope) -> None:
-    """End the search when its command has gone, or if it turns out to be a streamed job, which is the command's own."""
+async def _report_progress(link: Link, call: ToolCall, job: anyio.CancelScope) -> None:
+    """End the job when its command has gone, or if it turns out to be streamed, which is the command's own."""
     progress = call.progress
     with suppress(*STREAM_FAULTS):
         while not call.is_bulk:
             await anyio.sleep(REFRESH_SECONDS)
             await link.send({"progress": [progress.stage, progress.done, progress.total]})
-    search.cancel()
+    job.cancel()

@@ -4,6 +4,8 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 
+from ....workers.memo import WordMemo
+
 # Only ASCII, so that a match ends where unspaced text begins again.
 _LINK = r"(?:https?://|www\.|(?<![\w.-])(?:[a-z0-9-]{1,63}\.){1,5}(?:com|org|net|io|co|ly|gl|me|be)/)[!-~]*"
 _ADDRESS = r"(?<![\w.+-])[\w.+-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63}){1,8}"
@@ -26,13 +28,19 @@ def without_handles(texts: Sequence[str]) -> list[str]:
     def unless_in_a_series(match: re.Match[str]) -> str:
         return " " if match[1] in series else match[0]
 
+    def plain_word(word: str) -> str:
+        return _NUMBERED.sub(unless_in_a_series, _SURE.sub(" ", word)) if _MARK.search(word) else word
+
+    # No pattern spans a space, and texts repeat their words.
+    plain_words = WordMemo(plain_word)
     plain_texts = list(texts)
     emptied = 0
     for n, text in enumerate(texts):
         if not _MARK.search(text):
             continue
-        plain = _NUMBERED.sub(unless_in_a_series, _SURE.sub(" ", text))
-        if plain != text:
+        words = text.split()
+        plain = " ".join(map(plain_words.__getitem__, words))
+        if plain != " ".join(words):
             plain_texts[n] = " ".join(plain.split())
             if not _LETTER.search(plain):
                 emptied += 1
@@ -44,6 +52,6 @@ def without_handles(texts: Sequence[str]) -> list[str]:
 def _ticket_series(texts: Sequence[str]) -> set[str]:
     numbers: dict[str, set[str]] = defaultdict(set)
     for text in texts:
-        for prefix, number in _NUMBERED.findall(text):
+        for prefix, number in _NUMBERED.findall(text) if "-" in text else ():
             numbers[prefix].add(number)
     return {prefix for prefix in numbers if len(numbers[prefix]) >= _LEAST_IN_A_SERIES}

@@ -1,6 +1,5 @@
 """Seeded k-means on unit vectors, and the principal axes on which it works. No group is ever empty."""
 
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +14,8 @@ _LEAST_SPREAD = 1e-3
 RESTARTS = 10
 
 _MAX_ROUNDS = 100
-_WORTH_THREADS = 2000
+WORTH_THREADS = 2000
+"""With fewer points, threads only wait for each other."""
 _SETTLED_SHARE = 0.001
 _BLOCK_SCORES = 1 << 22
 
@@ -50,22 +50,43 @@ class Partition(NamedTuple):
     """The sum of each point's cosine to its centre."""
 
 
-def kmeans(points: np.ndarray, k: int, check_cancelled: CancelCheck, restarts: int = RESTARTS) -> Partition:
+class _Draws(NamedTuple):
+    """The random numbers of one run."""
+
+    first_seed: int
+    heights: np.ndarray
+    """From 0 to 1: a row of a few for each further seed."""
+
+
+def kmeans(
+    points: np.ndarray, k: int, check_cancelled: CancelCheck, restarts: int = RESTARTS, *, has_one_core: bool = False
+) -> Partition:
     """The most cohesive of several runs."""
     random = np.random.default_rng(0)
-    seeds = [_seeds(points, k, random, check_cancelled) for _ in range(restarts)]
-    for_each = on_all_cores if len(points) >= _WORTH_THREADS else map
-    runs = for_each(partial(_settle, points, check_cancelled=check_cancelled), seeds)
-    return max(runs, key=lambda run: run.cohesion)
+    draws = [
+        _Draws(int(random.integers(len(points))), random.random((k - 1, 2 + int(np.log(k))))) for _ in range(restarts)
+    ]
+    # Products with a few centres are fastest when each axis lies in one piece.
+    by_axis = np.ascontiguousarray(points.T)
+
+    def run(own: _Draws) -> Partition:
+        return _settle(points, by_axis, points[_seeds(points, by_axis, own, check_cancelled)], check_cancelled)
+
+    for_each = map if has_one_core or len(points) < WORTH_THREADS else on_all_cores
+    return max(for_each(run, draws), key=lambda partition: partition.cohesion)
 
 
 def nearest(points: np.ndarray, centres: np.ndarray) -> np.ndarray:
     """Each point's nearest centre."""
     step = max(1, _BLOCK_SCORES // len(centres))
+    countdown = np.arange(len(centres), 0, -1, np.min_scalar_type(len(centres)))[:, None]
     groups = np.empty(len(points), np.intp)
     for start in range(0, len(points), step):
         block = slice(start, start + step)
-        groups[block] = (points[block] @ centres.T).argmax(axis=1)
+        scores = centres @ points[block].T
+        # It is argmax, which NumPy does far slower along so short an axis.
+        is_best = scores == scores.max(axis=0)
+        groups[block] = len(centres) - (is_best * countdown).max(axis=0)
     return groups
 
 
@@ -85,32 +106,29 @@ def assign(points: np.ndarray, centres: np.ndarray) -> np.ndarray:
     return groups
 
 
-def _seeds(points: np.ndarray, k: int, random: np.random.Generator, check_cancelled: CancelCheck) -> np.ndarray:
+def _seeds(points: np.ndarray, by_axis: np.ndarray, draws: _Draws, check_cancelled: CancelCheck) -> list[int]:
     """Each next seed is the best of a few points, drawn in proportion to their distance from the seeds so far."""
-    first = int(random.integers(len(points)))
-    chosen = [first]
-    distances = np.maximum(1 - points @ points[first], 0)
-    draws = 2 + int(np.log(k))
-    for _ in range(k - 1):
+    chosen = [draws.first_seed]
+    distances = np.maximum(1 - points @ points[draws.first_seed], 0)
+    for heights in draws.heights:
         check_cancelled()
         ladder = np.cumsum(distances, dtype=np.float64)
-        heights = random.random(draws) * ladder[-1]
-        candidates = np.searchsorted(ladder, heights).clip(max=len(points) - 1)
-        to_candidates = np.maximum(1 - points[candidates] @ points.T, 0)
+        candidates = np.searchsorted(ladder, heights * ladder[-1]).clip(max=len(points) - 1)
+        to_candidates = np.maximum(1 - points[candidates] @ by_axis, 0)
         after = np.minimum(distances, to_candidates)
         best = int(after.sum(axis=1).argmin())
         chosen.append(int(candidates[best]))
         distances = after[best]
-    return points[chosen]
+    return chosen
 
 
-def _settle(points: np.ndarray, seeds: np.ndarray, check_cancelled: CancelCheck) -> Partition:
-    groups = assign(points, seeds)
+def _settle(points: np.ndarray, by_axis: np.ndarray, seeds: np.ndarray, check_cancelled: CancelCheck) -> Partition:
+    groups = assign(by_axis.T, seeds)
     sums = sums_by(groups, points, len(seeds))
     for _ in range(_MAX_ROUNDS):
         check_cancelled()
         before = groups
-        groups = assign(points, unit(sums))
+        groups = assign(by_axis.T, unit(sums))
         # Few points move after the first rounds, so only those are summed again.
         moved = np.flatnonzero(groups != before)
         columns = np.arange(len(moved))

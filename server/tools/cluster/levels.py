@@ -1,12 +1,14 @@
 """Choose how many groups some texts form, and how many themes stand above them."""
 
+from collections.abc import Collection
 from typing import NamedTuple
 
 import numpy as np
 
 from ...maths.sampling import sample_rows
+from ...maths.threads import on_all_cores
 from ...maths.vectors import CancelCheck, sums_by
-from .kmeans import fit_axes, kmeans
+from .kmeans import WORTH_THREADS, fit_axes, kmeans
 
 MAX_GROUPS = 50
 MAX_GROUPS_WITHOUT_THEMES = 12
@@ -52,20 +54,32 @@ class _Silhouettes:
         self._widths: dict[int, float] = {}
 
     def of(self, k: int) -> float:
-        if k not in self._widths:
-            partition = kmeans(self._points, k, self._check_cancelled, _RESTARTS)
-            self._widths[k] = _silhouette(self._points, partition.groups, k)
-        return self._widths[k]
+        return self._of_each([k])[0]
+
+    def _of_each(self, counts: Collection[int]) -> list[float]:
+        # The largest go first, so that the cores finish together.
+        new = sorted(set(counts) - set(self._widths), reverse=True)
+        for_each = on_all_cores if len(new) > 1 and len(self._points) >= WORTH_THREADS else map
+        self._widths.update(zip(new, for_each(self._measure, new), strict=True))
+        return [self._widths[k] for k in counts]
+
+    def _measure(self, k: int) -> float:
+        partition = kmeans(self._points, k, self._check_cancelled, _RESTARTS, has_one_core=True)
+        return _silhouette(self._points, partition.groups, k)
+
+    def _best_of(self, counts: set[int]) -> int:
+        in_order = sorted(counts)
+        return in_order[int(np.argmax(self._of_each(in_order)))]
 
     def mean_of(self, counts: range) -> float:
-        return sum(map(self.of, counts)) / len(counts)
+        return sum(self._of_each(counts)) / len(counts)
 
     def best_count(self, most: int) -> int:
         """The number with the best silhouette: first in coarse steps, then around the best of those."""
         counts = _whole_counts(np.geomspace(2, most, _COARSE_STEPS), most)
-        best = max(sorted(counts), key=self.of)
+        best = self._best_of(counts)
         counts |= _whole_counts(best * np.array(_AROUND_THE_BEST), most)
-        return max(sorted(counts), key=self.of)
+        return self._best_of(counts)
 
     def has_broad_level(self) -> bool:
         """Whether a few groups are clearer than twice as many. Means vary less between samples than peaks do."""
@@ -96,7 +110,7 @@ class _Silhouettes:
 
     def _as_good_as_the_best(self, most: int, tolerance: float) -> list[int]:
         counts = range(2, most + 1)
-        good_enough = max(map(self.of, counts)) - tolerance
+        good_enough = max(self._of_each(counts)) - tolerance
         return [k for k in counts if self.of(k) >= good_enough]
 
 

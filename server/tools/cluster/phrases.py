@@ -30,14 +30,14 @@ class Phrase(NamedTuple):
 
 def phrases_of(groups: list[list[str]]) -> list[list[Phrase]]:
     """For each group of texts, the phrases that many of them have and few others do."""
-    stems = WordMemo(stem)
-    found = [[_phrases_in(text, stems) for text in texts] for texts in groups]
+    may_end = WordMemo(_may_end_a_phrase)
+    found = [[_phrases_in(text, may_end) for text in texts] for texts in groups]
     everywhere = Counter(key for of_group in found for of_text in of_group for key in of_text)
     total = sum(map(len, groups))
     return [_best(of_group, everywhere, total) for of_group in found]
 
 
-def _phrases_in(text: str, stems: WordMemo[str, str]) -> dict[tuple[str, ...], str]:
+def _phrases_in(text: str, may_end: WordMemo[str, bool]) -> dict[tuple[str, ...], str]:
     """By their stems. None begins or ends with a word that says nothing."""
     phrases: dict[tuple[str, ...], str] = {}
     for clause in _CLAUSE.findall(text[:_READ_CHARS]):
@@ -45,13 +45,17 @@ def _phrases_in(text: str, stems: WordMemo[str, str]) -> dict[tuple[str, ...], s
             phrases |= {(word,): word for word in words(clause) if len(word) > 1}
             continue
         written: list[str] = _WORD.findall(clause)
-        can_end = [len(word) > 1 and not word.isdigit() and not _is_filler(word.lower()) for word in written]
-        roots = [stems[word] for word in written]
-        for start in range(len(written)):
-            for end in range(start + 1, min(len(written), start + _MOST_WORDS) + 1) if can_end[start] else ():
-                if can_end[end - 1]:
-                    phrases[tuple(roots[start:end])] = " ".join(written[start:end])
+        ends = [place for place, word in enumerate(written) if may_end[word]]
+        roots = tuple(map(stem, written))
+        for number, first in enumerate(ends):
+            for last in ends[number : number + _MOST_WORDS]:
+                if last - first < _MOST_WORDS:
+                    phrases[roots[first : last + 1]] = " ".join(written[first : last + 1])
     return phrases
+
+
+def _may_end_a_phrase(word: str) -> bool:
+    return len(word) > 1 and not word.isdigit() and not _is_filler(word.lower())
 
 
 def _is_filler(word: str) -> bool:

@@ -46,13 +46,15 @@ class WordReader(NamedTuple):
     def wording(self, text: str) -> list[Word]:
         """The words of one item. The mark that closes it is left out, as it changes with its place in a list."""
         words = self.words(text)
-        if len(words) > 1 and words[-1].form in _CLOSING_MARKS and not self.is_verbatim:
-            words.pop()
-        return words
+        return words[:-1] if len(words) > 1 and self._is_closing(words[-1].form) else words
 
     def identity(self, text: str) -> str:
         """A string that is equal for texts of the same wording."""
-        return " ".join(word.form for word in self.wording(text))
+        forms = [self._form(written) for written in self._pattern().findall(text) if written]
+        return " ".join(forms[:-1] if len(forms) > 1 and self._is_closing(forms[-1]) else forms)
+
+    def _is_closing(self, form: str) -> bool:
+        return form in _CLOSING_MARKS and not self.is_verbatim
 
     def _pattern(self) -> re.Pattern[str]:
         if self.is_verbatim:
