@@ -35,6 +35,13 @@ def is_out_of_descriptors(error: object) -> bool:
     return isinstance(error, OSError) and error.errno in (errno.EMFILE, errno.ENFILE)
 
 
+def first_cause(error: BaseException) -> BaseException:
+    """The error itself, or the first one in a group."""
+    while isinstance(error, BaseExceptionGroup):
+        error = error.exceptions[0]
+    return error
+
+
 def first_line(error: BaseException) -> str:
     """A foreign exception in a form short enough for an answer."""
     lines = str(error).strip().splitlines()

@@ -66,27 +66,28 @@ def environment(cache: Path, **settings: object) -> dict[str, str]:
     variables = os.environ | NO_TELEMETRY
     # An installed package has its bytecode. A checkout must be allowed to write it, or every start compiles.
     variables.pop("PYTHONDONTWRITEBYTECODE", None)
+    variables["HF_HUB_DISABLE_PROGRESS_BARS"] = "1"
     variables["MCP_SEMANTICS_CACHE_DIR"] = str(cache)
     for name, value in settings.items():
         variables[f"MCP_SEMANTICS_{name.upper()}"] = str(value)
     return variables
 
 
-def command(cache: Path, *arguments: str, **settings: object) -> None:
-    line = [sys.executable, *_MAIN, *arguments]
+def command(cache: Path, *arguments: str, python: str = sys.executable, **settings: object) -> None:
+    line = [python, *_MAIN, *arguments]
     subprocess.run(line, env=environment(cache, **settings), check=True, stdout=subprocess.DEVNULL)
 
 
 @contextmanager
-def cache_folder(kept: Path | None = None, **settings: object) -> Iterator[Path]:
+def cache_folder(kept: Path | None = None, python: str = sys.executable, **settings: object) -> Iterator[Path]:
     """A cache folder with the model downloaded and its graph built. Its engines end with it."""
     with tempfile.TemporaryDirectory(prefix="bench-") as temporary:
         folder = kept or Path(temporary)
-        command(folder, "download", **settings)
+        command(folder, "download", python=python, **settings)
         try:
             yield folder
         finally:
-            command(folder, "stop", "--all")
+            command(folder, "stop", "--all", python=python)
 
 
 @asynccontextmanager

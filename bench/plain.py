@@ -4,6 +4,7 @@
 """
 
 import contextlib
+import io
 import sys
 import threading
 from collections import OrderedDict
@@ -91,7 +92,7 @@ class OpenVino:
         samples = nncf.Dataset([self._inputs([text]) for text in Texts(7).short(300)])
         exact = openvino.Core().read_model(hf_hub_download(_ONNX_EXPORT, "onnx/model.onnx"))
         # Its progress bars would go into the stream of MCP messages.
-        with contextlib.redirect_stdout(sys.stderr):
+        with contextlib.redirect_stdout(io.StringIO()):
             quantised = nncf.quantize(exact, samples, model_type=nncf.ModelType.TRANSFORMER)
         openvino.save_model(quantised, _OPENVINO_FILE)
 

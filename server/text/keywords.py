@@ -23,7 +23,7 @@ class WordCounts(NamedTuple):
 
 
 def count_words(groups: list[list[str]], check_cancelled: CancelCheck) -> list[WordCounts]:
-    stems = WordMemo(lambda word: stem(word) if _is_telling(word) else None)
+    stems = WordMemo(_stem_if_telling)
     counted: list[WordCounts] = []
     for texts in groups:
         check_cancelled()
@@ -71,6 +71,10 @@ def _best_stems(group: WordCounts, everywhere: WordCounts, count: int) -> list[s
     # A group with no word of its own gets its commonest.
     scores = scores or dict.fromkeys(group.by_stem, 0.0)
     return heapq.nsmallest(count, scores, key=lambda root: (-scores[root], -group.by_stem[root], root))
+
+
+def _stem_if_telling(word: str) -> str | None:
+    return stem(word) if _is_telling(word) else None
 
 
 def _is_telling(word: str) -> bool:

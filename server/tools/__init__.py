@@ -1,4 +1,4 @@
-"""The four tools by name. Each has a folder, whose `__init__.py` shows its steps."""
+"""The four tools by name. Each has a folder, whose `steps.py` shows what it does."""
 
 from collections.abc import Awaitable
 from dataclasses import dataclass
@@ -11,19 +11,19 @@ from ..pipeline.call import ToolCall
 
 @dataclass(frozen=True)
 class Tool:
-    """A tool as a host lists it. Its folder is imported when it is needed, since a command needs only one."""
+    """A tool as a host lists it. Its steps are imported at its first call, so that the list is there soon."""
 
     name: str
     title: str
     command: str
-    """Also the name of its folder, and of the function there that runs it."""
+    """Also the name of its folder, and of the function in its steps that runs it."""
 
     @property
     def arguments(self) -> type[Arguments]:
         return getattr(import_module(f".{self.command}.arguments", __name__), f"{self.command.title()}Arguments")
 
     def run(self, call: ToolCall, arguments: Arguments) -> Awaitable[Report]:
-        return getattr(import_module(f".{self.command}", __name__), self.command)(call, arguments)
+        return getattr(import_module(f".{self.command}.steps", __name__), self.command)(call, arguments)
 
 
 TOOLS = {

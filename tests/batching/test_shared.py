@@ -1,8 +1,10 @@
 """One engine process for several servers. Servers run in this process, unless their own is the subject."""
 
 import json
+import os
 import socket
 import sqlite3
+import subprocess
 import sys
 from contextlib import closing, suppress
 from dataclasses import asdict
@@ -317,3 +319,23 @@ async def test_an_engine_whose_environment_is_removed_gives_way_and_logs_no_text
     log = Path(first["log"]).read_text()
     assert "giving way" in log
     assert "private" not in log
+
+
+AS_ON_A_MAC = """
+import sys, urllib.request
+from mcp_local_semantics.batching.shared.detaching import detach
+sys.platform = "darwin"
+detach()
+print(bool(urllib.request.getproxies_environment()))
+"""
+
+
+@unix_only
+def test_on_macos_urllib_has_no_cause_to_ask_the_system_for_proxies_after_the_fork(folder):
+    """It asks only where `getproxies_environment` gives nothing."""
+    env = {name: value for name, value in os.environ.items() if not name.lower().endswith("_proxy")}
+    with socket.socket(socket.AF_UNIX) as listener:
+        place = {"path": str(folder / "none"), "inode": 0, "descriptor": listener.fileno()}
+        setup = json.dumps({"config": {}, "address": place})
+        line = [sys.executable, "-c", AS_ON_A_MAC]
+        assert subprocess.check_output(line, input=setup, env=env, text=True, pass_fds=[listener.fileno()]) == "True\n"

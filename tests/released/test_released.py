@@ -12,7 +12,8 @@ from large_table import LABELS, TABLE, write_csv
 from mcp_local_semantics import AsyncSemantics
 from mcp_local_semantics.server import limits
 from mcp_local_semantics.server.items import index, large_tables
-from mcp_local_semantics.server.tools import classify, cluster
+from mcp_local_semantics.server.tools.classify import steps as classify
+from mcp_local_semantics.server.tools.cluster import steps as cluster
 from released import stored_by_b571b47 as b571b47
 from released import stored_index
 from released.surface import surface

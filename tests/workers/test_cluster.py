@@ -135,3 +135,20 @@ async def test_a_missing_extra_names_itself(folder, monkeypatch):
     async with AsyncSemantics(**keywords(folder, encoder="ray")) as semantics:
         with pytest.raises(SemanticsError, match=r"mcp-local-semantics\[ray\]"):
             await semantics.embed(["a"])
+
+
+MISMATCH = """
+def init(address, **options):
+    raise RuntimeError(
+        "Version mismatch: The cluster was started with:\\n    Ray: 2.40.0\\n    Python: 3.11.7\\n"
+        "This process on node 127.0.0.1 was started with:\\n    Ray: 2.41.0\\n    Python: 3.12.1\\n"
+    )
+"""
+
+
+async def test_a_mismatch_names_both_versions_and_says_that_this_computer_must_be_a_node(folder, monkeypatch):
+    (folder / "ray.py").write_text(MISMATCH)
+    monkeypatch.setenv("PYTHONPATH", str(folder))
+    async with AsyncSemantics(**keywords(folder, encoder="ray", model="hash")) as semantics:
+        with pytest.raises(SemanticsError, match=r"Ray: 2\.40\.0 .* Python: 3\.12\.1.* this computer is a node"):
+            await semantics.embed(["a"])

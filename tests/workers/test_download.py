@@ -11,6 +11,7 @@ import tomllib
 from collections import Counter
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from unittest.mock import patch
 
 import pytest
 from huggingface_hub import constants, hf_api
@@ -18,10 +19,12 @@ from tiny_models import tiny_files
 
 from mcp_local_semantics.errors import ModelError
 from mcp_local_semantics.workers.backends import describe
+from mcp_local_semantics.workers.models import folder as files
 from mcp_local_semantics.workers.models import progress
 from mcp_local_semantics.workers.models.catalogue import PINNED, PinnedModel
 from mcp_local_semantics.workers.models.download import locate
 from mcp_local_semantics.workers.models.spec import Wanted
+from mcp_local_semantics.workers.models.verdicts import forget_verdicts
 from rig import PROJECT, command, environment, over_stdio
 
 NAME = "test/model"
@@ -347,3 +350,30 @@ def test_a_socks_proxy_is_used_or_named(folder, hub, scheme, message):
         proxy = f"{scheme}://127.0.0.1:{unheard.getsockname()[1]}"
         process = start_fetching(folder, **hub.settings, ALL_PROXY=proxy, HTTP_PROXY=proxy, NO_PROXY="")
         assert message in failure_of(process)
+
+
+def test_a_model_without_a_config_at_its_top_is_not_called_unknown(hub):
+    del hub.files["config.json"]
+    with pytest.raises(ModelError, match=r"has no config.json at its top"):
+        locate(NAME, fetch=True)
+
+
+def test_sound_files_are_read_again_only_when_they_or_the_verdict_have_changed(folder, hub, pin):
+    pin()
+    sound = locate(NAME, fetch=True)
+
+    def reads_and_digest():
+        files._digest.cache_clear()
+        with patch.object(hashlib, "file_digest", wraps=hashlib.file_digest) as read:
+            located = locate(NAME, fetch=False, cache_dir=str(folder / "cache"))
+        return read.called, located and located.digest
+
+    assert reads_and_digest() == (True, sound.digest)
+    assert reads_and_digest() == (False, sound.digest)
+    [verdict] = (folder / "cache" / "checked").iterdir()
+    verdict.write_text(verdict.read_text().replace(sound.digest, "0" * 64))
+    assert reads_and_digest() == (True, sound.digest)
+    forget_verdicts(folder / "cache")
+    assert reads_and_digest() == (True, sound.digest)
+    damage(hub.cached(WEIGHTS))
+    assert reads_and_digest() == (True, None)

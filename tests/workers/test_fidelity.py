@@ -2,6 +2,7 @@
 
 import json
 import random
+import sys
 from functools import cache
 from pathlib import Path
 from pydoc_data.topics import topics
@@ -194,10 +195,10 @@ def test_centring_brings_unrelated_texts_to_about_zero_and_only_on_request(name)
     assert as_published.fingerprint != model_of(name).fingerprint
 
 
-def test_the_english_model_gives_the_bits_that_earlier_releases_stored(tmp_path):
+def test_the_english_model_gives_the_bits_that_its_version_stands_for(tmp_path):
     model = model_of(ENGLISH.name)
     vectors = rows_of(load_encoder(model, tmp_path), ["The ferry leaves at noon.", "stored words " * 60])
-    assert vectors[:, :2].tobytes().hex() == "5ba25d3d5400c13d503f273d35145fbd"
+    assert (model.version, vectors[:, :2].tobytes().hex()) == (2, "3fa55e3d3d47c43dd7632a3d5adc60bd")
 
 
 @pytest.mark.parametrize("pinned", PINNED.values(), ids=PINNED)
@@ -325,3 +326,12 @@ def test_a_models_settings_count_as_in_the_reference(tmp_path, changes):
     for backend, precision, least in (("onnx", "float32", 0.9999), ("native", "int8", 0.998)):
         encoder = load_encoder(describe(Wanted(name, backend, precision)), tmp_path)
         assert (rows_of(encoder, texts) * expected).sum(axis=1).min() >= least
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads the process's mappings")
+def test_torchs_workers_share_the_float32_form_of_half_precision_weights(tmp_path):
+    encoder = load_encoder(describe(Wanted(RETRIEVAL.name, "torch")), tmp_path)
+    [stored] = (tmp_path / "graphs").glob("*.float32")
+    [mapping] = [line for line in Path("/proc/self/maps").read_text().splitlines() if line.endswith(str(stored))]
+    start, end = (int(edge, 16) for edge in mapping.split()[0].split("-"))
+    assert {start <= weights.data_ptr() < end for weights in encoder._network.parameters()} == {True}

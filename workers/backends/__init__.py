@@ -67,6 +67,7 @@ class Backend(NamedTuple):
 BACKENDS = {
     "native": Backend(
         ".native.encoder",
+        version=2,
         precisions=("int8",),
         obstacle=native.obstacle,
         kernel=native.best_kernel,

@@ -1,19 +1,26 @@
 """sentence-transformers on PyTorch, for the architectures that our own forward passes do not cover."""
 
+import itertools
 import logging
+import warnings
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
+from filelock import FileLock
 from sentence_transformers import CrossEncoder, SentenceTransformer
 
+from ..models.built import built_once
 from ..models.centres import centre_of
 from ..models.pairs import split_pair
 from ..models.spec import Model
 
 # Padding moves the last bits of a vector, so each text runs alone.
 _BATCH_SIZE = 1
+_ALIGNMENT = 64
+"""In bytes, as torch's own memory is aligned, so that its sums run in the same order."""
 
 
 class Encoder:
@@ -23,10 +30,12 @@ class Encoder:
         logging.getLogger("sentence_transformers").setLevel(logging.ERROR)
         self._scores_pairs = model.scores_pairs
         kind = CrossEncoder if model.scores_pairs else SentenceTransformer
-        self._network: Any = kind(model.folder, device="cpu", local_files_only=True).float()
+        self._network: Any = kind(model.folder, device="cpu", local_files_only=True)
+        _widen_in_shared_memory(self._network, cache_dir / "graphs" / f"{model.fingerprint}.float32")
+        self._network.float()
         if model.centred:
             last_norm = self._network[0].auto_model.encoder.layer[-1].output.LayerNorm
-            last_norm.bias.data -= torch.tensor(centre_of(model.name))
+            last_norm.bias.data = last_norm.bias.data - torch.tensor(centre_of(model.name))
 
     def encode(self, texts: list[str]) -> np.ndarray:
         if self._scores_pairs:
@@ -43,3 +52,28 @@ class Encoder:
             pairs, batch_size=_BATCH_SIZE, activation_fn=torch.nn.Identity(), show_progress_bar=False
         )
         return np.asarray(logits, np.float32).reshape(-1, 1)
+
+
+def _widen_in_shared_memory(network: torch.nn.Module, path: Path) -> None:
+    """Give half-precision weights their float32 values from a mapped file. Float32 ones are mapped as they are."""
+    narrow = [weights for weights in network.parameters() if weights.dtype in (torch.float16, torch.bfloat16)]
+    if not narrow:
+        return
+    rooms = [-(-4 * weights.numel() // _ALIGNMENT) * _ALIGNMENT for weights in narrow]
+
+    def build() -> bytes:
+        widened = (weights.detach().float().numpy().tobytes() for weights in narrow)
+        return b"".join(data.ljust(room, b"\0") for data, room in zip(widened, rooms, strict=True))
+
+    with ExitStack() as held:
+        # Workers start together, and each would hold all of it while it builds.
+        with suppress(OSError):
+            path.parent.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            path.parent.mkdir(mode=0o700, exist_ok=True)
+            held.enter_context(FileLock(path.with_suffix(".lock"), mode=0o600))
+        stored = built_once(path, build)
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "The given buffer is not writable")
+        for weights, start in zip(narrow, itertools.accumulate(rooms, initial=0), strict=False):
+            values = torch.frombuffer(stored, dtype=torch.float32, count=weights.numel(), offset=start)
+            weights.data = values.view(weights.shape)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import anyio
 
-from ...errors import ModelError
+from ...errors import ModelError, first_cause
 from .. import frames
 from ..executor import Batch, Work, WorkerFault, WorkerStatus
 from ..models.spec import Model
@@ -61,11 +61,14 @@ class Executor:
             try:
                 await self._use_cluster(work)
             except* _ClusterFault as faults:
-                failure = str(_first_leaf(faults))
+                failure = str(first_cause(faults))
             except* (*STREAM_FAULTS, WorkerFault):
                 failure = failure or "the connection to it was lost"
             if failure:
-                work.abort(self._error(f"cannot be used: {failure}", "Check RAY_ADDRESS and `ray status`"))
+                advice = (
+                    "Check RAY_ADDRESS and `ray status`, and that this computer is a node with the same Ray and Python"
+                )
+                work.abort(self._error(f"cannot be used: {failure}", advice))
 
     async def _use_cluster(self, work: Work) -> None:
         """Keep the actors fed until there has been no work for long, or the driver fails."""
@@ -166,9 +169,3 @@ async def _encode(driver: Driver, actor: _Actor, batch: Batch) -> frames.Frame:
     with anyio.move_on_after(seconds):
         return await driver.ask({"slot": actor.slot, "model": asdict(batch.model), "texts": batch.texts})
     return {"lost": f"no reply in {seconds} s"}, b""
-
-
-def _first_leaf(error: BaseException) -> BaseException:
-    while isinstance(error, BaseExceptionGroup):
-        error = error.exceptions[0]
-    return error

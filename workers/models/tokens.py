@@ -4,7 +4,7 @@ import itertools
 import re
 import unicodedata
 from collections import Counter
-from functools import cached_property
+from functools import cached_property, partial
 
 from .scripts import WORD, count_scripts
 from .spec import Model
@@ -44,8 +44,11 @@ class Tokens:
         """Whether all texts are too short to be in doubt. A byte is at most one token, so this needs no tokenizer."""
         if max(map(len, texts)) > self._sure_bytes:
             return False
-        wide_texts = itertools.filterfalse(str.isascii, texts)
-        return all(_most_bytes(text) <= self._sure_bytes for text in wide_texts)
+        wide_texts = list(itertools.filterfalse(str.isascii, texts))
+        # Some tokenizers normalise, and some do not.
+        normalised = map(partial(unicodedata.normalize, "NFKD"), wide_texts)
+        sizes = map(len, map(str.encode, itertools.chain(wide_texts, normalised)))
+        return max(sizes, default=0) <= self._sure_bytes
 
     def fits(self, text: str) -> bool:
         """Whether the model reads the text whole."""
@@ -92,9 +95,3 @@ class Tokens:
             return None
         last_letters = "".join(entry[-1:] for entry in self.tokenizer.entries())
         return count_scripts(last_letters)
-
-
-def _most_bytes(text: str) -> int:
-    """The text's length as it is or normalised, whichever is more. Some tokenizers normalise, and some do not."""
-    normalised = unicodedata.normalize("NFKD", text)
-    return max(len(text.encode()), len(normalised.encode()))

@@ -6,7 +6,7 @@ import tempfile
 import anyio
 from mcp import Client, StdioServerParameters, types
 
-from ....errors import SemanticsError, first_line
+from ....errors import SemanticsError, first_cause, first_line
 from ....workers.backends import describe
 from ...settings import PREFIX, SECRETS, Settings
 from ..download import download
@@ -59,16 +59,10 @@ async def _search_through(entry: Entry, variables: dict[str, str]) -> None:
             async with Client(parameters) as client:
                 result = await client.call_tool("semantic_search", _QUESTION)
     except Exception as error:
-        raise _failure(entry, f"{first_line(_first_cause(error))}.") from error
+        raise _failure(entry, f"{first_line(first_cause(error))}.") from error
     if result.is_error:
         texts = [part.text for part in result.content if isinstance(part, types.TextContent)]
         raise _failure(entry, " ".join(texts))
-
-
-def _first_cause(error: BaseException) -> BaseException:
-    while isinstance(error, BaseExceptionGroup):
-        error = error.exceptions[0]
-    return error
 
 
 def _failure(entry: Entry, cause: str) -> SemanticsError:

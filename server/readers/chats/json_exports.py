@@ -3,6 +3,7 @@
 import html
 import itertools
 import re
+from collections import ChainMap
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
@@ -43,7 +44,7 @@ def chat_table(text: str, source: Source) -> Table | None:
     names = names_for(source.path, source.root)
 
     def rows() -> Iterator[Row]:
-        return _rows_within(text, start_of(text), LineCounter(text), dict(names), {})
+        return _rows_within(text, start_of(text), LineCounter(text), ChainMap({}, names), {})
 
     first = [row.cells for row in itertools.islice(rows(), _SAMPLE_ROWS)]
     is_chat = any(cells.get("sender") and cells.get("time") and cells.get("text") for cells in first)
@@ -138,6 +139,6 @@ def _moment(time: str) -> str:
     return time
 
 
-def _plain(names: dict[str, str], markup: re.Match[str]) -> str:
+def _plain(names: Names, markup: re.Match[str]) -> str:
     sign, target, label = markup.groups()
     return sign.replace("!", "@") + (label or names.get(target, target))

@@ -63,7 +63,7 @@ _DEFINITION = re.compile(
     )""",
     re.VERBOSE,
 )
-_DOCSTRING = re.compile(r'(?:\A|:\n[ \t]++)r?"""(?:[^"]++|"(?!""))*+"""')
+_DOCSTRING = re.compile(r':\n[ \t]++r?"""(?:[^"]++|"(?!""))*+"""')
 
 
 class Definition(NamedTuple):
@@ -101,6 +101,8 @@ def definitions(text: str) -> Iterator[Definition]:
 def _docstring_edges(text: str) -> list[int]:
     edges: list[int] = []
     if '"""' in text:
-        for docstring in _DOCSTRING.finditer(text):
-            edges += docstring.span()
+        # A pattern that begins with a plain character is sought far faster, so a module's docstring gets that too.
+        opening = ":\n " if text.startswith(('"""', 'r"""')) else ""
+        for docstring in _DOCSTRING.finditer(opening + text):
+            edges += [max(0, edge - len(opening)) for edge in docstring.span()]
     return edges

@@ -79,7 +79,7 @@ def kmeans(
 def nearest(points: np.ndarray, centres: np.ndarray) -> np.ndarray:
     """Each point's nearest centre."""
     step = max(1, _BLOCK_SCORES // len(centres))
-    countdown = np.arange(len(centres), 0, -1, np.min_scalar_type(len(centres)))[:, None]
+    countdown = np.arange(len(centres), 0, -1, dtype=np.min_scalar_type(len(centres)))[:, None]
     groups = np.empty(len(points), np.intp)
     for start in range(0, len(points), step):
         block = slice(start, start + step)

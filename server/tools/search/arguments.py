@@ -59,6 +59,11 @@ class SearchArguments(Arguments):
         return "hybrid" if self.paths else "meaning"
 
     @property
+    def is_by_cosine_alone(self) -> bool:
+        """Whether the query's words count for nothing, not even for what is shown of a hit."""
+        return self.settled_match == "meaning" and not self.paths
+
+    @property
     def may_shortlist(self) -> bool:
         """Whether the model may read only a part of a large corpus. Asking for hybrid by name has it read all."""
         return bool(self.paths) and self.match == "auto"

@@ -17,7 +17,6 @@ from .arguments import SearchArguments
 from .hits import Hit
 from .names import NameUses, Use, lines_with
 from .query import Query, Words
-from .question import Question
 from .ranking import Ranking
 from .relevance import Quality
 from .reranking import rerank
@@ -66,8 +65,8 @@ class QuerySearch:
     async def run(self) -> Outcome:
         call = self._call
         embedder = self._query.embedder
-        if self._match == "meaning" and not self._arguments.paths:
-            words = Words(Question(self._query.question.text, terms=[], literals=[], names=[]))
+        if self._arguments.is_by_cosine_alone:
+            words = Words(self._query.question)
         else:
             words = await call.in_thread(partial(self._query.words_in, self._corpus), items=len(self._corpus))
         vectors = None

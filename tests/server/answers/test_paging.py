@@ -1,14 +1,14 @@
 """The pages of one answer belong together."""
 
 from mcp_local_semantics.server.embedding.embedder import Embedder
-from mcp_local_semantics.server.tools import cluster
+from mcp_local_semantics.server.tools.cluster import steps
 from rig import numbered
 
 
 async def test_a_next_page_does_not_compute_the_job_again(caller, monkeypatch):
     arguments = {"paths": [caller.write("paged.txt", "\n".join(numbered(80)))], "groups": 40, "max_chars": 1500}
     first = await caller.call("cluster_texts", **arguments)
-    monkeypatch.setattr(cluster, "_fit", None)
+    monkeypatch.setattr(steps, "_fit", None)
     assert (await caller.call("cluster_texts", offset=first["next_offset"], **arguments))["result"][0][
         "group"
     ] == first["next_offset"]

@@ -158,7 +158,8 @@ def test_a_closed_pipe_is_quiet(folder):
 
 
 @posix
-async def test_a_terminal_shows_progress_and_ctrl_c_is_clean(folder):
+@pytest.mark.parametrize("share", [0, 1])
+async def test_a_terminal_shows_progress_and_ctrl_c_is_clean(folder, share):
     import pty
     import termios
 
@@ -174,7 +175,7 @@ async def test_a_terminal_shows_progress_and_ctrl_c_is_clean(folder):
         return b"embedding" in shown
 
     line = [COMMAND, "compare", folder / "held.txt"]
-    env = environment(folder, **sabotaged(folder))
+    env = environment(folder, share=share, idle_seconds=0, **sabotaged(folder))
     with subprocess.Popen(line, stderr=terminal, env=env, start_new_session=True) as process:
         await eventually(lambda: has_bar() and (folder / "holding").exists())
         os.killpg(process.pid, signal.SIGINT)

@@ -5,7 +5,8 @@ import rig
 from mcp_local_semantics import AsyncSemantics
 from mcp_local_semantics.server import limits
 from mcp_local_semantics.server.items import large_tables
-from mcp_local_semantics.server.tools import classify, cluster
+from mcp_local_semantics.server.tools.classify import steps as classify
+from mcp_local_semantics.server.tools.cluster import steps as cluster
 
 
 @pytest.fixture(scope="module")

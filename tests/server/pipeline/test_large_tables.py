@@ -260,9 +260,9 @@ from mcp_local_semantics.server import limits
 from mcp_local_semantics.server.cli.main import main
 from mcp_local_semantics.server.items import large_tables
 from mcp_local_semantics.server.pipeline import checkpoints
-from mcp_local_semantics.server.tools import classify
+from mcp_local_semantics.server.tools.classify import steps
 
-limits.ITEMS, large_tables.CHUNK_ROWS, classify.SAMPLE_ITEMS = 200, 50, 100
+limits.ITEMS, large_tables.CHUNK_ROWS, steps.SAMPLE_ITEMS = 200, 50, 100
 add, chunks_left = checkpoints.Checkpoints.add, int(sys.argv.pop())
 
 def add_or_die(self, array):

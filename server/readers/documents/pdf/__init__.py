@@ -11,7 +11,7 @@ from ... import ocr
 from ...content import HIDDEN_TEXT_NOTE, Block, Content, PasswordError, Source, UnreadableError
 from .. import markdown, runs
 from . import paragraphs
-from .annotations import HIDDEN, add_annotations
+from .annotations import Asides, add_annotations
 from .cells import with_wrapped_cells_joined
 from .layout import is_blank, is_picture, text_of, with_amounts_in_their_rows, without_line_numbers
 from .paragraphs import Bookmark, as_paragraphs
@@ -26,7 +26,7 @@ _MOST_OCR_PIXELS = 3000
 
 class _PageText(NamedTuple):
     text: str
-    asides: list[str]
+    asides: Asides
     has_line_numbers: bool
     is_unread: bool
     """It is a picture, or its letters have no known meaning."""
@@ -47,7 +47,7 @@ def read(source: Source) -> Content:
             place |= ocr.PLACE
         parts = [
             as_paragraphs(text, bookmarks[index], vocabulary),
-            *(markdown.body(aside) for aside in page.asides if aside != HIDDEN),
+            *map(markdown.body, page.asides.texts),
         ]
         if any(parts):
             content.blocks.append(Block(markdown.paragraphs(parts), place=place))
@@ -60,7 +60,7 @@ def read(source: Source) -> Content:
 def _notes(pages: list[_PageText], *, has_text: bool) -> list[str]:
     """Raises UnreadableError if nothing at all could be read."""
     notes = ["skipped the line numbers in its margin"] if any(page.has_line_numbers for page in pages) else []
-    notes += [HIDDEN_TEXT_NOTE] if any(HIDDEN in page.asides for page in pages) else []
+    notes += [HIDDEN_TEXT_NOTE] if any(page.asides.has_hidden_value for page in pages) else []
     unread = [number for number, page in enumerate(pages, 1) if page.is_unread]
     which = f"{counted(len(unread), 'page')} ({listed(unread)})"
     if unread and ocr.is_installed():

@@ -3,34 +3,41 @@
 import ctypes
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import pypdfium2.raw as raw
 
 from ..markdown import single_spaced
 from .words import Line, Page, Span
 
-HIDDEN = "\0"
-"""Stands for the value of a field that is not shown."""
 _BOXES = (raw.FPDF_FORMFIELD_CHECKBOX, raw.FPDF_FORMFIELD_RADIOBUTTON)
 _LABEL_ABOVE = 25
 """In points."""
 
 
-def add_annotations(page: Page, lines: list[Line]) -> list[str]:
-    """Put each value of a form beside its label. Returns the comments, and the values that have no label."""
+class Asides(NamedTuple):
+    """What a page's annotations say outside its lines."""
+
+    texts: list[str]
+    """The comments, and the values that have no label."""
+    has_hidden_value: bool
+
+
+def add_annotations(page: Page, lines: list[Line]) -> Asides:
+    """Put each value of a form beside its label."""
     others: list[str] = []
+    has_hidden_value = False
     for index in range(raw.FPDFPage_GetAnnotCount(page)):
         annotation = raw.FPDFPage_GetAnnot(page, index)
         subtype = raw.FPDFAnnot_GetSubtype(annotation)
         if subtype == raw.FPDF_ANNOT_WIDGET and _is_hidden(page.pdf.formenv, annotation):
-            others.append(HIDDEN if _entry(annotation, b"V") not in ("", "Off") else "")
+            has_hidden_value |= _entry(annotation, b"V") not in ("", "Off")
         elif subtype == raw.FPDF_ANNOT_WIDGET:
             others.append(_add_field(page.pdf.formenv, annotation, lines))
         elif subtype not in (raw.FPDF_ANNOT_LINK, raw.FPDF_ANNOT_POPUP):
             others.append(_entry(annotation, b"Contents"))
         raw.FPDFPage_CloseAnnot(annotation)
-    return others
+    return Asides(others, has_hidden_value)
 
 
 def _is_hidden(form: Any, field: Any) -> bool:

@@ -114,7 +114,7 @@ async def test_many_groups_stand_under_themes_that_the_table_has_too(caller):
     ],
 )
 def test_the_top_level_is_the_same_on_both_sides_of_the_cliff(monkeypatch, widths, expected):
-    monkeypatch.setattr(levels._Silhouettes, "of", lambda self, k: widths.get(k, 0.05))
+    monkeypatch.setattr(levels._Silhouettes, "_measure", lambda self, k: widths.get(k, 0.05))
     vectors = unit(np.random.default_rng(0).normal(size=(700, 8)).astype(np.float32))
     assert levels.choose_levels(vectors, 700, go_on) == expected
 
