@@ -66,7 +66,7 @@ def environment(cache: Path, **settings: object) -> dict[str, str]:
     variables = os.environ | NO_TELEMETRY
     # An installed package has its bytecode. A checkout must be allowed to write it, or every start compiles.
     variables.pop("PYTHONDONTWRITEBYTECODE", None)
-    variables["HF_HUB_DISABLE_PROGRESS_BARS"] = "1"
+    variables["TQDM_DISABLE"] = "1"
     variables["MCP_SEMANTICS_CACHE_DIR"] = str(cache)
     for name, value in settings.items():
         variables[f"MCP_SEMANTICS_{name.upper()}"] = str(value)

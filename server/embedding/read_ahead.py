@@ -55,18 +55,29 @@ class ReadAhead:
     async def _read(self, corpus: Corpus, embedder: Embedder, scope: anyio.CancelScope) -> None:
         # The next live call meets the same failure, and has somebody to tell.
         with scope, suppress(Exception):
-            for start in range(0, len(corpus), _ITEMS_AT_ONCE):
-                while anyio.current_time() < self._last_asked + _QUIET_SECONDS:
-                    await anyio.sleep(_QUIET_SECONDS)
-                if await anyio.to_thread.run_sync(_is_on_battery):
+            # A question's shortlist also takes the vectors of the words that are near its own.
+            words = await anyio.to_thread.run_sync(embedder.words.every_word)
+            has_room = len(corpus) + len(words) <= self._most_items
+            parts = [corpus, Corpus.inline(words)] if words and has_room else [corpus]
+            for part in parts:
+                if not await self._has_read(part, embedder):
                     break
-                items = np.arange(start, min(start + _ITEMS_AT_ONCE, len(corpus)))
-                await embedder.warm(corpus, items)
-                await anyio.to_thread.run_sync(_prepare_units, corpus, items)
             else:
                 return
         if self._corpus is corpus:
             self._corpus = None
+
+    async def _has_read(self, corpus: Corpus, embedder: Embedder) -> bool:
+        """False if it gave up to spare a battery."""
+        for start in range(0, len(corpus), _ITEMS_AT_ONCE):
+            while anyio.current_time() < self._last_asked + _QUIET_SECONDS:
+                await anyio.sleep(_QUIET_SECONDS)
+            if await anyio.to_thread.run_sync(_is_on_battery):
+                return False
+            items = np.arange(start, min(start + _ITEMS_AT_ONCE, len(corpus)))
+            await embedder.warm(corpus, items)
+            await anyio.to_thread.run_sync(_prepare_units, corpus, items)
+        return True
 
 
 def _prepare_units(corpus: Corpus, items: np.ndarray) -> None:

@@ -116,7 +116,10 @@ class Screen:
     def _is_behind_hidden(self, path: str) -> bool:
         """Whether an entry, or any folder on the way to it, is hidden."""
         on_the_way = self._top_of(path)
-        for name in path[len(on_the_way) :].split(os.sep):
+        below = path[len(on_the_way) :]
+        if "." not in below:
+            return False
+        for name in below.split(os.sep):
             on_the_way = os.path.join(on_the_way, name)
             if name.startswith(".") and self._is_hidden(on_the_way):
                 return True

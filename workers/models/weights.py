@@ -70,7 +70,8 @@ def floats(tensor: Tensor, rows: slice | np.ndarray | list[int] = slice(None)) -
     chosen = stored[rows]
     if tensor.format == "BF16":
         # bfloat16 is the upper half of a float32.
-        bits = np.left_shift(chosen, 16, dtype=np.uint32)
+        bits = chosen.astype(np.uint32)
+        bits <<= 16
         return bits.view(np.float32)
     return chosen.astype(np.float32, copy=False)
 

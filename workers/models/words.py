@@ -49,6 +49,13 @@ class WordTable:
             neighbours += [_word_of(tokenizer, tokenizer.entry(token_id)) for token_id in best_ids.tolist()]
         return list(dict.fromkeys(neighbours))
 
+    def every_word(self) -> list[str]:
+        """All that `near` may give, once it has been asked."""
+        tokenizer = self._tokens.tokenizer
+        if tokenizer is None or self._candidates is None:
+            return []
+        return [_word_of(tokenizer, tokenizer.entry(token_id)) for token_id in self._candidates.ids.tolist()]
+
     def _map_table(self) -> Tensor | None:
         """The table, mapped anew for each use so that it does not stay in this process's memory."""
         if not (self._folder / "model.safetensors").exists():
