@@ -36,8 +36,7 @@ _MEGABYTE = 2**20
 
 def run(options: argparse.Namespace) -> int:
     settings = Settings.load()
-    if options.command in ("stop", "clear"):
-        resident.stop(settings.cache_dir)
+    had_resident = options.command in ("stop", "clear") and resident.stop(settings.cache_dir)
     match options.command:
         case "status":
             output = anyio.run(_status, settings, options.format)
@@ -49,13 +48,14 @@ def run(options: argparse.Namespace) -> int:
             output = anyio.run(_stop, settings)
         case _:
             output = _clear(settings)
-    print(output)
+    print(f"{output} Stopped the resident." if had_resident else output)
     return 0
 
 
 async def _status(settings: Settings, form: str) -> str:
     async with AsyncSemantics(share=True) as semantics:
         status = await semantics.status()
+    status["resident"] = await anyio.to_thread.run_sync(resident.pid_in, settings.cache_dir)
     if form == "json":
         return escaped_json(as_json(status))
     folder = computer_folder(settings.cache_dir)
@@ -123,6 +123,7 @@ def readable_status(status: Status, folder: Path, stored_bytes: int, of_calls: d
     """A line for each subject about which there is something to say."""
     lines = {
         "engine": _engine(status),
+        "resident": f"running, pid {status['resident']}" if status.get("resident") else "",
         "model": _model(status),
         "in use": _models_in_use(status),
         "sent to": status.get("sends_text_to", ""),

@@ -1,5 +1,6 @@
 """The entry point: parse, dispatch, and turn every ending into an exit code."""
 
+import io
 import os
 import sys
 from contextlib import suppress
@@ -24,6 +25,7 @@ def main(argv: list[str] | None = None) -> NoReturn:
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")
     if _has_faulty_blas():
         os.environ.setdefault("OPENBLAS_CORETYPE", "Sandybridge")
+    _make_streams_sound()
     try:
         code = _run(sys.argv[1:] if argv is None else argv)
         sys.stdout.flush()
@@ -43,6 +45,17 @@ def main(argv: list[str] | None = None) -> NoReturn:
         sys.stderr.flush()
     # All is saved by now. A normal exit would wait for a thread that is still downloading or reading.
     os._exit(code)
+
+
+def _make_streams_sound() -> None:
+    """Python has None for a closed stream, and with PYTHONUNBUFFERED it overlooks a write that was cut short."""
+    if sys.stderr is None:
+        sys.stderr = open(os.devnull, "w")  # noqa: SIM115
+    if sys.stdout is None:
+        sys.stdout = open(os.devnull, "w")  # noqa: SIM115
+    if isinstance(sys.stdout, io.TextIOWrapper) and isinstance(sys.stdout.buffer, io.RawIOBase):
+        buffered = io.BufferedWriter(sys.stdout.buffer)
+        sys.stdout = io.TextIOWrapper(buffered, sys.stdout.encoding, sys.stdout.errors, line_buffering=True)
 
 
 def _has_faulty_blas() -> bool:

@@ -35,9 +35,10 @@ def print_answer(command: str, form: str, answers: Answers, answer: Answer) -> N
         for line in text_lines(report, answer):
             print(line)
     sys.stdout.flush()
-    if answers.notes:
-        note = as_options(" ".join(answers.notes), command)
-        print(f"note: {printable(note)}", file=sys.stderr)
+    # A table has all the rows, whatever the answer had to leave out.
+    note = " ".join(answers.notes) if form in ("csv", "xlsx") else answer.get("note")
+    if note:
+        print(f"note: {printable(as_options(note, command))}", file=sys.stderr)
 
 
 def _print_json(values: Iterable[object]) -> None:

@@ -1,5 +1,6 @@
 """Paths in, a corpus out. Recent corpora are kept, and callers that want the same one share its reading."""
 
+import os
 from dataclasses import dataclass, field
 from functools import partial
 from typing import NamedTuple
@@ -18,10 +19,12 @@ from ..files.walk import Walk
 from ..limits import TooManyItemsError
 from ..lru import Lru
 from ..readers import is_never_text
+from ..readers.chats.slack_users import is_day_of_a_channel
 from ..readers.content import ReadOptions
 from .corpus import Corpus
 from .document import Document
 from .index import DocumentCache
+from .index.store import around
 from .large_tables import LargeTables, chosen_corpus, excess_of
 from .read_notes import field_notes, file_notes
 
@@ -39,6 +42,8 @@ class _Key(NamedTuple):
     roots: Roots
     options: ReadOptions
     where: str
+    around: tuple[object, ...]
+    """The state of what their readers take from other files."""
 
 
 class _Kept(NamedTuple):
@@ -87,7 +92,7 @@ class Corpora:
 
     async def read(self, call: Call, walk: Walk, options: ReadOptions, where: str = "") -> Corpus | LargeTables:
         """The items of a walk's files that meet `where`. Tables that are too large to hold are left unread."""
-        key = _Key(walk.paths, walk.roots, options, where)
+        key = _Key(walk.paths, walk.roots, options, where, _around_chats(walk))
         with anyio.move_on_after(call.seconds_left - _SECONDS_TO_ANSWER) as timer:
             corpus = self._recall(key, walk)
             while corpus is None:
@@ -156,6 +161,11 @@ class Corpora:
         self._kept.remove(key)
         if not any(document.may_heal for document in corpus.documents) and not may_read_the_clock(key.where):
             self._kept.put(key, _Kept(walk, corpus), corpus.cost)
+
+
+def _around_chats(walk: Walk) -> tuple[object, ...]:
+    one_in_each_folder = {os.path.dirname(file.real): file for file in walk.files if is_day_of_a_channel(file.real)}
+    return tuple(map(around, one_in_each_folder.values()))
 
 
 async def _wait_for(reading: _Reading, timer: anyio.CancelScope) -> None:

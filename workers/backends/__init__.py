@@ -67,7 +67,6 @@ class Backend(NamedTuple):
 BACKENDS = {
     "native": Backend(
         ".native.encoder",
-        version=2,
         precisions=("int8",),
         obstacle=native.obstacle,
         kernel=native.best_kernel,

@@ -1,5 +1,6 @@
 """sentence-transformers on PyTorch, for the architectures that our own forward passes do not cover."""
 
+import hashlib
 import itertools
 import logging
 import warnings
@@ -19,6 +20,7 @@ from ..models.spec import Model
 
 # Padding moves the last bits of a vector, so each text runs alone.
 _BATCH_SIZE = 1
+_HALF_PRECISIONS = (torch.float16, torch.bfloat16)
 _ALIGNMENT = 64
 """In bytes, as torch's own memory is aligned, so that its sums run in the same order."""
 
@@ -31,7 +33,7 @@ class Encoder:
         self._scores_pairs = model.scores_pairs
         kind = CrossEncoder if model.scores_pairs else SentenceTransformer
         self._network: Any = kind(model.folder, device="cpu", local_files_only=True)
-        _widen_in_shared_memory(self._network, cache_dir / "graphs" / f"{model.fingerprint}.float32")
+        _widen_in_shared_memory(self._network, cache_dir / "graphs", model.fingerprint)
         self._network.float()
         if model.centred:
             last_norm = self._network[0].auto_model.encoder.layer[-1].output.LayerNorm
@@ -54,11 +56,15 @@ class Encoder:
         return np.asarray(logits, np.float32).reshape(-1, 1)
 
 
-def _widen_in_shared_memory(network: torch.nn.Module, path: Path) -> None:
+def _widen_in_shared_memory(network: torch.nn.Module, folder: Path, fingerprint: str) -> None:
     """Give half-precision weights their float32 values from a mapped file. Float32 ones are mapped as they are."""
-    narrow = [weights for weights in network.parameters() if weights.dtype in (torch.float16, torch.bfloat16)]
-    if not narrow:
+    by_name = {name: weights for name, weights in network.named_parameters() if weights.dtype in _HALF_PRECISIONS}
+    if not by_name:
         return
+    narrow = list(by_name.values())
+    # Another version of the library may have other weights, or have them in another order.
+    layout = repr([(name, weights.shape) for name, weights in by_name.items()])
+    path = folder / f"{fingerprint}-{hashlib.sha256(layout.encode()).hexdigest()[:16]}.float32"
     rooms = [-(-4 * weights.numel() // _ALIGNMENT) * _ALIGNMENT for weights in narrow]
 
     def build() -> bytes:
@@ -68,8 +74,8 @@ def _widen_in_shared_memory(network: torch.nn.Module, path: Path) -> None:
     with ExitStack() as held:
         # Workers start together, and each would hold all of it while it builds.
         with suppress(OSError):
-            path.parent.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            path.parent.mkdir(mode=0o700, exist_ok=True)
+            folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            folder.mkdir(mode=0o700, exist_ok=True)
             held.enter_context(FileLock(path.with_suffix(".lock"), mode=0o600))
         stored = built_once(path, build)
     with warnings.catch_warnings():

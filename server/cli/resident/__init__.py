@@ -8,7 +8,6 @@ import os
 import signal
 import socket
 import sys
-from contextlib import suppress
 from pathlib import Path
 from typing import NoReturn
 
@@ -20,7 +19,7 @@ from ....workers import frames
 from ...cache_dir import absolute, default_cache_dir
 from ...text.terminal import set_output
 from ..progress_bar import ProgressBar
-from .eligibility import circumstances, may_hand_over
+from .eligibility import circumstances, installation, may_hand_over, setting
 
 _SILENT_SECONDS = 12.0
 
@@ -43,22 +42,46 @@ def has_run(argv: list[str]) -> bool:
     return True
 
 
-def stop(cache_dir: Path) -> None:
-    """End the resident of a cache folder, if it has one, and wait until it has gone."""
+def pid_in(cache_dir: Path) -> int | None:
+    """That of a cache folder's resident, if it has one."""
+    reply = _tell(cache_dir, "status")
+    return reply["pid"] if reply else None
+
+
+def stop(cache_dir: Path) -> bool:
+    """End the resident of a cache folder, and wait until it has gone. False if there was none."""
+    return _tell(cache_dir, "stop") is not None
+
+
+def _tell(cache_dir: Path, order: str) -> frames.Head | None:
+    """The reply, once the resident has hung up."""
     if sys.platform != "linux":
-        return
+        return None
     connection = address.connect(address.resident_path(str(computer_folder(cache_dir))))
-    if connection:
-        with suppress(OSError), connection:
-            connection.sendall(frames.pack({"stop": True}))
-            connection.recv(1)
+    if connection is None:
+        return None
+    try:
+        with connection, connection.makefile("rb") as stream:
+            connection.settimeout(_SILENT_SECONDS)
+            connection.sendall(frames.pack({"order": order}))
+            replies = [reply for reply, _ in frames.read_all(stream)]
+    except TimeoutError:
+        raise SemanticsError(f"The resident does not answer. End its process ({__name__}) by hand.") from None
+    except ConnectionError:
+        return None
+    return replies[0] if replies else None
 
 
 def _ask(argv: list[str]) -> frames.Head | None:
     """The resident's last reply. None if it declined, or is gone or frozen."""
     before = signal.signal(signal.SIGTERM, _end_by_signal)
     try:
-        request = {"argv": argv, "folder": os.path.realpath(os.getcwd()), "circumstances": circumstances()}
+        request = {
+            "argv": argv,
+            "folder": os.path.realpath(os.getcwd()),
+            "installation": installation(),
+            "circumstances": circumstances(),
+        }
         with _connect() as connection, connection.makefile("rb") as replies, ProgressBar() as bar:
             connection.settimeout(_SILENT_SECONDS)
             connection.sendall(frames.pack(request))
@@ -75,7 +98,7 @@ def _ask(argv: list[str]) -> frames.Head | None:
 
 
 def _connect() -> socket.socket:
-    named = os.environ.get("MCP_SEMANTICS_CACHE_DIR", "").strip()
+    named = setting("CACHE_DIR")
     folder = str(computer_folder(absolute(named) if named else default_cache_dir()))
     resident = Program(__name__, dict(os.environ), config={})
     return address.connect_or_launch(folder, address.resident_path(folder), resident)

@@ -5,12 +5,12 @@ import sys
 
 from ....batching.shared.detaching import detach
 from ..startup import lasting_imports
-from .eligibility import circumstances
+from .eligibility import circumstances, installation
 
 if __name__ == "__main__":
     _, listener = detach()
     try:
-        at_the_start = circumstances()
+        at_the_start = {"installation": installation(), "circumstances": circumstances()}
         with lasting_imports():
             from .service import serve
         sys.setswitchinterval(0.001)

@@ -1,10 +1,13 @@
 """When the resident would do just what the command itself does."""
 
 import os
+import re
+import site
 import socket
 import struct
 import sys
 from pathlib import Path
+from urllib.parse import unquote
 
 from ..job_options import JOBS
 
@@ -23,9 +26,10 @@ _OTHER_VARIABLES = ("HOME", "PATH", "TZ", "LANG", "LC_ALL", "LC_CTYPE", "PYTHONU
 _LOCAL_ENCODERS = ("", "auto", "native", "onnx", "torch", "hash")
 _OWN_OPTIONS = ("--help", "--html", "--format=xlsx", "xlsx")
 """These do more than print an answer as text."""
-_OWN_TO_A_PROCESS = ("/dev/", "/proc/")
+_URI_START = re.compile("^file:(//[^/]*)?")
 
-_RIGHTS = (b"Uid:", b"Gid:", b"Groups:", b"CapEff:", b"NoNewPrivs:", b"Seccomp")
+_SELF = Path("/proc/self")
+_RIGHTS = (b"Uid:", b"Gid:", b"Groups:", b"CapEff:", b"Seccomp")
 _VIEWS = ("ns/mnt", "ns/user", "ns/net", "root")
 _CREDENTIALS = struct.Struct("iII")
 
@@ -34,15 +38,25 @@ def may_hand_over(argv: list[str]) -> bool:
     """Only on Linux, since only there can the resident see whether a command is in a sandbox."""
     if sys.platform != "linux" or not argv or argv[0] not in JOBS:
         return False
-    is_shared = _setting("SHARE") in ("", "1") and _setting("ENCODER") in _LOCAL_ENCODERS
-    is_own = any(word.startswith(_OWN_OPTIONS) or _names_a_stream(word) for word in argv)
-    return is_shared and not is_own and not _has_a_relative_setting()
+    if setting("SHARE") not in ("", "1") or setting("ENCODER").lower() not in _LOCAL_ENCODERS:
+        return False
+    if any(word.startswith(_OWN_OPTIONS) or _names_a_stream(word) for word in argv):
+        return False
+    return not _has_a_relative_setting() and not _may_be_confined_unseen(_SELF)
+
+
+def installation() -> list[str]:
+    """An upgrade gives each of our files a new time, and any new package gives one to the folder that holds it."""
+    folders = [*site.getsitepackages(), *os.environ.get("PYTHONPATH", "").split(os.pathsep)]
+    return [f"{path} {os.stat(path).st_ctime_ns}" for path in (__file__, *folders) if os.path.exists(path)]
 
 
 def circumstances() -> list[str]:
-    """The installation, and the variables that count. An upgrade gives each file a new time."""
+    """The variables that count, and the priority, cores and limits that a process inherits."""
+    assert sys.platform == "linux"
     variables = [f"{name}={value}" for name, value in sorted(os.environ.items()) if _counts(name)]
-    return [sys.prefix, __file__, str(os.stat(__file__).st_ctime_ns), *variables]
+    cores = sorted(os.sched_getaffinity(0))
+    return [*variables, str(os.getpriority(os.PRIO_PROCESS, 0)), str(cores), (_SELF / "limits").read_text()]
 
 
 def has_our_rights(connection: socket.socket) -> bool:
@@ -50,10 +64,19 @@ def has_our_rights(connection: socket.socket) -> bool:
     assert sys.platform == "linux"
     credentials = connection.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, _CREDENTIALS.size)
     pid, _, _ = _CREDENTIALS.unpack(credentials)
+    other = Path("/proc", str(pid))
     try:
-        return _rights_of(Path("/proc", str(pid))) == _rights_of(Path("/proc/self"))
+        return _rights_of(other) == _rights_of(_SELF) and not _may_be_confined_unseen(other)
     except OSError:
         return False
+
+
+def _may_be_confined_unseen(process: Path) -> bool:
+    """Landlock's rules show nowhere, but a process must give up new privileges to get any."""
+    try:
+        return b"NoNewPrivs:\t0" not in (process / "status").read_bytes()
+    except OSError:
+        return True
 
 
 def _rights_of(process: Path) -> list[object]:
@@ -70,22 +93,37 @@ def _security_label(process: Path) -> bytes:
         return b""
 
 
-def _setting(name: str) -> str:
-    return os.environ.get(f"MCP_SEMANTICS_{name}", "").strip().lower()
+def setting(name: str) -> str:
+    """The value of one of our variables, whose name may be in any letter case."""
+    values = {variable.upper(): value for variable, value in os.environ.items()}
+    return values.get(f"MCP_SEMANTICS_{name}", "").strip()
 
 
 def _counts(name: str) -> bool:
     upper = name.upper()
+    if upper == "MCP_SEMANTICS_SHARE":
+        # Where there is a resident, it is on.
+        return False
     return upper.startswith(_SETTINGS) or upper.endswith("_PROXY") or name in _OTHER_VARIABLES
 
 
 def _names_a_stream(word: str) -> bool:
     """Whether a word, or the place in it, may be a file that only this process can read."""
     value = word.partition("=")[2] if word.startswith("--") else word
-    path = value.removeprefix("file://").partition(":")[0]
-    if path == "-" or os.path.abspath(path).startswith(_OWN_TO_A_PROCESS):
+    path = unquote(_URI_START.sub("", value)) if value.startswith("file:") else value
+    return any(map(_is_a_stream, {path, path.partition(":")[0], path.partition("#")[0]}))
+
+
+def _is_a_stream(path: str) -> bool:
+    if path == "-":
         return True
-    return os.path.exists(path) and not (os.path.isfile(path) or os.path.isdir(path))
+    path = os.path.expanduser(path)
+    if not os.path.exists(path):
+        return False
+    if not (os.path.isfile(path) or os.path.isdir(path)) or os.path.realpath(path).startswith("/proc/"):
+        return True
+    # It may lead there through /dev/stdin or /dev/fd.
+    return any(descriptor.exists() and descriptor.samefile(path) for descriptor in list((_SELF / "fd").iterdir()))
 
 
 def _has_a_relative_setting() -> bool:

@@ -1,6 +1,7 @@
 """The life of the resident. Each connection is one command. Hanging up without an answer declines it."""
 
 import io
+import os
 import socket
 from contextlib import redirect_stderr, redirect_stdout, suppress
 
@@ -19,24 +20,26 @@ from ..jobs import answer_of
 from ..output import print_answer
 from ..parser import build_parser
 from ..progress_bar import REFRESH_SECONDS
-from .eligibility import has_our_rights
+from .eligibility import has_our_rights, installation
 
 _CHECK_SECONDS = 0.25
 
 
-def serve(listener: Listener, circumstances: list[str]) -> None:
+def serve(listener: Listener, at_the_start: Head) -> None:
+    """`at_the_start` has the fields in which a request must agree with this process."""
+
     async def run() -> None:
         async with AsyncSemantics() as semantics:
-            await Resident(semantics, listener, circumstances).run()
+            await Resident(semantics, listener, at_the_start).run()
 
     anyio.run(until_signalled, run)
 
 
 class Resident:
-    def __init__(self, semantics: AsyncSemantics, listener: Listener, circumstances: list[str]) -> None:
+    def __init__(self, semantics: AsyncSemantics, listener: Listener, at_the_start: Head) -> None:
         self._semantics = semantics
         self._listener = listener
-        self._circumstances = circumstances
+        self._at_the_start = at_the_start
         self._stopping = anyio.Event()
         self._jobs: list[str] = []
         """The commands that are running."""
@@ -56,15 +59,19 @@ class Resident:
         is_of_use = bool(self._jobs) or anyio.current_time() < self._leave_at
         return is_of_use and not self._stopping.is_set() and self._listener.owns_address()
 
+    def _is_outdated(self) -> bool:
+        return installation() != self._at_the_start["installation"] or not self._semantics.runtime.models.are_current()
+
     async def _serve(self, connection: socket.socket) -> None:
         link = Link(connection)
         try:
             with suppress(*STREAM_FAULTS):
                 request, _ = await link.receive()
-                if "stop" in request:
-                    link.close_only_at_exit()
+                if "order" in request:
+                    await self._obey(link, request["order"])
+                elif self._is_outdated():
                     self._stopping.set()
-                elif request["circumstances"] == self._circumstances and has_our_rights(connection):
+                elif self._at_the_start.items() <= request.items() and has_our_rights(connection):
                     await self._run_job(link, request)
         except Exception:
             # The command meets the same fault, and has somebody to tell. If the fault is this process's, it goes too.
@@ -72,10 +79,13 @@ class Resident:
         finally:
             link.close()
 
-    async def _run_job(self, link: Link, request: Head) -> None:
-        if not self._semantics.runtime.models.are_current():
+    async def _obey(self, link: Link, order: str) -> None:
+        await link.send({"pid": os.getpid()})
+        if order == "stop":
+            link.close_only_at_exit()
             self._stopping.set()
-            return
+
+    async def _run_job(self, link: Link, request: Head) -> None:
         command = request["argv"][0]
         if command != "search" and set(self._jobs) - {"search"}:
             # Two table jobs would share one interpreter here. In their own processes, each has a core.

@@ -148,10 +148,10 @@ def way_of_reading(file: File, options: ReadOptions | None) -> tuple[object, ...
     seen_by_condition = (file.shown, file.stamp) if options.where or options.by else None
     # Releases had no `by`.
     way = (name, options if options.by else options[:-1], file.named, file.sheet, file.is_result, seen_by_condition)
-    return way + _around(file)
+    return way + around(file)
 
 
-def _around(file: File) -> tuple[object, ...]:
+def around(file: File) -> tuple[object, ...]:
     """What a reader takes from outside the file: the folders of a partition, or the names of a chat's users."""
     if file.ending == ".parquet":
         return (os.path.dirname(file.real),)

@@ -17,9 +17,13 @@ _DAY_OF_A_CHANNEL = re.compile(r"\d{4}-\d\d-\d\d\.json")
 _MOST_BYTES = 64 << 20
 
 
+def is_day_of_a_channel(path: str) -> bool:
+    return path.endswith(".json") and _DAY_OF_A_CHANNEL.fullmatch(os.path.basename(path)) is not None
+
+
 def users_file(path: str, root: str) -> str | None:
     """The file that reading `path` depends on, if there is one inside the root."""
-    if not path.endswith(".json") or not _DAY_OF_A_CHANNEL.fullmatch(os.path.basename(path)):
+    if not is_day_of_a_channel(path):
         return None
     users = os.path.realpath(os.path.join(os.path.dirname(os.path.dirname(path)), "users.json"))
     is_allowed = not root or is_inside(users, root)

@@ -15,7 +15,7 @@ import pytest
 
 from mcp_local_semantics.server.cli import jobs
 from mcp_local_semantics.server.cli.parser import build_parser
-from rig import COMMAND, command, environment, eventually, in_memory, numbered, processes_of, sabotaged
+from rig import COMMAND, PATIENCE, command, environment, eventually, in_memory, numbered, processes_of, sabotaged
 
 pytestmark = pytest.mark.slow
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and terminals")
@@ -185,3 +185,36 @@ async def test_a_terminal_shows_progress_and_ctrl_c_is_clean(folder, share):
     os.close(terminal)
     assert b"Traceback" not in shown
     await eventually(lambda: not processes_of(folder))
+
+
+def in_a_shell(folder, script, share, **settings):
+    (folder / "root" / "long.txt").write_text("\n".join(numbered(3000)))
+    env = environment(folder, share=share, disk_mb=0, **settings)
+    line = ["sh", "-c", script, COMMAND]
+    return subprocess.run(line, env=env, cwd=folder / "root", capture_output=True, text=True, timeout=PATIENCE)
+
+
+@posix
+@pytest.mark.parametrize("share", [0, 1])
+def test_output_that_is_cut_short_is_an_error(folder, share):
+    script = 'ulimit -f 20; "$0" classify long.txt --label a --label b --format json > out.json'
+    outcome = in_a_shell(folder, script, share, PYTHONUNBUFFERED=1)
+    assert (outcome.returncode, "too large" in outcome.stderr) == (1, True)
+
+
+@posix
+@pytest.mark.parametrize("share", [0, 1])
+def test_a_table_that_cannot_be_written_is_named_in_the_note(folder, share):
+    outcome = in_a_shell(folder, 'ulimit -f 20; "$0" classify long.txt --label a --label b --brief', share)
+    assert "No table could be written" in outcome.stderr
+
+
+@posix
+@pytest.mark.parametrize("share", [0, 1])
+def test_a_closed_stream_costs_the_other_nothing(folder, share):
+    job = '"$0" classify t.csv --field body --label a --label b --format csv'
+    usual = in_a_shell(folder, job, share)
+    without_notes = in_a_shell(folder, f"{job} 2>&-", share)
+    without_output = in_a_shell(folder, f"{job} >&-", share)
+    assert (without_notes.returncode, without_notes.stdout) == (0, usual.stdout)
+    assert (without_output.returncode, without_output.stderr) == (0, usual.stderr)

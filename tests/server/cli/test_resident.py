@@ -15,7 +15,8 @@ from tiny_models import tiny_model
 from mcp_local_semantics.server import limits
 from rig import COMMAND, PATIENCE, command, environment, eventually, processes_of, sabotaged
 
-pytestmark = [pytest.mark.slow, pytest.mark.skipif(sys.platform != "linux", reason="only Linux has a resident")]
+HAS_RESIDENT = sys.platform == "linux" and "NoNewPrivs:\t0" in Path("/proc/self/status").read_text()
+pytestmark = [pytest.mark.slow, pytest.mark.skipif(not HAS_RESIDENT, reason="there is no resident here")]
 
 SEARCH = ("search", "zebra", "notes.md")
 
@@ -84,6 +85,10 @@ def test_what_only_the_command_can_do_it_does(folder):
     for path in ("-", "/dev/stdin"):
         (_, printed, _), worked = run(folder, "search", "zebra", path, stdin=b"a piped zebra")
         assert (b"a piped zebra" in printed, worked) == (True, True)
+    (folder / "root" / "link.md").symlink_to("/dev/stdin")
+    for path in ("link.md", "//dev/stdin", "file://localhost/dev/stdin"):
+        redirected = ("sh", "-c", 'exec "$@" < inner/notes.md', "sh")
+        assert b"Another zebra" in run(folder, "search", "zebra", path, before=redirected)[0][1]
     assert run(folder, "cluster", "t.csv", "--html", "page.html")[1]
     assert (folder / "root" / "page.html").exists()
     assert run(folder, "cluster", "t.csv", "--format", "xlsx")[0][1].startswith(b"PK")
@@ -95,6 +100,7 @@ def test_other_settings_are_not_served_with_the_residents(folder):
     assert run(folder, *SEARCH, A_VARIABLE_OF_THE_SHELL=1) == (served, False)
     for settings in ({"disk_mb": 0}, {"TZ": "Asia/Tokyo"}, {"GIT_CONFIG_COUNT": 0}):
         assert run(folder, *SEARCH, **settings) == (served, True)
+    assert run(folder, *SEARCH, before=("nice",)) == (served, True)
     (code, _, notes), _ = run(folder, *SEARCH, workers="none")
     assert (code, b"MCP_SEMANTICS_WORKERS" in notes[0]) == (2, True)
 
@@ -108,9 +114,8 @@ def test_a_relative_setting_starts_none(folder):
 def test_a_command_in_a_sandbox_gets_nothing_read_for_it(folder, sandbox):
     if not shutil.which(sandbox[0]) or subprocess.run([*sandbox, "true"], check=False).returncode:
         pytest.skip("no such sandbox here")
-    if "--no-new-privs" in sandbox and "NoNewPrivs:\t1" in Path("/proc/self/status").read_text():
-        pytest.skip("this process is in that sandbox already")
-    served, _ = run(folder, *SEARCH)
+    # Two such sandboxes may look alike, and yet allow other files.
+    served, _ = run(folder, *SEARCH, before=sandbox if "--no-new-privs" in sandbox else ())
     assert run(folder, *SEARCH, before=sandbox) == (served, True)
 
 
@@ -120,6 +125,14 @@ def test_a_model_that_has_changed_on_disk_is_opened_anew(folder):
     (folder / "model" / "sentence_bert_config.json").write_text('{"max_seq_length": 8}')
     after, worked = run(folder, *SEARCH, **settings)
     assert (after, worked) == (run(folder, *SEARCH, share=0, **settings)[0], True)
+
+
+async def test_it_gives_way_once_a_package_has_been_installed(folder):
+    (folder / "packages").mkdir()
+    run(folder, *SEARCH, PYTHONPATH=folder / "packages")
+    (folder / "packages" / "an_extra.py").touch()
+    assert run(folder, *SEARCH, PYTHONPATH=folder / "packages")[1]
+    await eventually(lambda: not residents(folder))
 
 
 def test_a_streamed_job_is_the_commands_own(folder):
@@ -132,8 +145,9 @@ def test_a_streamed_job_is_the_commands_own(folder):
 async def test_it_leaves(folder, ending):
     run(folder, *SEARCH, idle_seconds=0 if ending == "idle" else 300)
     if ending in ("stop", "clear"):
-        assert residents(folder)
-        assert command(folder, ending, share=1).returncode == 0
+        [resident] = residents(folder)
+        assert f"resident running, pid {resident.pid}\n" in command(folder, "status", share=1).stdout
+        assert command(folder, ending, share=1).stdout.endswith("Stopped the resident.\n")
     if ending == "removed":
         shutil.rmtree(folder / "cache" / "engines")
     await eventually(lambda: not residents(folder))

@@ -20,9 +20,9 @@ from mcp_local_semantics.server.cli.jobs import checked_page_path, write_page
 from mcp_local_semantics.server.html_page import listing, maps
 from mcp_local_semantics.server.pipeline import html as page
 from mcp_local_semantics.server.tools import TOOLS
+from mcp_local_semantics.server.tools.classify import html as rerun
 from mcp_local_semantics.server.tools.classify import steps as classify
 from mcp_local_semantics.server.tools.cluster import steps as cluster
-from mcp_local_semantics.server.tools.classify import html as rerun
 
 TEXTS = [row["text"] for row in tickets(20)]
 

@@ -51,6 +51,8 @@ async def test_slack_names_come_from_its_list_of_users(caller):
         ("@Ann books the cabin & sauna", "Ann"),
         ("Gale warning", "B1"),
     ]
+    caller.write("slack/users.json", json.dumps([{"id": "U1", "real_name": "Annika"}]))
+    assert (await caller.search("cabin", paths=[path], k=1))["result"][0]["text"].startswith("@Annika books")
 
 
 def test_rich_text_is_one_field_of_words():

@@ -129,7 +129,6 @@ def cases():
         case_of(usual_weights(small._replace(heads=16, epsilon=1e-5)), SOME_LENGTHS),
         case_of(usual_weights(small), SOME_LENGTHS * 4, _bert.FIRST_TOKEN),
         case_of(usual_weights(small, scores_pairs=True), SOME_LENGTHS * 4, _bert.PAIR_SCORE),
-        case_of(usual_weights(small._replace(heads=2, positions=260)), [259]),
         *(case_of(worst_weights(pattern), [1, 7]) for pattern in range(len(patterns(128)))),
     ]
 
@@ -151,18 +150,6 @@ def each_text_alone(case, kernel):
 def test_this_cpus_kernels_give_the_same_bits_in_any_batch(kernel):
     assert [case.run(kernel) for case in cases()] == expected()
     assert [each_text_alone(case, kernel) for case in cases()] == expected()
-
-
-@pytest.mark.parametrize("heads", [1, 4, 16])
-@pytest.mark.parametrize("length", [255, 256, 257, 1000])
-def test_no_sum_of_attention_overflows_where_every_level_and_weight_is_the_largest(heads, length):
-    weights = usual_weights(Shape(128, 128, heads, 1, 1000, 1e-12))
-    largest = Dense(np.zeros((128, 128), np.float32), np.full(128, 3, np.float32))
-    layer = weights.layers[0]._replace(query=largest, key=largest, value=largest)
-    alike = weights._replace(positions=0 * weights.positions, layers=[layer])
-    # Each token is the same, so attending to many is the same as attending to one.
-    one, many = (case_of(alike, [count]).run(ids=np.zeros(count, "<i4")) for count in (1, length))
-    assert np.frombuffer(many, "<f4") == pytest.approx(np.frombuffer(one, "<f4"), abs=1e-4)
 
 
 def test_the_last_layer_loses_nothing_by_keeping_only_first_tokens():

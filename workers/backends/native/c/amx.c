@@ -4,11 +4,10 @@
 #if defined(HAS_AMX)
 #include <immintrin.h>
 #include <math.h>
-BEGIN_TARGET("avx512f,avx512bw,avx512vnni,fma,amx-tile,amx-int8")
+BEGIN_TARGET("avx512f,avx512bw,fma,amx-tile,amx-int8")
 
 #define KERNEL AMX
 #define KERNEL_NAME "amx"
-#define USES_VNNI 1
 #define PRODUCT "amx_product.h"
 #include "avx512_floats.h"
 enum { TILE_COLUMNS = 2 * LANES };

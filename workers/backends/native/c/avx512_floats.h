@@ -1,5 +1,5 @@
 /* Vec as one register, for both 512-bit kernels. */
-enum { ATTENTION_ROWS = 8, ATTENTION_VECTORS = 2 };
+enum { FLOAT_ROWS = 8, FLOAT_VECTORS = 2 };
 
 typedef __m512 Vec;
 
@@ -35,30 +35,4 @@ INLINE void store_bytes(uint8_t *to, const Vec levels[4]) {
     /* Packing works within each quarter of a register. */
     __m512i order = _mm512_setr_epi32(0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15);
     _mm512_storeu_si512(to, _mm512_permutexvar_epi32(order, bytes));
-}
-
-typedef __m512i Pairs;
-typedef __m512i Sums;
-
-INLINE Sums no_sums(void) { return _mm512_setzero_si512(); }
-INLINE Vec as_floats(Sums sums) { return _mm512_cvtepi32_ps(sums); }
-INLINE Pairs load_pairs(const Pair *from) { return _mm512_loadu_si512(from); }
-
-INLINE void store_pairs(Pair *to, Vec first, Vec second) {
-    __m512i high = _mm512_slli_epi32(_mm512_castps_si512(second), 16);
-    _mm512_storeu_si512(to, _mm512_mask_blend_epi16(0xaaaaaaaa, _mm512_castps_si512(first), high));
-}
-
-INLINE Sums add_pairs(Sums sums, Pair factor, Pairs terms) {
-    __m512i factors = _mm512_set1_epi32(factor);
-#if !defined(USES_VNNI)
-    sums = _mm512_add_epi32(sums, _mm512_madd_epi16(factors, terms));
-    SETTLE(sums);
-#elif defined(IS_GCC)
-    /* Given the intrinsic, GCC copies each sum to another register and back. */
-    __asm__("vpdpwssd %2, %1, %0" : "+v"(sums) : "v"(factors), "v"(terms));
-#else
-    sums = _mm512_dpwssd_epi32(sums, factors, terms);
-#endif
-    return sums;
 }

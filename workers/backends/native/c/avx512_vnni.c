@@ -8,7 +8,6 @@ BEGIN_TARGET("avx512f,avx512bw,avx512vnni,fma")
 
 #define KERNEL AVX512_VNNI
 #define KERNEL_NAME "avx512-vnni"
-#define USES_VNNI 1
 #include "avx512_floats.h"
 enum { PANELS = 4, TILE_COLUMNS = PANELS * LANES };
 

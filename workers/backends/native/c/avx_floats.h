@@ -1,5 +1,5 @@
 /* Vec as two AVX registers, for both 256-bit kernels. */
-enum { ATTENTION_ROWS = 6, ATTENTION_VECTORS = 1, TILE_COLUMNS = LANES };
+enum { FLOAT_ROWS = 6, FLOAT_VECTORS = 1, TILE_COLUMNS = LANES };
 
 typedef struct {
     __m256 low;
@@ -57,40 +57,4 @@ INLINE void store_bytes(uint8_t *to, const Vec levels[4]) {
         __m256i bytes = _mm256_packus_epi16(as_words(levels[v]), as_words(levels[v + 1]));
         store_256(to + v * LANES, _mm256_permutevar8x32_epi32(bytes, order));
     }
-}
-
-typedef struct {
-    __m256i low;
-    __m256i high;
-} Pairs, Sums;
-
-INLINE Sums no_sums(void) { return (Sums){_mm256_setzero_si256(), _mm256_setzero_si256()}; }
-INLINE Vec as_floats(Sums sums) { return (Vec){_mm256_cvtepi32_ps(sums.low), _mm256_cvtepi32_ps(sums.high)}; }
-INLINE Pairs load_pairs(const Pair *from) { return (Pairs){load_256(from), load_256(from + 8)}; }
-
-INLINE __m256i paired(__m256 first, __m256 second) {
-    return _mm256_blend_epi16(_mm256_castps_si256(first), _mm256_slli_epi32(_mm256_castps_si256(second), 16), 0xaa);
-}
-
-INLINE void store_pairs(Pair *to, Vec first, Vec second) {
-    store_256(to, paired(first.low, second.low));
-    store_256(to + 8, paired(first.high, second.high));
-}
-
-INLINE __m256i add_eight_pairs(__m256i sums, __m256i factors, __m256i terms) {
-#if !defined(USES_VNNI)
-    sums = _mm256_add_epi32(sums, _mm256_madd_epi16(factors, terms));
-    SETTLE(sums);
-#elif defined(IS_GCC)
-    /* Given the intrinsic, GCC copies each sum to another register and back. */
-    __asm__("%{vex%} vpdpwssd %2, %1, %0" : "+x"(sums) : "x"(factors), "x"(terms));
-#else
-    sums = _mm256_dpwssd_avx_epi32(sums, factors, terms);
-#endif
-    return sums;
-}
-
-INLINE Sums add_pairs(Sums sums, Pair factor, Pairs terms) {
-    __m256i factors = _mm256_set1_epi32(factor);
-    return (Sums){add_eight_pairs(sums.low, factors, terms.low), add_eight_pairs(sums.high, factors, terms.high)};
 }

@@ -8,7 +8,6 @@ BEGIN_TARGET("avx2,fma,avxvnni")
 
 #define KERNEL AVX_VNNI
 #define KERNEL_NAME "avx-vnni"
-#define USES_VNNI 1
 #include "avx_floats.h"
 
 /* Given the intrinsic, GCC copies each sum to another register and back. */

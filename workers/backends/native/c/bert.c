@@ -19,9 +19,6 @@ typedef struct {
     float *qkv;
     float *attended;
     float *scores;
-    Pair *weights;
-    Pair *keys;
-    Pair *values;
     float *wide;     /* a chunk after GELU */
     Quantised chunk; /* a chunk's input to `merge` or to `down` */
 } Scratch;
@@ -72,9 +69,6 @@ static size_t lay_out(Shape shape, uint8_t *memory, Scratch *scratch) {
     scratch->qkv = reserve(memory, &used, column_bytes * qkv_stride(shape));
     scratch->attended = reserve(memory, &used, column_bytes * attended_stride(shape));
     scratch->scores = reserve(memory, &used, column_bytes * MAX_QUERIES);
-    scratch->weights = reserve(memory, &used, column_bytes * MAX_QUERIES / 2);
-    scratch->keys = reserve(memory, &used, column_bytes * (shape.width / shape.heads) / 2);
-    scratch->values = reserve(memory, &used, column_bytes * (shape.width / shape.heads) / 2);
     scratch->wide = reserve(memory, &used, sizeof(float) * chunk_size);
     scratch->chunk.bytes = reserve(memory, &used, chunk_size);
     scratch->chunk.steps = reserve(memory, &used, sizeof(float) * CHUNK_ROWS);
@@ -145,9 +139,6 @@ static void attend(const Pass *pass, Batch round, int first_only) {
         .attended = pass->scratch.attended,
         .attended_stride = attended_stride(shape),
         .scores = pass->scratch.scores,
-        .weights = pass->scratch.weights,
-        .keys = pass->scratch.keys,
-        .values = pass->scratch.values,
         .width = shape.width,
         .head_width = shape.width / shape.heads,
     };

@@ -50,9 +50,6 @@ typedef struct {
 /* What becomes of a product's sums. */
 typedef enum { STORE, GELU, ADD } Ending;
 
-/* Two 16-bit levels. The first is in the low half. */
-typedef int32_t Pair;
-
 /* One text's attention. Each row of its buffers has a vector to spare at its end. */
 typedef struct {
     const float *qkv; /* each token's queries, keys and values */
@@ -60,9 +57,6 @@ typedef struct {
     float *attended;
     size_t attended_stride;
     float *scores; /* room for MAX_QUERIES scores of each key */
-    Pair *weights; /* and for as many weights */
-    Pair *keys;    /* room for one head's levels */
-    Pair *values;
     int length;
     int queries; /* how many of the tokens, from the first, need a result */
     int width;

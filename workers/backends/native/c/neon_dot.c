@@ -12,7 +12,7 @@ BEGIN_TARGET("arch=armv8.2-a+dotprod")
 
 #define KERNEL NEON_DOT
 #define KERNEL_NAME "neon-dot"
-enum { ATTENTION_ROWS = 4, ATTENTION_VECTORS = 1, TILE_COLUMNS = LANES, PARTS = 4 };
+enum { FLOAT_ROWS = 4, FLOAT_VECTORS = 1, TILE_COLUMNS = LANES, PARTS = 4 };
 
 typedef struct {
     float32x4_t part[PARTS];
@@ -55,49 +55,6 @@ INLINE void store_bytes(uint8_t *to, const Vec levels[4]) {
             int16x8_t words = vcombine_s16(as_words(levels[v].part[n]), as_words(levels[v].part[n + 1]));
             vst1_u8(to + v * LANES + 4 * n, vqmovun_s16(words));
         }
-}
-
-/* The first and the second levels of eight pairs lie in a register each. */
-typedef struct {
-    int16x8x2_t half[2];
-} Pairs;
-
-typedef struct {
-    int32x4_t part[PARTS];
-} Sums;
-
-INLINE Sums no_sums(void) { return (Sums){{vdupq_n_s32(0), vdupq_n_s32(0), vdupq_n_s32(0), vdupq_n_s32(0)}}; }
-INLINE Vec as_floats(Sums sums) { RETURN_PARTS(vcvtq_f32_s32(sums.part[n])); }
-
-INLINE Pairs load_pairs(const Pair *from) {
-    Pairs pairs;
-    UNROLLED for (int n = 0; n < 2; n++) {
-        int16x8_t low = vreinterpretq_s16_s32(vld1q_s32(from + 8 * n));
-        int16x8_t high = vreinterpretq_s16_s32(vld1q_s32(from + 8 * n + 4));
-        pairs.half[n] = vuzpq_s16(low, high);
-    }
-    return pairs;
-}
-
-INLINE void store_pairs(Pair *to, Vec first, Vec second) {
-    UNROLLED for (int n = 0; n < PARTS; n++) {
-        int32x4_t low = vreinterpretq_s32_f32(first.part[n]);
-        vst1q_s32(to + 4 * n, vsliq_n_s32(low, vreinterpretq_s32_f32(second.part[n]), 16));
-    }
-}
-
-INLINE Sums add_pairs(Sums sums, Pair factor, Pairs terms) {
-    int16x4_t factors = vreinterpret_s16_s32(vdup_n_s32(factor));
-    UNROLLED for (int n = 0; n < 2; n++) {
-        int32x4_t *part = sums.part + 2 * n;
-        int16x8_t firsts = terms.half[n].val[0];
-        int16x8_t seconds = terms.half[n].val[1];
-        part[0] = vmlal_lane_s16(part[0], vget_low_s16(firsts), factors, 0);
-        part[1] = vmlal_high_lane_s16(part[1], firsts, factors, 0);
-        part[0] = vmlal_lane_s16(part[0], vget_low_s16(seconds), factors, 1);
-        part[1] = vmlal_high_lane_s16(part[1], seconds, factors, 1);
-    }
-    return sums;
 }
 
 /* Add the products of four of each row's 16 bytes. It is a macro, since the lane must be a constant. */

@@ -7,7 +7,7 @@
 
 #define KERNEL REFERENCE
 #define KERNEL_NAME "reference"
-enum { ATTENTION_ROWS = 1, ATTENTION_VECTORS = 1, TILE_COLUMNS = LANES };
+enum { FLOAT_ROWS = 1, FLOAT_VECTORS = 1, TILE_COLUMNS = LANES };
 
 typedef struct {
     float lane[LANES];
@@ -19,15 +19,11 @@ typedef struct {
     for (int n = 0; n < LANES; n++) result.lane[n] = value; \
     return result
 
-static uint32_t bits_of(float value) {
-    uint32_t bits;
-    memcpy(&bits, &value, 4);
-    return bits;
-}
-
 /* The float whose exponent is in the low bits of this one. */
 static float shifted_up(float value) {
-    uint32_t bits = bits_of(value) << 23;
+    uint32_t bits;
+    memcpy(&bits, &value, 4);
+    bits <<= 23;
     memcpy(&value, &bits, 4);
     return value;
 }
@@ -55,31 +51,6 @@ static void store_bytes(uint8_t *to, const Vec levels[4]) {
         float level = levels[n / LANES].lane[n % LANES];
         to[n] = (uint8_t)rintf(fminf(fmaxf(level, 0), 255));
     }
-}
-
-typedef struct {
-    uint32_t lane[LANES];
-} Pairs, Sums;
-
-static Sums no_sums(void) { return (Sums){{0}}; }
-static Vec as_floats(Sums sums) { RETURN_LANES((float)(int32_t)sums.lane[n]); }
-
-static Pairs load_pairs(const Pair *from) {
-    Pairs pairs;
-    memcpy(pairs.lane, from, sizeof pairs.lane);
-    return pairs;
-}
-
-/* Each pair is the low 16 bits of two floats. */
-static void store_pairs(Pair *to, Vec first, Vec second) {
-    for (int n = 0; n < LANES; n++) to[n] = (Pair)((bits_of(first.lane[n]) & 0xffff) | bits_of(second.lane[n]) << 16);
-}
-
-static Sums add_pairs(Sums sums, Pair factor, Pairs terms) {
-    for (int n = 0; n < LANES; n++)
-        for (int shift = 0; shift <= 16; shift += 16)
-            sums.lane[n] += (uint32_t)((int16_t)((uint32_t)factor >> shift) * (int16_t)(terms.lane[n] >> shift));
-    return sums;
 }
 
 static void tile(const uint8_t *rows, const Matrix *matrix, size_t column, Ahead ahead, int32_t sums[][TILE_COLUMNS]) {

@@ -1,8 +1,7 @@
 /* The steps of a kernel, written once. The file that includes this defines:
  *
  *   Vec and its operations           16 floats, each rounded as IEEE 754 says
- *   Pairs, Sums and theirs           16 pairs of 16-bit levels, and 16 sums of their products, which wrap
- *   ATTENTION_ROWS, _VECTORS         the tile of sums that attention keeps in registers
+ *   FLOAT_ROWS, FLOAT_VECTORS        the tile of sums that attention keeps in registers
  *   TILE_COLUMNS, tile()             the exact sums of (byte - zero) * weight for TILE_ROWS rows
  *   KERNEL, KERNEL_NAME
  *
@@ -21,10 +20,9 @@ INLINE Vec polynomial(Vec x, const float *coefficients, int count) {
     return y;
 }
 
+#include "steps_attention.h"
 #include "steps_ending.h"
 #include "steps_row.h"
-
-#include "steps_attention.h"
 #include PRODUCT
 
 /* Each ending has its own copy of the loops, which then need not ask which it is. */
