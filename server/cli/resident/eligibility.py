@@ -1,15 +1,17 @@
 """When the resident would do just what the command itself does."""
 
+import itertools
 import os
 import re
 import site
-import socket
-import struct
 import sys
-from pathlib import Path
+from contextlib import suppress
 from urllib.parse import unquote
 
+from ... import limits
+from ...files.file import read_parts
 from ..job_options import JOBS
+from .rights import SELF, may_be_confined_unseen
 
 _SETTINGS = (
     "MCP_SEMANTICS_",
@@ -28,11 +30,6 @@ _OWN_OPTIONS = ("--help", "--html", "--format=xlsx", "xlsx")
 """These do more than print an answer as text."""
 _URI_START = re.compile("^file:(//[^/]*)?")
 
-_SELF = Path("/proc/self")
-_RIGHTS = (b"Uid:", b"Gid:", b"Groups:", b"CapEff:", b"Seccomp")
-_VIEWS = ("ns/mnt", "ns/user", "ns/net", "root")
-_CREDENTIALS = struct.Struct("iII")
-
 
 def may_hand_over(argv: list[str]) -> bool:
     """Only on Linux, since only there can the resident see whether a command is in a sandbox."""
@@ -40,9 +37,9 @@ def may_hand_over(argv: list[str]) -> bool:
         return False
     if setting("SHARE") not in ("", "1") or setting("ENCODER").lower() not in _LOCAL_ENCODERS:
         return False
-    if any(word.startswith(_OWN_OPTIONS) or _names_a_stream(word) for word in argv):
+    if any(word.startswith(_OWN_OPTIONS) or _names_a_stream(word) or _names_a_long_file(word) for word in argv):
         return False
-    return not _has_a_relative_setting() and not _may_be_confined_unseen(_SELF)
+    return not _has_a_relative_setting() and not may_be_confined_unseen(SELF)
 
 
 def installation() -> list[str]:
@@ -56,41 +53,7 @@ def circumstances() -> list[str]:
     assert sys.platform == "linux"
     variables = [f"{name}={value}" for name, value in sorted(os.environ.items()) if _counts(name)]
     cores = sorted(os.sched_getaffinity(0))
-    return [*variables, str(os.getpriority(os.PRIO_PROCESS, 0)), str(cores), (_SELF / "limits").read_text()]
-
-
-def has_our_rights(connection: socket.socket) -> bool:
-    """Whether the process at the other end sees the same files as this one, and is confined no differently."""
-    assert sys.platform == "linux"
-    credentials = connection.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, _CREDENTIALS.size)
-    pid, _, _ = _CREDENTIALS.unpack(credentials)
-    other = Path("/proc", str(pid))
-    try:
-        return _rights_of(other) == _rights_of(_SELF) and not _may_be_confined_unseen(other)
-    except OSError:
-        return False
-
-
-def _may_be_confined_unseen(process: Path) -> bool:
-    """Landlock's rules show nowhere, but a process must give up new privileges to get any."""
-    try:
-        return b"NoNewPrivs:\t0" not in (process / "status").read_bytes()
-    except OSError:
-        return True
-
-
-def _rights_of(process: Path) -> list[object]:
-    lines = [line for line in (process / "status").read_bytes().splitlines() if line.startswith(_RIGHTS)]
-    views = [(process / name).stat() for name in _VIEWS]
-    return [*lines, *((view.st_dev, view.st_ino) for view in views), _security_label(process)]
-
-
-def _security_label(process: Path) -> bytes:
-    """That of AppArmor or SELinux. Without either, the file cannot be read."""
-    try:
-        return (process / "attr" / "current").read_bytes()
-    except OSError:
-        return b""
+    return [*variables, str(os.getpriority(os.PRIO_PROCESS, 0)), str(cores), (SELF / "limits").read_text()]
 
 
 def setting(name: str) -> str:
@@ -123,7 +86,16 @@ def _is_a_stream(path: str) -> bool:
     if not (os.path.isfile(path) or os.path.isdir(path)) or os.path.realpath(path).startswith("/proc/"):
         return True
     # It may lead there through /dev/stdin or /dev/fd.
-    return any(descriptor.exists() and descriptor.samefile(path) for descriptor in list((_SELF / "fd").iterdir()))
+    return any(descriptor.exists() and descriptor.samefile(path) for descriptor in list((SELF / "fd").iterdir()))
+
+
+def _names_a_long_file(word: str) -> bool:
+    """Its job may be streamed, and the resident would take seconds to find that out."""
+    with suppress(OSError):
+        if os.path.isfile(word) and os.path.getsize(word) > limits.ITEMS:
+            lines = itertools.accumulate(part.count(b"\n") for part in read_parts(os.path.realpath(word)))
+            return os.path.getsize(word) > limits.FILE_BYTES or any(count > limits.ITEMS for count in lines)
+    return False
 
 
 def _has_a_relative_setting() -> bool:

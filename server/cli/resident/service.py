@@ -20,7 +20,8 @@ from ..jobs import answer_of
 from ..output import print_answer
 from ..parser import build_parser
 from ..progress_bar import REFRESH_SECONDS
-from .eligibility import has_our_rights, installation
+from .eligibility import installation
+from .rights import has_our_rights
 
 _CHECK_SECONDS = 0.25
 

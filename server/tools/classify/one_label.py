@@ -1,6 +1,7 @@
 """The standing of each label for a text: by the names, corrected by the lessons, and by the lessons' own centres."""
 
 import math
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +20,7 @@ _PRIORS_OF_A_SUBJECT = Priors(features=5, bias=1, scale=0.3)
 _WORD_WEIGHT = 0.5
 _WORD_WEIGHT_OF_A_SUBJECT = 1
 _MOST_OF_CENTRES = 0.8
+_PART_OF_THE_LIFT = 0.5
 _BACKGROUND_TEXTS = 3000
 _CUT_ON_THE_WAY = 0.55
 """A subject begins so far on the way from the usual cosine to its name to the highest ones."""
@@ -57,6 +59,8 @@ class OneLabel(NamedTuple):
     correction: Correction | None
     calibration: Correction | None = None
     """For a subject, so that its logits give true chances."""
+    lifts: np.ndarray | float = 0
+    """Added to the standings of the labels that have no lessons."""
 
     @property
     def anchors(self) -> np.ndarray:
@@ -78,9 +82,9 @@ class OneLabel(NamedTuple):
         if self.calibration:
             logits = self.calibration.applied(logits, logits[:, :0])
         if not self.share_of_centres:
-            return logits / SHARPNESS
+            return logits / SHARPNESS + self.lifts
         by_centres = vectors @ self.centres.vectors.T + self.centres.head_starts / 10_000
-        return (1 - self.share_of_centres) * logits / SHARPNESS + self.share_of_centres * by_centres
+        return (1 - self.share_of_centres) * logits / SHARPNESS + self.share_of_centres * by_centres + self.lifts
 
 
 class Learner:
@@ -106,12 +110,16 @@ class Learner:
         moves = self.names.labeller.vectors is not self.names.labeller.anchors
         self.is_adapted = items is not None and bool(moves or is_rest.any() or lessons.texts)
         self._features = None
+        self._background: Items | None = None
+        # Corrections are drawn from every label's mistakes, so they favour none.
+        self._are_corrections = items is not None and _are_mostly_among(lessons.texts, items.texts)
         self._rows = np.empty((len(lessons.texts), 0), np.float32)
         if lessons.labels.any():
             background = Background.of(lessons.texts, names)
             if items:
                 chosen: list[int] = sample_rows(np.arange(len(items.texts)), _BACKGROUND_TEXTS).tolist()
-                background = Background.of([items.texts[row] for row in chosen], items.vectors[chosen])
+                self._background = Items([items.texts[row] for row in chosen], items.vectors[chosen])
+                background = Background.of(*self._background)
             weight = _WORD_WEIGHT_OF_A_SUBJECT if is_subject else _WORD_WEIGHT
             self._features = Features.of_lessons(lessons.texts, background, weight)
             self._rows = self._features.of(lessons.texts, lessons.vectors, check_cancelled)
@@ -132,12 +140,34 @@ class Learner:
         counts = lessons.labels.sum(axis=0)
         # A centre is far nearer to all texts than a name is, so centres count only as all labels come to have one.
         share = 0 if self.names.is_rest.any() else _MOST_OF_CENTRES * float(np.mean(counts / (counts + 1))) ** 2
-        return OneLabel(self.names, centres, share, self._features, correction)
+        fitted = OneLabel(self.names, centres, share, self._features, correction)
+        if counts.all() or lessons.is_random.any() or self._are_corrections or self.names.is_rest.any():
+            return fitted
+        return fitted._replace(lifts=self._lifts(fitted, is_untaught=counts == 0))
 
     def standings_left_out(self, fold: np.ndarray) -> np.ndarray:
         """The standings of some lessons, by a fit on all the others."""
         fitted = self.fit(np.setdiff1d(np.arange(len(self._lessons.texts)), fold))
         return fitted.standings_by(self._lessons.vectors[fold], self._rows[fold])
+
+    def _lifts(self, fitted: OneLabel, is_untaught: np.ndarray) -> np.ndarray | float:
+        """Examples draw texts from the labels that have none, since nothing speaks for those.
+
+        Some of that is right. So those labels get a part of the lift that would restore their share by the names.
+        """
+        if self._background is None:
+            return 0
+        vectors = self._background.vectors
+        share_by_names = is_untaught[self.names.standings(vectors).argmax(axis=1)].mean()
+        standings = fitted.standings_by(vectors, self._background_rows)
+        leads = standings[:, ~is_untaught].max(axis=1) - standings[:, is_untaught].max(axis=1)
+        whole_lift = max(0, float(np.quantile(leads, share_by_names)))
+        return is_untaught * round(_PART_OF_THE_LIFT * whole_lift, 4)
+
+    @cached_property
+    def _background_rows(self) -> np.ndarray:
+        assert self._features and self._background
+        return self._features.of(*self._background, self._check_cancelled)
 
     def _fit_names(self, names: np.ndarray, is_rest: np.ndarray, items: Items | None) -> Names:
         labeller = Labeller(names, names, np.zeros(len(names), np.float32))
@@ -152,6 +182,11 @@ class Learner:
         if self._is_subject:
             return Names(labeller, is_rest, max(cut, CUT_OFF_FOR_NAMES), _LOGITS_ON_THE_WAY / way)
         return Names(labeller, is_rest, cut, sharpness)
+
+
+def _are_mostly_among(texts: list[str], others: list[str]) -> bool:
+    distinct = set(texts)
+    return 2 * len(distinct.intersection(others)) > len(distinct)
 
 
 def _start_of_subjects(cosines: np.ndarray) -> tuple[float, float]:

@@ -135,10 +135,12 @@ async def test_it_gives_way_once_a_package_has_been_installed(folder):
     await eventually(lambda: not residents(folder))
 
 
-def test_a_streamed_job_is_the_commands_own(folder):
+@pytest.mark.parametrize(("path", "is_seen_at_once"), [("long.csv", True), ("l*.csv", False)])
+def test_a_streamed_job_is_the_commands_own(folder, path, is_seen_at_once):
     (folder / "root" / "long.csv").write_text("body\n" + "a zebra\n" * (limits.ITEMS + 1))
-    (code, printed, _), worked = run(folder, "search", "zebra", "long.csv", "--match", "keywords", "-k", "1")
+    (code, printed, _), worked = run(folder, "search", "zebra", path, "--match", "keywords", "-k", "1")
     assert (code, b"a zebra" in printed, worked) == (0, True, True)
+    assert bool(residents(folder)) != is_seen_at_once
 
 
 @pytest.mark.parametrize("ending", ["stop", "clear", "idle", "removed"])

@@ -5,7 +5,7 @@ import pytest
 
 from mcp_local_semantics.server.maths.sampling import draw
 from mcp_local_semantics.server.maths.vectors import unit
-from mcp_local_semantics.server.tools.classify import classifier
+from mcp_local_semantics.server.tools.classify import classifier, one_label
 from mcp_local_semantics.server.tools.classify.accuracy import Check, Confusion
 from mcp_local_semantics.server.tools.classify.lessons import Lessons
 from mcp_local_semantics.server.tools.classify.one_label import Items
@@ -83,3 +83,22 @@ def test_confusions_count_both_ways_and_the_commonest_comes_first():
 def test_rows_that_are_added_leave_the_order_of_a_sample_as_it_was():
     longer = draw(150, 150, NONE_KNOWN)
     assert longer[longer < 100].tolist() == draw(100, 100, NONE_KNOWN).tolist()
+
+
+def test_labels_without_examples_keep_most_of_their_texts(monkeypatch):
+    draw = np.random.default_rng(0)
+    centres = draw.normal(size=(8, 48)) + 2 * draw.normal(size=48)
+    truth = np.arange(1600) % 8
+    vectors = unit((centres[truth] + draw.normal(0, 1.8, (1600, 48))).astype(np.float32))
+    names = unit((centres + draw.normal(0, 0.6, centres.shape)).astype(np.float32))
+    taught = np.flatnonzero(truth[:400] < 4)
+    lessons = Lessons(["."] * 200, vectors[taught], truth[taught, None] == np.arange(8), np.zeros(200, bool))
+    items = Items([""] * 1200, vectors[400:])
+
+    def accuracy():
+        fitted = one_label.Learner(names, np.zeros(8, bool), lessons, items, go_on).fit(np.arange(200))
+        return np.mean(fitted.standings(*items, go_on).argmax(axis=1) == truth[400:])
+
+    lifted = accuracy()
+    monkeypatch.setattr(one_label, "_PART_OF_THE_LIFT", 0)
+    assert lifted > accuracy() + 0.05
