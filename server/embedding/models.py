@@ -14,7 +14,7 @@ from ...batching.engine import Engine, LocalEngine
 from ...batching.shared.client import SharedEngine
 from ...errors import OUT_OF_DESCRIPTORS, ModelError, SemanticsError, first_line, is_out_of_descriptors
 from ...workers.backends import describe
-from ...workers.models.catalogue import MULTILINGUAL, PinnedModel
+from ...workers.models.catalogue import MULTILINGUAL, RETRIEVAL, PinnedModel
 from ...workers.models.folder import stamp
 from ...workers.models.progress import progress_of
 from ...workers.models.spec import Model
@@ -112,6 +112,14 @@ class Models:
         if name not in self._embedders:
             await self._open(name, fetch=False)
         return self._embedders.get(name)
+
+    async def likely_for_questions(self) -> Embedder | None:
+        """The model that an English question on files gets, if it runs on this computer and needs no download."""
+        if self.has_one_model or self._settings.wanted().address:
+            return None
+        # The settings' model names the engine.
+        default = await self.on_disk(self._settings.model)
+        return default and await self.on_disk(RETRIEVAL.name)
 
     def are_current(self) -> bool:
         """Whether the files of each model in use are as they were when it was opened."""

@@ -126,11 +126,7 @@ class Shortlist:
     async def _near_terms(self, question: Question, vector: np.ndarray) -> dict[int, float]:
         """Terms that the model's table of words suggests, each with its cosine to the whole query."""
         embedder = self._embedder
-        asked = [word for word in dict.fromkeys(words(question.text)) if word.isalpha() and word not in STOP_WORDS]
-        share = _NEAR_WORDS // max(len(asked), 1)
-        for_each_word = max(_LEAST_NEAR_EACH_WORD, min(_MOST_NEAR_EACH_WORD, share))
-        suggested = await self._call.in_thread(partial(embedder.words.near, asked, for_each_word))
-        near_words = [word for word in suggested if word not in STOP_WORDS]
+        near_words = await self._call.in_thread(partial(words_near, question.text, embedder))
         if not near_words:
             return {}
         corpus = Corpus.inline(near_words, "word")
@@ -143,6 +139,14 @@ class Shortlist:
             term = term_id(stem(word))
             cosines[term] = max(cosine, cosines.get(term, -1))
         return cosines
+
+
+def words_near(query: str, embedder: Embedder) -> list[str]:
+    """Those that the model's table of words suggests. It blocks."""
+    asked = [word for word in dict.fromkeys(words(query)) if word.isalpha() and word not in STOP_WORDS]
+    share = _NEAR_WORDS // max(len(asked), 1)
+    for_each_word = max(_LEAST_NEAR_EACH_WORD, min(_MOST_NEAR_EACH_WORD, share))
+    return [word for word in embedder.words.near(asked, for_each_word) if word not in STOP_WORDS]
 
 
 def by_near_terms(lists: TermLists, cosines: dict[int, float]) -> np.ndarray:

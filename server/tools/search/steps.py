@@ -16,6 +16,7 @@ from . import notes
 from .absence import note_on_skipped
 from .arguments import SearchArguments
 from .finalists import finalists
+from .head_start import head_start
 from .hits import Claims, Hit
 from .one_query import MORE_UNITS, Outcome, QuerySearch
 from .opening import NEAREST_ROWS, open_place
@@ -30,7 +31,8 @@ _SHORT_QUERY_CHARS = 2000
 async def search(call: ToolCall, arguments: SearchArguments) -> Report:
     if arguments.at is not None:
         return await open_place(call, arguments)
-    source = await open_source(call, arguments, searching=True)
+    async with head_start(call, arguments):
+        source = await open_source(call, arguments, searching=True)
     view = await open_view(call, arguments, source)
     spot = None
     if arguments.like is not None:
