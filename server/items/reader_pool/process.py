@@ -1,6 +1,5 @@
 """A reader process: files in, packed documents out. A parser that crashes or hangs here costs nothing else."""
 
-import gc
 import os
 from contextlib import suppress
 from typing import Any
@@ -13,14 +12,10 @@ from ...readers.content import ReadOptions
 from ...readers.extract import Extract
 from ..reading import read_document
 
-_OBJECTS_BETWEEN_COLLECTIONS = 50_000
-"""A file gives many small objects, and few of them are garbage before it is done."""
-
 
 def main() -> None:
     requests, replies = take_pipes()
     end_with_parent()
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     while request := frames.read(requests):
         head, body = _reply(*request)
         replies.write(frames.pack(head, body))
