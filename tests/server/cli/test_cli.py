@@ -189,7 +189,8 @@ async def test_a_terminal_shows_progress_and_ctrl_c_is_clean(folder, share):
 
 def in_a_shell(folder, script, share, **settings):
     (folder / "root" / "long.txt").write_text("\n".join(numbered(3000)))
-    env = environment(folder, share=share, disk_mb=0, **settings)
+    # Under `ulimit -f`, Python would save bytecode cut short, and every later import of it would fail.
+    env = environment(folder, share=share, disk_mb=0, PYTHONDONTWRITEBYTECODE=1, **settings)
     line = ["sh", "-c", script, COMMAND]
     return subprocess.run(line, env=env, cwd=folder / "root", capture_output=True, text=True, timeout=PATIENCE)
 
