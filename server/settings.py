@@ -16,9 +16,9 @@ from ..batching.engine import EngineConfig
 from ..errors import SemanticsError
 from ..workers.addresses import without_secrets
 from ..workers.backends import BACKENDS
+from ..workers.cache_dir import absolute, default_cache_dir
 from ..workers.cores import default_workers
 from ..workers.models.spec import DEFAULT_MODEL, Model, Wanted
-from .cache_dir import absolute, default_cache_dir
 from .text.wording import either
 
 PREFIX = "MCP_SEMANTICS_"

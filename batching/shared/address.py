@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 from ...workers import VERSION
+from ...workers.cache_dir import make_folders
 from .launch import Program
 
 if sys.platform == "win32":
@@ -50,8 +51,7 @@ def connect_or_launch(cache_dir: str, path: Path, program: Program) -> socket.so
     connection = channel.connect(path)
     if connection:
         return connection
-    Path(cache_dir).mkdir(mode=0o700, parents=True, exist_ok=True)
-    path.parent.mkdir(mode=0o700, exist_ok=True)
+    make_folders(Path(cache_dir), path.parent)
     return channel.start(path, program)
 
 

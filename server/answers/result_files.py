@@ -13,6 +13,7 @@ from pathlib import Path
 
 from ...errors import InputError
 from ...workers import atomic_files
+from ...workers.cache_dir import make_folders
 
 FOLDER = "results-v1"
 KEPT_SECONDS = 24 * 3600
@@ -38,8 +39,7 @@ class ResultFiles:
 
     def store(self, lines: Iterable[str] | bytes, ending: str) -> Path:
         """Write a file. It is named after its content, so that the same input gives the same answer. Raises OSError."""
-        self._cache_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
-        self._folder.mkdir(mode=0o700, exist_ok=True)
+        make_folders(self._cache_dir, self._folder)
         if self._used_bytes >= self._max_bytes or time.monotonic() > self._last_sweep + _SWEEP_SECONDS:
             self._sweep(KEPT_SECONDS)
         with atomic_files.atomic_file(self._folder) as unfinished:

@@ -11,7 +11,7 @@ from ...errors import SemanticsError
 from ...workers.cores import ONE_MATH_THREAD
 from ..text.terminal import printable
 from . import resident
-from .startup import lasting_imports
+from .startup import favour_the_loop, lasting_imports
 
 _INTERRUPTED = 130
 _PIPE_CLOSED = 141
@@ -73,6 +73,5 @@ def _run(argv: list[str]) -> int:
 
         options = build_parser(argv).parse_args(argv)
         run = import_module(f".{options.module}", __package__).run
-    # While a thread reads files, the loop gets the interpreter back this soon.
-    sys.setswitchinterval(0.001)
+    favour_the_loop()
     return run(options)

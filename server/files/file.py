@@ -104,6 +104,11 @@ def read_parts(path: str) -> Iterator[bytes]:
             yield part
 
 
+def most_lines(path: str) -> int:
+    """A bound that is quick to get, whichever line ends the file has."""
+    return sum(max(part.count(b"\n"), part.count(b"\r")) + 1 for part in read_parts(path))
+
+
 @contextmanager
 def opened(path: str) -> Iterator[BufferedReader]:
     """The open file. The flags and the check cover one that became a link or a pipe after it was listed."""

@@ -13,7 +13,7 @@ from .. import limits
 from ..conditions.columns import Columns
 from ..conditions.evidence import CellsOfFile
 from ..conditions.parts import ConditionInParts
-from ..files.file import File, read_parts
+from ..files.file import File, most_lines
 from ..files.walk import Walk
 from ..maths.vectors import CancelCheck
 from ..readers import masking
@@ -227,5 +227,5 @@ def _most_rows(files: list[File]) -> int:
         if file.ending == ".parquet":
             count += TableStream(file, None).row_count or 0
         else:
-            count += sum(max(part.count(b"\n"), part.count(b"\r")) + 1 for part in read_parts(file.real))
+            count += most_lines(file.real)
     return count

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import IO, NamedTuple
 
 from ...errors import InputError, SemanticsError
+from ...workers.cache_dir import make_folders
 from ..answers.result_files import KEPT_SECONDS
 
 FOLDER = "jobs-v1"
@@ -81,8 +82,7 @@ class JobFolders:
         return sum(not _remove_if_idle(stored.folder) for stored in self._stored())
 
     def _make(self, folder: Path) -> None:
-        for path in (self._cache_dir, self._jobs, folder):
-            path.mkdir(mode=0o700, parents=True, exist_ok=True)
+        make_folders(self._cache_dir, self._jobs, folder)
 
     def _prune(self) -> None:
         used = 0

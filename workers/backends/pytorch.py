@@ -13,6 +13,7 @@ import torch
 from filelock import FileLock
 from sentence_transformers import CrossEncoder, SentenceTransformer
 
+from ..cache_dir import make_folders
 from ..models.built import built_once
 from ..models.centres import centre_of
 from ..models.pairs import split_pair
@@ -74,8 +75,7 @@ def _widen_in_shared_memory(network: torch.nn.Module, folder: Path, fingerprint:
     with ExitStack() as held:
         # Workers start together, and each would hold all of it while it builds.
         with suppress(OSError):
-            folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            folder.mkdir(mode=0o700, exist_ok=True)
+            make_folders(folder.parent, folder)
             held.enter_context(FileLock(path.with_suffix(".lock"), mode=0o600))
         stored = built_once(path, build)
     with warnings.catch_warnings():

@@ -8,11 +8,10 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-import platformdirs
-
 from ...errors import ModelError, first_line
 from .. import VERSION
 from ..backends import BACKENDS, Encoder, as_bytes, describe, load_encoder
+from ..cache_dir import default_cache_dir
 from ..frames import Frame
 from ..instructions import cpu_features
 from ..models.spec import Model, Wanted
@@ -86,5 +85,5 @@ def _load(servers_model: Model) -> Encoder:
             f"Its CPU or its {model.encoder} differs from the server's, so its vectors would too. Use nodes like the "
             "server, or a model that the native encoder runs."
         )
-    folder = os.environ.get("MCP_SEMANTICS_CACHE_DIR") or platformdirs.user_cache_dir("mcp-local-semantics", False)
+    folder = os.environ.get("MCP_SEMANTICS_CACHE_DIR") or default_cache_dir()
     return load_encoder(model, Path(folder))

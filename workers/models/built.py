@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from .. import atomic_files
+from ..cache_dir import make_folders
 
 _CHECKSUM_BYTES = 4
 
@@ -44,8 +45,7 @@ def _map_if_sound(path: Path, header_bytes: int) -> memoryview | None:
 
 def _store(path: Path, header: bytes, content: bytes) -> None:
     folder = path.parent
-    folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    folder.mkdir(mode=0o700, exist_ok=True)
+    make_folders(folder.parent, folder)
     try:
         with atomic_files.atomic_file(folder) as unfinished:
             with unfinished.open("r+b") as file:

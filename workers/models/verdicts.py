@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from ..atomic_files import atomic_file
+from ..cache_dir import make_folders
 
 _FOLDER = "checked"
 
@@ -30,8 +31,7 @@ class Verdict:
         if self._path is None:
             return
         with suppress(OSError):
-            self._path.parent.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            self._path.parent.mkdir(mode=0o700, exist_ok=True)
+            make_folders(self._path.parent.parent, self._path.parent)
             with atomic_file(self._path.parent) as unfinished:
                 unfinished.write_text(f"{digest} {self._seal(digest)}", "ascii")
                 unfinished.replace(self._path)

@@ -16,10 +16,10 @@ from ....batching.shared import address
 from ....batching.shared.launch import Program
 from ....errors import SemanticsError
 from ....workers import frames
-from ...cache_dir import absolute, default_cache_dir
+from ....workers.cache_dir import absolute, default_cache_dir
 from ...text.terminal import set_output
 from ..progress_bar import ProgressBar
-from .eligibility import circumstances, installation, may_hand_over, setting
+from .eligibility import may_hand_over, setting, to_agree_on
 
 _SILENT_SECONDS = 12.0
 
@@ -76,12 +76,7 @@ def _ask(argv: list[str]) -> frames.Head | None:
     """The resident's last reply. None if it declined, or is gone or frozen."""
     before = signal.signal(signal.SIGTERM, _end_by_signal)
     try:
-        request = {
-            "argv": argv,
-            "folder": os.path.realpath(os.getcwd()),
-            "installation": installation(),
-            "circumstances": circumstances(),
-        }
+        request = {"argv": argv, "folder": os.path.realpath(os.getcwd()), **to_agree_on()}
         with _connect() as connection, connection.makefile("rb") as replies, ProgressBar() as bar:
             connection.settimeout(_SILENT_SECONDS)
             connection.sendall(frames.pack(request))

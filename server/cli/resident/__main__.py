@@ -1,19 +1,18 @@
 """The resident's process."""
 
 import os
-import sys
 
 from ....batching.shared.detaching import detach
-from ..startup import lasting_imports
-from .eligibility import circumstances, installation
+from ..startup import favour_the_loop, lasting_imports
+from .eligibility import to_agree_on
 
 if __name__ == "__main__":
     _, listener = detach()
     try:
-        at_the_start = {"installation": installation(), "circumstances": circumstances()}
+        at_the_start = to_agree_on()
         with lasting_imports():
             from .service import serve
-        sys.setswitchinterval(0.001)
+        favour_the_loop()
         serve(listener, at_the_start)
     finally:
         listener.give_up_address()

@@ -1,15 +1,12 @@
 """When the resident would do just what the command itself does."""
 
-import itertools
 import os
-import re
 import site
 import sys
 from contextlib import suppress
-from urllib.parse import unquote
 
 from ... import limits
-from ...files.file import read_parts
+from ...files.file import most_lines
 from ..job_options import JOBS
 from .rights import SELF, may_be_confined_unseen
 
@@ -28,7 +25,6 @@ _OTHER_VARIABLES = ("HOME", "PATH", "TZ", "LANG", "LC_ALL", "LC_CTYPE", "PYTHONU
 _LOCAL_ENCODERS = ("", "auto", "native", "onnx", "torch", "hash")
 _OWN_OPTIONS = ("--help", "--html", "--format=xlsx", "xlsx")
 """These do more than print an answer as text."""
-_URI_START = re.compile("^file:(//[^/]*)?")
 
 
 def may_hand_over(argv: list[str]) -> bool:
@@ -42,13 +38,18 @@ def may_hand_over(argv: list[str]) -> bool:
     return not _has_a_relative_setting() and not may_be_confined_unseen(SELF)
 
 
+def to_agree_on() -> dict[str, list[str]]:
+    """The fields of a request that must be the resident's own."""
+    return {"installation": installation(), "circumstances": _circumstances()}
+
+
 def installation() -> list[str]:
     """An upgrade gives each of our files a new time, and any new package gives one to the folder that holds it."""
     folders = [*site.getsitepackages(), *os.environ.get("PYTHONPATH", "").split(os.pathsep)]
     return [f"{path} {os.stat(path).st_ctime_ns}" for path in (__file__, *folders) if os.path.exists(path)]
 
 
-def circumstances() -> list[str]:
+def _circumstances() -> list[str]:
     """The variables that count, and the priority, cores and limits that a process inherits."""
     assert sys.platform == "linux"
     variables = [f"{name}={value}" for name, value in sorted(os.environ.items()) if _counts(name)]
@@ -72,8 +73,11 @@ def _counts(name: str) -> bool:
 
 def _names_a_stream(word: str) -> bool:
     """Whether a word, or the place in it, may be a file that only this process can read."""
-    value = word.partition("=")[2] if word.startswith("--") else word
-    path = unquote(_URI_START.sub("", value)) if value.startswith("file:") else value
+    path = word.partition("=")[2] if word.startswith("--") else word
+    if path.startswith("file:"):
+        from ...files.roots import path_of_uri
+
+        path = path_of_uri(path) or path
     return any(map(_is_a_stream, {path, path.partition(":")[0], path.partition("#")[0]}))
 
 
@@ -92,9 +96,9 @@ def _is_a_stream(path: str) -> bool:
 def _names_a_long_file(word: str) -> bool:
     """Its job may be streamed, and the resident would take seconds to find that out."""
     with suppress(OSError):
-        if os.path.isfile(word) and os.path.getsize(word) > limits.ITEMS:
-            lines = itertools.accumulate(part.count(b"\n") for part in read_parts(os.path.realpath(word)))
-            return os.path.getsize(word) > limits.FILE_BYTES or any(count > limits.ITEMS for count in lines)
+        size = os.path.getsize(word)
+        if size > limits.ITEMS and os.path.isfile(word):
+            return size > limits.FILE_BYTES or most_lines(os.path.realpath(word)) > limits.ITEMS
     return False
 
 

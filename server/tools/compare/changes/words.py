@@ -46,15 +46,16 @@ class WordReader(NamedTuple):
     def wording(self, text: str) -> list[Word]:
         """The words of one item. The mark that closes it is left out, as it changes with its place in a list."""
         words = self.words(text)
-        return words[:-1] if len(words) > 1 and self._is_closing(words[-1].form) else words
+        return words[: self._length_of_wording([word.form for word in words])]
 
     def identity(self, text: str) -> str:
         """A string that is equal for texts of the same wording."""
         forms = [self._form(written) for written in self._pattern().findall(text) if written]
-        return " ".join(forms[:-1] if len(forms) > 1 and self._is_closing(forms[-1]) else forms)
+        return " ".join(forms[: self._length_of_wording(forms)])
 
-    def _is_closing(self, form: str) -> bool:
-        return form in _CLOSING_MARKS and not self.is_verbatim
+    def _length_of_wording(self, forms: list[str]) -> int:
+        has_closing_mark = len(forms) > 1 and forms[-1] in _CLOSING_MARKS and not self.is_verbatim
+        return len(forms) - 1 if has_closing_mark else len(forms)
 
     def _pattern(self) -> re.Pattern[str]:
         if self.is_verbatim:

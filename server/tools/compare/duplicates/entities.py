@@ -76,7 +76,7 @@ def _likely_pairs(records: Records, owners: np.ndarray | None, evidence: Evidenc
     rows = np.arange(len(records))
     spelling = Spelling(records.plain_texts, records.plain_texts, check)
     candidates = Nominator(records.vectors, records.vectors, spelling, check).nominate(rows, _CANDIDATES)
-    candidates = candidates.at(np.argsort(-candidates.likeness, axis=1, kind="stable")[:, : _WEIGHED + 1])
+    candidates = candidates.at(candidates.likeliest(_WEIGHED + 1))
     ends = np.sort([np.repeat(rows, candidates.partners.shape[1]), candidates.partners.ravel()], axis=0)
     _, kept = np.unique(ends[0] * len(records) + ends[1], return_index=True)
     first, second = ends[:, kept]
@@ -91,8 +91,8 @@ def _likely_pairs(records: Records, owners: np.ndarray | None, evidence: Evidenc
 
 def _learn(pairs: _Pairs, judged: np.ndarray, prior: Prior, record_count: int, check: CancelCheck) -> np.ndarray:
     """The logit of each pair."""
-    prior = prior.for_lists(record_count, int(np.count_nonzero(judged != UNJUDGED)), _PRIOR_SCALE)
     is_judged = judged != UNJUDGED
+    prior = prior.for_lists(record_count, int(np.count_nonzero(is_judged)), _PRIOR_SCALE)
     settled = np.where(is_judged, 2 * judged - 1, pairs.is_equal) * _SETTLED
     learnt = np.union1d(sample_rows(np.arange(len(judged)), _LEARNT_PAIRS), np.flatnonzero(is_judged))
     evidence = pairs.evidence[learnt].astype(float)

@@ -33,6 +33,10 @@ class Candidates(NamedTuple):
     def likeness(self) -> np.ndarray:
         return (self.meaning + _SPELLING_WEIGHT * self.spelling) / (1 + _SPELLING_WEIGHT)
 
+    def likeliest(self, count: int) -> np.ndarray:
+        """The columns of each row's best candidates by likeness, the best first."""
+        return np.argsort(-self.likeness, axis=1, kind="stable")[:, :count]
+
     def at(self, columns: np.ndarray) -> "Candidates":
         """Some of each row's candidates, in that order."""
         return Candidates(*(np.take_along_axis(array, columns, axis=1) for array in self))

@@ -40,7 +40,7 @@ class Linker:
         self._evidence = Evidence(first, second, check_cancelled)
         self._check_cancelled = check_cancelled
         self._candidates = candidates
-        self._columns = _likeliest(candidates)
+        self._columns = candidates.likeliest(_WEIGHED)
         weighed = candidates.at(self._columns)
         self._weighed = weighed
         self._of_pairs = self._evidence.of(np.arange(len(first)), weighed)
@@ -71,7 +71,7 @@ class Linker:
             self._improve(evidence, weighed.likeness, judged[rows], prior)
 
     def logits(self, rows: np.ndarray, candidates: Candidates) -> np.ndarray:
-        columns = self._columns if candidates is self._candidates else _likeliest(candidates)
+        columns = self._columns if candidates is self._candidates else candidates.likeliest(_WEIGHED)
         weighed = candidates.at(columns)
         of_pairs = self._of_pairs if candidates is self._candidates else self._evidence.of(rows, weighed)
         logits = _UNWEIGHED + candidates.likeness.astype(float)
@@ -113,10 +113,6 @@ class Linker:
         over_others = _lead(likeness, np.where(likeness >= own_best, own_second, own_best))
         over_rivals = _lead(likeness, np.where(likeness >= best, second, best))
         return np.dstack([of_pairs, over_others, over_rivals])
-
-
-def _likeliest(candidates: Candidates) -> np.ndarray:
-    return np.argsort(-candidates.likeness, axis=1, kind="stable")[:, :_WEIGHED]
 
 
 def _lead(likeness: np.ndarray, next_best: np.ndarray) -> np.ndarray:
