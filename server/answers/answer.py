@@ -90,6 +90,10 @@ class ConfusedPair(TypedDict):
     count: int
 
 
+RANGE_AND_MEDIAN = (0.025, 0.5, 0.975)
+"""The low end of a 95% range, the estimate and the high end."""
+
+
 def shown_share(share: tuple[float, float, float], checked: int) -> Accuracy:
     """From an estimate and the ends of its range, which is rounded outward."""
     estimate, low, high = share
@@ -98,11 +102,15 @@ def shown_share(share: tuple[float, float, float], checked: int) -> Accuracy:
     )
 
 
-def add_precision_and_recall(accuracy: Accuracy, precision: Sequence[float], recall: Sequence[float]) -> None:
-    """Each is given as the low end of its range, the estimate and the high end."""
-    of_precision = shown_share((precision[1], precision[0], precision[2]), 0)
-    of_recall = shown_share((recall[1], recall[0], recall[2]), 0)
+def judged_accuracy(
+    checked: int, right: Sequence[float], precision: Sequence[float], recall: Sequence[float]
+) -> Accuracy:
+    """Each share is given by its quantiles at `RANGE_AND_MEDIAN`."""
+    accuracy, of_precision, of_recall = (
+        shown_share((estimate, low, high), checked) for low, estimate, high in (right, precision, recall)
+    )
     accuracy["precision"] = of_precision["estimate"]
     accuracy["precision_range"] = [of_precision["low"], of_precision["high"]]
     accuracy["recall"] = of_recall["estimate"]
     accuracy["recall_range"] = [of_recall["low"], of_recall["high"]]
+    return accuracy

@@ -21,13 +21,13 @@ _LEAST_READ = 0.9
 
 def order_of(cells: Sequence[str]) -> list[float | None] | None:
     """None unless nearly all are dates, or nearly all are numbers."""
-    return _values(cells, "unixepoch(cell)") or _values(cells, "cell + 0")
+    return _seconds(cells) or _numbers(cells)
 
 
 def bins_of(values: Sequence[str]) -> tuple[list[str], list[float | None] | None]:
     """For each value its bar, which is itself where there are few, and what to sort that by."""
-    seconds = _values(values, "unixepoch(cell)")
-    order = seconds or order_of(values)
+    seconds = _seconds(values)
+    order = seconds or _numbers(values)
     known = [number for number in order or () if number is not None]
     if order is None or len(values) <= _MOST_BARS:
         return list(values), order
@@ -41,11 +41,19 @@ def bins_of(values: Sequence[str]) -> tuple[list[str], list[float | None] | None
     return ["" if start is None else f"{start:,.10g} to {start + step:,.10g}" for start in starts], order
 
 
+def _seconds(cells: Sequence[str]) -> list[float | None] | None:
+    are_plain_numbers = all(cell.replace(".", "").isdigit() for cell in cells if cell)
+    return None if are_plain_numbers else _values(cells, "unixepoch(cell)")
+
+
+def _numbers(cells: Sequence[str]) -> list[float | None] | None:
+    return _values(cells, "cell + 0")
+
+
 def _values(cells: Sequence[str], expression: str) -> list[float | None] | None:
     filled = sum(map(bool, cells))
     has_digits = sum(any(map(str.isdigit, cell[:30])) and len(cell) < 50 for cell in cells)
-    is_plain_number = all(cell.replace(".", "").isdigit() for cell in cells if cell)
-    if not filled or has_digits < _LEAST_READ * filled or (is_plain_number and "epoch" in expression):
+    if not filled or has_digits < _LEAST_READ * filled:
         return None
     try:
         texts = Columns([{"cell": cell} for cell in cells]).expression(expression).texts()

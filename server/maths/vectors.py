@@ -72,12 +72,17 @@ class Best:
         self._values = values[best]
 
 
+def members_by(groups: np.ndarray) -> dict[int, np.ndarray]:
+    """For each group that occurs, its positions in order."""
+    order = np.argsort(groups, kind="stable")
+    present, starts = np.unique(groups[order], return_index=True)
+    return dict(zip(present.tolist(), np.split(order, starts[1:]), strict=False))
+
+
 def sums_by(groups: np.ndarray, rows: np.ndarray, count: int, weights: np.ndarray | None = None) -> np.ndarray:
     """The sum of the rows in each of `count` groups."""
     sums = np.zeros((count, rows.shape[1]), np.float32)
-    order = np.argsort(groups, kind="stable")
-    present, starts = np.unique(groups[order], return_index=True)
-    for group, members in zip(present, np.split(order, starts[1:]), strict=False):
+    for group, members in members_by(groups).items():
         if weights is None:
             sums[group] = rows[members].sum(axis=0)
         else:

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ...workers import atomic_files
+from ...workers.cache_dir import make_folders
 from ..files.file import File
 
 _FOLDER = "samples-v1"
@@ -41,7 +42,7 @@ class SampleLog:
             return
         record = json.dumps([where, stamps_of(files), list(ids.items())])
         with suppress(OSError):
-            self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            make_folders(self._folder.parent, self._folder)
             with atomic_files.atomic_file(self._folder) as unfinished:
                 unfinished.write_text(record, encoding="utf-8")
                 unfinished.replace(self._folder / f"{_name_of(files)}-{_digest(record)}.json")

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...maths.regression import cross_entropy, minimise, sigmoid, softmax
-from ...maths.vectors import CancelCheck, sums_by
+from ...maths.vectors import CancelCheck, members_by, sums_by
 
 _Z = 1.96
 _OF_SCALE = 0.5
@@ -53,7 +53,7 @@ class Counting:
         self._deviation = _OVERLAP * np.sqrt(of_label)
         self._deviations = _OVERLAP * np.sqrt(of_value + of_label * (of_value / _OF_VALUE**2) ** 2)
         self._cuts = np.zeros_like(self._biases)
-        self._members = _members(others.values)
+        self._members = members_by(others.values)
         for value, members in self._members.items():
             check_cancelled()
             self._cuts[value] = self._cuts_for(members)
@@ -89,12 +89,6 @@ class Counting:
             counts = softmax((logits + cuts) / temperature).sum(axis=0)
             cuts += temperature * np.log((wanted + 0.3) / (counts + 0.3))
         return cuts
-
-
-def _members(values: np.ndarray) -> dict[int, np.ndarray]:
-    order = np.argsort(values, kind="stable")
-    present, starts = np.unique(values[order], return_index=True)
-    return dict(zip(present.tolist(), np.split(order, starts[1:]), strict=False))
 
 
 def _calibrate(

@@ -27,10 +27,7 @@ class Background(NamedTuple):
 
     @classmethod
     def of(cls, texts: Sequence[str], vectors: np.ndarray) -> "Background":
-        holders = Counter[str]()
-        for text in texts:
-            holders.update(_terms_of(text))
-        return cls(vectors.sum(axis=0) / np.float32(len(vectors) + _UNSEEN_TEXTS), holders, len(texts))
+        return cls(vectors.sum(axis=0) / np.float32(len(vectors) + _UNSEEN_TEXTS), _holders(texts), len(texts))
 
     def rarity(self, term: str) -> float:
         return 1 + math.log((self.size + 1) / (self.holders[term] + 1))
@@ -45,10 +42,7 @@ class Features(NamedTuple):
 
     @classmethod
     def of_lessons(cls, texts: Sequence[str], background: Background, word_weight: float) -> "Features":
-        holders = Counter[str]()
-        for text in texts:
-            holders.update(_terms_of(text))
-        column_of = {term: column for column, (term, _) in enumerate(holders.most_common(_VOCABULARY))}
+        column_of = {term: column for column, (term, _) in enumerate(_holders(texts).most_common(_VOCABULARY))}
         return cls(background, column_of, word_weight)
 
     @property
@@ -78,6 +72,11 @@ class Features(NamedTuple):
             shared = [term for term in own if term in self.column_of]
             weights[row, [self.column_of[term] for term in shared]] = [scale * rarities[term] for term in shared]
         return weights
+
+
+def _holders(texts: Sequence[str]) -> Counter[str]:
+    """How many of the texts have each term."""
+    return Counter(term for text in texts for term in _terms_of(text))
 
 
 def _terms_of(text: str) -> list[str]:

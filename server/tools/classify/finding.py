@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...answers.answer import RANGE_AND_MEDIAN
 from ...answers.view import CountsBy
 from ...maths.regression import sigmoid
 from ...maths.vectors import Best, CancelCheck
@@ -23,7 +24,6 @@ _PRIORS_UNCHECKED = Priors(features=0, bias=2, scale=0.3)
 _OVERLAP = 1.6
 """Folds share most of their lessons, so their errors vary as those of fewer would."""
 _DRAWS = 1000
-_TAILS = (0.025, 0.5, 0.975)
 _STEPS_A_LOGIT = 4
 _MOST_LOGIT = 40
 _CERTAIN = _MOST_LOGIT * _STEPS_A_LOGIT + 1
@@ -41,16 +41,16 @@ class Outcomes(NamedTuple):
 
     def true_count(self) -> list[int]:
         """The low end of its range, the estimate and the high end."""
-        return np.quantile(self.right + self.missed, _TAILS, method="nearest").tolist()
+        return np.quantile(self.right + self.missed, RANGE_AND_MEDIAN, method="nearest").tolist()
 
     def precision(self) -> list[float]:
-        return np.quantile(self.right / max(self.found, 1), _TAILS).tolist()
+        return np.quantile(self.right / max(self.found, 1), RANGE_AND_MEDIAN).tolist()
 
     def recall(self) -> list[float]:
-        return np.quantile(self.right / np.maximum(self.right + self.missed, 1), _TAILS).tolist()
+        return np.quantile(self.right / np.maximum(self.right + self.missed, 1), RANGE_AND_MEDIAN).tolist()
 
     def accuracy(self) -> list[float]:
-        return np.quantile(1 - (self.found - self.right + self.missed) / self.total, _TAILS).tolist()
+        return np.quantile(1 - (self.found - self.right + self.missed) / self.total, RANGE_AND_MEDIAN).tolist()
 
 
 class Finder:

@@ -6,7 +6,7 @@ from typing import cast
 
 import numpy as np
 
-from ...answers.answer import add_precision_and_recall, shown_share
+from ...answers.answer import judged_accuracy
 from ...answers.breakdown import contrasts
 from ...answers.detail import WHOLE, Detail, lower
 from ...answers.report import ItemTableReport
@@ -85,9 +85,8 @@ class Found(ItemTableReport):
         tally = Tally(counts={self._subject: outcomes.found}, count=Estimate(estimate=estimate, low=low, high=high))
         tally["missed"] = int(np.median(outcomes.missed))
         if self._finder.judged >= LEAST_JUDGED:
-            least, share, most = outcomes.accuracy()
-            tally["accuracy"] = shown_share((share, least, most), self._finder.judged)
-            add_precision_and_recall(tally["accuracy"], outcomes.precision(), outcomes.recall())
+            shares = (outcomes.accuracy(), outcomes.precision(), outcomes.recall())
+            tally["accuracy"] = judged_accuracy(self._finder.judged, *shares)
         if self._found_by.items:
             self._add_breakdown(
                 tally, sorted(value for value, _ in self._found_by.items.most_common(self._limit(detail)))

@@ -71,11 +71,10 @@ def labels_content(
 
 def _to_check(arguments: ClassifyArguments, report: Labelled, teaching: Teaching, shown: list[int]) -> dict[int, str]:
     """The next rows of the random sample, with their ids. The page offers them, so that accuracy can be told."""
-    known = [lesson.item for lesson in teaching.lessons if lesson.item is not None and lesson.is_drawn]
     if arguments.find:
         indices = most_telling(report.results, _TO_JUDGE)
     else:
-        indices = random_sample(report.view, _TO_CHECK, known)
+        indices = random_sample(report.view, _TO_CHECK, teaching.drawn_items())
     return ids_at(report.view.source, list(filter(set(shown).__contains__, indices)))
 
 
@@ -159,8 +158,7 @@ def _rerun(
 
 def _examples(teaching: Teaching, view: View, page_notes: list[str]) -> list[Example]:
     """The lessons, or a sample if they are too much text for a page."""
-    drawn = [lesson.item for lesson in teaching.lessons if lesson.item is not None and lesson.is_drawn]
-    ids: dict[int | None, str] = dict(ids_at(view.source, drawn).items())
+    ids: dict[int | None, str] = dict(ids_at(view.source, teaching.drawn_items()).items())
     examples: list[Example] = []
     for lesson in teaching.lessons:
         # An item keeps its label only for an example with its very text.

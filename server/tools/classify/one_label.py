@@ -115,11 +115,12 @@ class Learner:
         self._are_corrections = items is not None and _are_mostly_among(lessons.texts, items.texts)
         self._rows = np.empty((len(lessons.texts), 0), np.float32)
         if lessons.labels.any():
-            background = Background.of(lessons.texts, names)
             if items:
                 chosen: list[int] = sample_rows(np.arange(len(items.texts)), _BACKGROUND_TEXTS).tolist()
                 self._background = Items([items.texts[row] for row in chosen], items.vectors[chosen])
                 background = Background.of(*self._background)
+            else:
+                background = Background.of(lessons.texts, names)
             weight = _WORD_WEIGHT_OF_A_SUBJECT if is_subject else _WORD_WEIGHT
             self._features = Features.of_lessons(lessons.texts, background, weight)
             self._rows = self._features.of(lessons.texts, lessons.vectors, check_cancelled)

@@ -118,6 +118,10 @@ class Teaching:
         self._known_labels[index] = tuple(labels)
         self.lessons.append(Lesson(text, tuple(labels), index, is_drawn))
 
+    def drawn_items(self) -> list[int]:
+        """The indices of the known items that came from a random sample."""
+        return [lesson.item for lesson in self.lessons if lesson.item is not None and lesson.is_drawn]
+
     def is_bound(self, text: str) -> bool:
         """Whether an item with this text keeps an example's labels."""
         return _as_saved(text) in self._binding_labels

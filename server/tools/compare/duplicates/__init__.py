@@ -27,15 +27,14 @@ from ....text.wording import counted
 from ..arguments import CompareArguments
 from ..linkage.fields import field_names, rows_at
 from ..linkage.judging import HOW_TO_JUDGE, SampledPairs, to_judge
-from ..linkage.records import Records
-from ..linkage.verdicts import judged_pairs, verdicts_of
+from ..linkage.records import Records, placeholder_note
+from ..linkage.verdicts import USUAL_CONFIDENCE, judged_pairs, verdicts_of
 from ..opening import check_time, open_one_list
 from .entities import find_entities
 from .html import pairing_of
 from .report import ClosePairs, Duplicates, Extremes, OneList
 
 _MATRIX_TEXTS = 150
-_USUAL_CONFIDENCE = 0.5
 
 
 async def compare_within(call: ToolCall, arguments: CompareArguments) -> Report:
@@ -101,7 +100,7 @@ def _blank_items(call: ToolCall, source: ItemSource) -> np.ndarray:
     ]
     blank = np.concatenate(is_blank) if source.files else np.empty(0, np.intp)
     if len(blank):
-        call.notes.append(f"{counted(len(blank), 'item')} with only a placeholder, such as N/A, counted as empty.")
+        call.notes.append(placeholder_note(len(blank)))
     return blank
 
 
@@ -127,7 +126,7 @@ def _dedupe(call: ToolCall, arguments: CompareArguments, view: View, embedded: E
     if len(verdicts) < len(arguments.known or {}):
         lost = len(arguments.known or {}) - len(verdicts)
         call.notes.append(f"Left out {counted(lost, 'id')} of `known` whose texts are not in this list.")
-    cut = _USUAL_CONFIDENCE if arguments.min_confidence is None else arguments.min_confidence
+    cut = USUAL_CONFIDENCE if arguments.min_confidence is None else arguments.min_confidence
     owners = corpus.owners[indices] if arguments.across_files else None
     entities = find_entities(records, owners, verdicts, cut, call.check_cancelled)
     if arguments.sample:

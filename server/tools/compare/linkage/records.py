@@ -6,6 +6,7 @@ import numpy as np
 
 from ....text.blanks import is_placeholder_cell
 from ....text.values import in_one_spelling, is_day_first
+from ....text.wording import counted
 from .spelling import plain
 
 _DATED_TEXTS = 500
@@ -37,6 +38,10 @@ class Records:
 
     def __len__(self) -> int:
         return len(self.rows)
+
+
+def placeholder_note(count: int) -> str:
+    return f"{counted(count, 'item')} with only a placeholder, such as N/A, counted as empty."
 
 
 def _plain_cells(cells: Sequence[str]) -> list[str]:

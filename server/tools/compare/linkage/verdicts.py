@@ -7,11 +7,13 @@ from typing import NamedTuple
 import numpy as np
 
 from .....errors import InputError
-from ....answers.answer import Accuracy, add_precision_and_recall, shown_share
+from ....answers.answer import RANGE_AND_MEDIAN, Accuracy, judged_accuracy
 from ....pipeline.known import no_such_key
 from ....text.wording import excerpt
 from .records import Records
 
+USUAL_CONFIDENCE = 0.5
+"""From here a pair is made, unless the caller says otherwise."""
 UNJUDGED = -1
 LEAST_JUDGED = 10
 _HALF_ID_CHARS = 5
@@ -22,7 +24,6 @@ _BELIEF = 1.5
 """In each band, the model's own confidence counts for so many judged pairs."""
 _DOUBT = 0.2
 _DRAWS = 2000
-_TAILS = (0.025, 0.5, 0.975)
 
 
 def record_id(row: tuple[str, ...]) -> str:
@@ -123,9 +124,9 @@ class Decisions(NamedTuple):
             true[0] += judged_same - judged_made + true_unmade - picked
         missed, right = true
         wrong = self.is_made.sum() - right
-        low, share, high = np.quantile(1 - (wrong + missed) / len(self.first), _TAILS).tolist()
+        accuracy = 1 - (wrong + missed) / len(self.first)
         missed += self.unseen * random.uniform(0, 2, _DRAWS)
-        accuracy = shown_share((share, low, high), int(is_judged.sum()))
-        precision = np.quantile(right / max(1, self.is_made.sum()), _TAILS).tolist()
-        add_precision_and_recall(accuracy, precision, np.quantile(right / (right + missed).clip(1), _TAILS).tolist())
-        return accuracy
+        precision = right / max(1, self.is_made.sum())
+        recall = right / (right + missed).clip(1)
+        shares = (np.quantile(draws, RANGE_AND_MEDIAN).tolist() for draws in (accuracy, precision, recall))
+        return judged_accuracy(int(is_judged.sum()), *shares)

@@ -20,7 +20,7 @@ from ....text.wording import counted
 from ..arguments import CompareArguments
 from ..linkage.fields import field_names, records_of, rows_at
 from ..linkage.judging import HOW_TO_JUDGE, SampledPairs, to_judge
-from ..linkage.records import Records
+from ..linkage.records import Records, placeholder_note
 from ..linkage.verdicts import judged_pairs, verdicts_of
 from ..opening import check_time, open_against_view, open_two_lists
 from .choice import Matching, Rules, match
@@ -115,14 +115,14 @@ def _notes_on(matching: Matching, first: Records, second: Records) -> list[str]:
     notes: list[str] = []
     blanks = sum(np.count_nonzero(records.is_blank[records.number_at]) for records in (first, second))
     if blanks:
-        notes.append(f"{counted(int(blanks), 'item')} with only a placeholder, such as N/A, counted as empty.")
+        notes.append(placeholder_note(int(blanks)))
     lost = len(matching.rules.verdicts) - len(judged_pairs(dict(matching.rules.verdicts), first, second))
     if lost > 0:
         notes.append(f"Left out {counted(lost, 'id')} of `known` whose texts are not in these lists.")
-    if matching.rules.one_to_one and matching.count_crowded_out():
-        notes.append(f"{counted(matching.count_crowded_out(), 'item')} found no partner that was still free.")
-    if not matching.rules.one_to_one and matching.count_repeated_partners():
-        how_many = counted(matching.count_repeated_partners(), "item")
+    if matching.rules.one_to_one and (crowded_out := matching.count_crowded_out()):
+        notes.append(f"{counted(crowded_out, 'item')} found no partner that was still free.")
+    if not matching.rules.one_to_one and (repeated := matching.count_repeated_partners()):
+        how_many = counted(repeated, "item")
         notes.append(f"For {how_many}, `against` has the partner's text more than once; the first is given.")
     return notes
 

@@ -10,14 +10,13 @@ from ....maths.vectors import CancelCheck, rounded
 from ..linkage.candidates import Candidates, Nominator
 from ..linkage.records import Records
 from ..linkage.spelling import Spelling
-from ..linkage.verdicts import UNJUDGED, Decisions, judged_pairs
+from ..linkage.verdicts import UNJUDGED, USUAL_CONFIDENCE, Decisions, judged_pairs
 from .judge import InOtherWords, OfOneKind, are_of_one_kind
 from .linker import Linker
 
 NO_PARTNER = -1
 
 _CANDIDATES = 12
-_USUAL_CONFIDENCE = 0.5
 _SETTLED_MERIT = 1000
 _LEAST_RETRIES = 20_000
 """One to one, a text whose candidates are all taken gets new ones. That is done so often, or once for each text."""
@@ -255,7 +254,7 @@ def _settled(rules: Rules, first: Records, second: Records, candidates: Candidat
         rules = rules._replace(is_of_one_kind=are_of_one_kind(first, second, candidates))
     if rules.least_confidence is None:
         is_cut = rules.is_of_one_kind and rules.least_score == -np.inf
-        rules = rules._replace(least_confidence=_USUAL_CONFIDENCE if is_cut else 0)
+        rules = rules._replace(least_confidence=USUAL_CONFIDENCE if is_cut else 0)
     return rules
 
 
